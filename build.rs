@@ -1,0 +1,3 @@
+//! Generates the tools.
+
+fn main() {}

@@ -1,0 +1,1 @@
+//! Generates typed MCP tools from an OpenAPI document and a curation file.

@@ -1,0 +1,1 @@
+//! Typed, guarded MCP tools for Memos.

@@ -1,0 +1,3 @@
+//! The `memos-mcp` command.
+
+fn main() {}
