@@ -1,3 +1,55 @@
-//! Chores, run as `cargo xtask NAME`.
+//! The repository's chores, run as `cargo xtask NAME`.
 
-fn main() {}
+mod bench;
+mod ci;
+mod conformance;
+mod corpus;
+mod dist;
+mod docs;
+mod interop;
+mod live;
+mod load;
+mod words;
+mod workspace;
+
+use clap::Parser;
+
+#[derive(Parser)]
+#[command(bin_name = "cargo xtask")]
+enum Chore {
+    /// Run the checks that a change must pass.
+    Ci(ci::Args),
+    /// Write the tool reference from the built tools.
+    Docs(docs::Args),
+    /// Run the scenarios on a real Memos.
+    Live(live::Args),
+    /// Generate, compile and call every operation of a folder of real documents.
+    Corpus(corpus::Args),
+    /// Run the official MCP conformance suite.
+    Conformance(conformance::Args),
+    /// Use the server through the official MCP clients.
+    Interop(interop::Args),
+    /// Put `serve` under load and watch its memory.
+    Load(load::Args),
+    /// Count the text that a model reads and writes, beside Memos' own endpoint.
+    Words(words::Args),
+    /// Measure speed and memory beside the peers.
+    Bench(bench::Args),
+    /// Make the release archive and the Claude Desktop bundle.
+    Dist(dist::Args),
+}
+
+fn main() -> anyhow::Result<()> {
+    match Chore::parse() {
+        Chore::Ci(args) => ci::run(args),
+        Chore::Docs(args) => docs::run(args),
+        Chore::Live(args) => live::run(args),
+        Chore::Corpus(args) => corpus::run(args),
+        Chore::Conformance(args) => conformance::run(args),
+        Chore::Interop(args) => interop::run(args),
+        Chore::Load(args) => load::run(args),
+        Chore::Words(args) => words::run(args),
+        Chore::Bench(args) => bench::run(args),
+        Chore::Dist(args) => dist::run(args),
+    }
+}

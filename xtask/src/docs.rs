@@ -1,0 +1,9 @@
+//! The `docs` chore.
+
+/// Its arguments.
+#[derive(clap::Args)]
+pub struct Args {}
+
+pub fn run(_args: Args) -> anyhow::Result<()> {
+    anyhow::bail!("not written yet")
+}
