@@ -1,0 +1,233 @@
+//! The tables that say where an operation's arguments go on the wire.
+//!
+//! Generated code fills them in as constants. They hold no behaviour.
+
+/// How one operation is called.
+///
+/// ```
+/// use memos_mcp_tools::endpoint::{Endpoint, Parameter};
+///
+/// const GET_BOOK: Endpoint = Endpoint {
+///     parameters: &[Parameter::path("book").resource("books/{book}"), Parameter::query("view")],
+///     ..Endpoint::new("GET", "/books/{book}")
+/// };
+/// ```
+#[derive(Debug, Clone, Copy)]
+pub struct Endpoint {
+    /// The HTTP method, in capitals.
+    pub method: &'static str,
+    /// The path below the API's root, with `{name}` for each path parameter.
+    pub path: &'static str,
+    /// The arguments that are sent outside the body. An argument that no table names is not sent.
+    pub parameters: &'static [Parameter],
+    /// The request body, if there is one.
+    pub body: Option<Body>,
+    /// The `Accept` header.
+    pub accept: &'static str,
+    /// The ways to authenticate. The first whose schemes the caller all holds is used.
+    pub security: &'static [&'static [Scheme]],
+    /// Pairs of a dotted argument path and the JSON to send when the caller leaves it out.
+    pub defaults: &'static [(&'static str, &'static str)],
+    /// Pairs of a dotted argument path and a template over the path parameters that fills it.
+    pub fills: &'static [(&'static str, &'static str)],
+    /// The field mask that is derived from the body.
+    pub mask: Option<Mask>,
+    /// Where a listing keeps its items and tokens.
+    pub paging: Option<Paging>,
+    /// The argument, a list of strings, that selects the fields of the result.
+    pub selection: Option<&'static str>,
+}
+
+impl Endpoint {
+    /// An endpoint with no arguments that replies with JSON.
+    pub const fn new(method: &'static str, path: &'static str) -> Self {
+        Self {
+            method,
+            path,
+            parameters: &[],
+            body: None,
+            accept: "application/json",
+            security: &[],
+            defaults: &[],
+            fills: &[],
+            mask: None,
+            paging: None,
+            selection: None,
+        }
+    }
+}
+
+/// One argument that goes in the path, the query, a header or a cookie.
+#[derive(Debug, Clone, Copy)]
+pub struct Parameter {
+    pub(crate) name: &'static str,
+    pub(crate) argument: &'static str,
+    pub(crate) location: Location,
+    pub(crate) style: Style,
+    pub(crate) explode: bool,
+    pub(crate) resource: Option<&'static str>,
+    pub(crate) slashes: bool,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Location {
+    Path,
+    Query,
+    Header,
+    Cookie,
+}
+
+/// How a list or an object is spelled in a parameter.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Style {
+    /// `a,b`
+    Simple,
+    /// `.a.b`
+    Label,
+    /// `;name=a;name=b`
+    Matrix,
+    /// `name=a&name=b`
+    Form,
+    /// `name=a%20b`
+    SpaceDelimited,
+    /// `name=a|b`
+    PipeDelimited,
+    /// `name=a%09b`
+    TabDelimited,
+    /// `name[key]=value`, to any depth
+    DeepObject,
+    /// The value as JSON text.
+    Json,
+}
+
+impl Parameter {
+    const fn new(name: &'static str, location: Location, style: Style, explode: bool) -> Self {
+        Self { name, argument: name, location, style, explode, resource: None, slashes: false }
+    }
+
+    /// A path parameter, in the simple style.
+    pub const fn path(name: &'static str) -> Self {
+        Self::new(name, Location::Path, Style::Simple, false)
+    }
+
+    /// A query parameter or a field of a form, in the exploded form style.
+    pub const fn query(name: &'static str) -> Self {
+        Self::new(name, Location::Query, Style::Form, true)
+    }
+
+    /// A header, in the simple style.
+    pub const fn header(name: &'static str) -> Self {
+        Self::new(name, Location::Header, Style::Simple, false)
+    }
+
+    /// A cookie, in the exploded form style.
+    pub const fn cookie(name: &'static str) -> Self {
+        Self::new(name, Location::Cookie, Style::Form, true)
+    }
+
+    /// Names the tool's argument, where it differs from the name on the wire.
+    pub const fn argument(self, argument: &'static str) -> Self {
+        Self { argument, ..self }
+    }
+
+    /// Sets the style, and whether each item gets a pair of its own.
+    pub const fn style(self, style: Style, explode: bool) -> Self {
+        Self { style, explode, ..self }
+    }
+
+    /// Lets a path parameter also be given as a full resource name, such as `books/{book}`.
+    pub const fn resource(self, template: &'static str) -> Self {
+        Self { resource: Some(template), ..self }
+    }
+
+    /// Lets a path parameter hold `/`, which is then percent-encoded.
+    pub const fn slashes(self) -> Self {
+        Self { slashes: true, ..self }
+    }
+}
+
+/// The argument that becomes the request body.
+#[derive(Debug, Clone, Copy)]
+pub struct Body {
+    /// The argument's name: `body`, unless a parameter has that name.
+    pub argument: &'static str,
+    /// The `Content-Type`.
+    pub media_type: &'static str,
+    /// How the argument becomes bytes.
+    pub encoding: Encoding,
+}
+
+impl Body {
+    /// The argument `body`, sent as `application/json`.
+    pub const JSON: Self =
+        Self { argument: "body", media_type: "application/json", encoding: Encoding::Json };
+}
+
+/// How a body becomes bytes.
+#[derive(Debug, Clone, Copy)]
+pub enum Encoding {
+    /// Any value, as JSON.
+    Json,
+    /// An object, URL-encoded. A field that is not listed repeats its key if it is a list of
+    /// scalars, and gets bracketed keys if it is nested.
+    Form(&'static [Parameter]),
+    /// An object, a part for each field. A field that is not listed is text, or JSON if nested.
+    Multipart(&'static [Part]),
+    /// A string, as it is.
+    Text,
+    /// The bytes of a [`File`](crate::support::File).
+    Binary,
+}
+
+/// A field of a multipart body that is not plain text.
+#[derive(Debug, Clone, Copy)]
+pub struct Part {
+    /// The field's name.
+    pub name: &'static str,
+    /// Whether it is a [`File`](crate::support::File) or a list of them.
+    pub file: bool,
+    /// The part's `Content-Type`, if the document fixes one.
+    pub media_type: Option<&'static str>,
+}
+
+/// A field mask that names the body's fields, in snake case.
+#[derive(Debug, Clone, Copy)]
+pub struct Mask {
+    /// The argument that carries it. A caller's own value can only narrow the derived one.
+    pub argument: &'static str,
+    /// Pairs of a body field and a further path that changing it adds to the mask.
+    pub implies: &'static [(&'static str, &'static str)],
+}
+
+/// The parts of a listing, which let the result budget cut it and resume it.
+#[derive(Debug, Clone, Copy)]
+pub struct Paging {
+    /// The reply's list of items.
+    pub items: &'static str,
+    /// The argument that takes a page token and the reply's field that gives one.
+    pub tokens: Option<(&'static str, &'static str)>,
+}
+
+/// One of an API's security schemes.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+pub struct Scheme {
+    /// Its name in the document.
+    pub name: &'static str,
+    /// Where its secret goes.
+    pub place: Place,
+}
+
+/// Where a secret goes in a request.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+pub enum Place {
+    /// `Authorization: Bearer`.
+    Bearer,
+    /// `Authorization: Basic`, from `user:password`.
+    Basic,
+    /// The header of this name.
+    Header(&'static str),
+    /// The query parameter of this name.
+    Query(&'static str),
+    /// The cookie of this name.
+    Cookie(&'static str),
+}

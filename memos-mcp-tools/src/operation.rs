@@ -1,0 +1,91 @@
+//! What generated code implements for each operation, and the chain of wrappers around it.
+
+use std::{future::Future, sync::Arc};
+
+use futures_util::future::BoxFuture;
+use schemars::JsonSchema;
+use serde::{Serialize, de::DeserializeOwned};
+
+use crate::{Context, Error, FromReply, ToolOutput, endpoint::Endpoint};
+
+/// An API operation, implemented by the struct that holds its input.
+pub trait Operation: Serialize + DeserializeOwned + JsonSchema + Send + Sync + 'static {
+    /// What a successful reply is decoded into.
+    type Output: FromReply + ToolOutput;
+    /// What a model reads about the tool.
+    const INFO: ToolInfo;
+    /// Where the input goes on the wire.
+    const ENDPOINT: Endpoint;
+}
+
+/// A tool's metadata.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub struct ToolInfo {
+    /// The name that clients call.
+    pub name: &'static str,
+    /// A name for people.
+    pub title: &'static str,
+    /// What the tool is for.
+    pub description: &'static str,
+    /// The group that an operator turns on or off.
+    pub toolset: &'static str,
+    /// What calling it may do.
+    pub hints: Hints,
+}
+
+/// What calling a tool may do. Clients repeat idempotent calls unasked, so these must be true.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub struct Hints {
+    /// It changes nothing.
+    pub read_only: bool,
+    /// It may overwrite or remove something.
+    pub destructive: bool,
+    /// Calling it again has no further effect.
+    pub idempotent: bool,
+}
+
+impl Hints {
+    /// Changes nothing.
+    pub const READ: Self = Self { read_only: true, destructive: false, idempotent: true };
+    /// Adds something each time.
+    pub const ADD: Self = Self { read_only: false, destructive: false, idempotent: false };
+    /// Adds something once, however often it is called.
+    pub const ENSURE: Self = Self { read_only: false, destructive: false, idempotent: true };
+    /// Overwrites or deletes, with the same end state each time.
+    pub const REPLACE: Self = Self { read_only: false, destructive: true, idempotent: true };
+    /// Overwrites or deletes, and a repeat may do more.
+    pub const CHANGE: Self = Self { read_only: false, destructive: true, idempotent: false };
+}
+
+type Step<I> = dyn Fn(Context, I) -> BoxFuture<'static, Result<<I as Operation>::Output, Error>>
+    + Send
+    + Sync;
+
+/// The rest of a call, as a wrapper sees it: the wrappers added before it, then the request.
+pub struct Next<I: Operation>(Option<Arc<Step<I>>>);
+
+impl<I: Operation> Clone for Next<I> {
+    fn clone(&self) -> Self {
+        Self(self.0.clone())
+    }
+}
+
+impl<I: Operation> Next<I> {
+    pub(crate) const REQUEST: Self = Self(None);
+
+    pub(crate) fn wrapped_in<F, Fut>(self, wrapper: F) -> Self
+    where
+        F: Fn(Context, I, Self) -> Fut + Send + Sync + 'static,
+        Fut: Future<Output = Result<I::Output, Error>> + Send + 'static,
+    {
+        Self(Some(Arc::new(move |cx, input| Box::pin(wrapper(cx, input, self.clone())))))
+    }
+
+    /// Carries the call on. A wrapper may do so any number of times.
+    pub async fn run(&self, cx: &Context, input: I) -> Result<I::Output, Error> {
+        match &self.0 {
+            Some(step) => step(cx.clone(), input).await,
+            None => cx.request(&I::ENDPOINT, input).await,
+        }
+    }
+}
