@@ -1,0 +1,115 @@
+//! Starts a real Memos with empty data and two users.
+
+use std::fs::{self, File};
+use std::net::TcpListener;
+use std::path::{Path, PathBuf};
+use std::process::{Child, Command};
+use std::time::Duration;
+
+use serde_json::json;
+use tempfile::TempDir;
+
+use super::rest::Rest;
+
+const PASSWORD: &str = "scratch-password-1";
+
+/// `MEMOS_BIN`, or else `memos` on the PATH.
+pub fn binary() -> PathBuf {
+    std::env::var_os("MEMOS_BIN").unwrap_or_else(|| "memos".into()).into()
+}
+
+/// Stopped, and its data removed, when dropped.
+pub struct RealMemos {
+    pub url: String,
+    /// What its profile reports.
+    pub version: String,
+    /// An administrator.
+    pub ana: Rest,
+    pub ben: Rest,
+    process: Process,
+    data: TempDir,
+}
+
+struct Process(Child);
+
+impl Drop for Process {
+    fn drop(&mut self) {
+        self.0.kill().ok();
+        self.0.wait().ok();
+    }
+}
+
+impl RealMemos {
+    pub async fn start(binary: &Path) -> Self {
+        Self::start_with(binary, false).await
+    }
+
+    /// A `private` one refuses anonymous reads, from 0.30 on.
+    pub async fn start_with(binary: &Path, private: bool) -> Self {
+        let data = TempDir::with_prefix("memos-").expect("a temporary folder");
+        let (process, url) = listen(binary, data.path(), private).await;
+        let (_, profile) =
+            Rest::new(&url, "/api").send("GET", "instance/profile", json!(null)).await;
+        let anonymous =
+            Rest::new(&url, if profile["version"].is_string() { "/api" } else { "/api/v1" });
+        let version = anonymous.get("instance/profile").await["version"]
+            .as_str()
+            .expect("a version")
+            .to_owned();
+        let ana = add_user(&anonymous, "ana").await;
+        let ben = add_user(&ana, "ben").await;
+        Self { url, version, ana, ben, process, data }
+    }
+
+    pub fn pid(&self) -> u32 {
+        self.process.0.id()
+    }
+}
+
+/// Memos cannot pick its own port, and another process may take ours first, hence the tries.
+async fn listen(binary: &Path, data: &Path, private: bool) -> (Process, String) {
+    let log_path = data.join("log");
+    let log = || fs::read_to_string(&log_path).unwrap_or_default();
+    for _ in 0..3 {
+        let address = TcpListener::bind("127.0.0.1:0")
+            .and_then(|probe| probe.local_addr())
+            .expect("a free port");
+        let url = format!("http://{address}");
+        let output = File::create(&log_path).expect("a log file");
+        let mut command = Command::new(binary);
+        command
+            .args(["--addr", "127.0.0.1", "--port", &address.port().to_string(), "--data"])
+            .arg(data);
+        command.args(["--instance-url", &url].iter().filter(|_| !private));
+        command.stderr(output.try_clone().expect("a log file")).stdout(output);
+        let spawned = command.spawn().unwrap_or_else(|error| {
+            panic!("cannot run {}: {error}; set MEMOS_BIN", binary.display())
+        });
+        let mut process = Process(spawned);
+        for _ in 0..1500 {
+            if log().contains("started successfully") {
+                return (process, url);
+            }
+            if !matches!(process.0.try_wait(), Ok(None)) {
+                break;
+            }
+            tokio::time::sleep(Duration::from_millis(20)).await;
+        }
+    }
+    panic!("{} did not start:\n{}", binary.display(), log())
+}
+
+/// The first user, who needs no `creator`, becomes the administrator.
+async fn add_user(creator: &Rest, username: &str) -> Rest {
+    let credentials = json!({"username": username, "password": PASSWORD});
+    creator.post("users", credentials.clone()).await;
+    let session = creator
+        .with_token("")
+        .post("auth/signin", json!({"passwordCredentials": credentials}))
+        .await;
+    let signed_in = creator.with_token(session["accessToken"].as_str().expect("an access token"));
+    let made = signed_in
+        .post(&format!("users/{username}/personalAccessTokens"), json!({"description": "scratch"}))
+        .await;
+    creator.with_token(made["token"].as_str().expect("a personal access token"))
+}
