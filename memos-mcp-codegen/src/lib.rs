@@ -1,1 +1,3 @@
 //! Generates typed MCP tools from an OpenAPI document and a curation file.
+
+pub mod report;
