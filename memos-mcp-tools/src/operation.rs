@@ -57,9 +57,8 @@ impl Hints {
     pub const CHANGE: Self = Self { read_only: false, destructive: true, idempotent: false };
 }
 
-type Step<I> = dyn Fn(Context, I) -> BoxFuture<'static, Result<<I as Operation>::Output, Error>>
-    + Send
-    + Sync;
+type Step<I> =
+    dyn Fn(Context, I) -> BoxFuture<'static, Result<<I as Operation>::Output, Error>> + Send + Sync;
 
 /// The rest of a call, as a wrapper sees it: the wrappers added before it, then the request.
 pub struct Next<I: Operation>(Option<Arc<Step<I>>>);

@@ -6,6 +6,8 @@ mod conformance;
 mod corpus;
 mod dist;
 mod docs;
+#[path = "../../tests/support/instance/mod.rs"]
+mod instance;
 mod interop;
 mod live;
 mod load;

@@ -1,0 +1,103 @@
+//! Where requests go: any tower service, whether it opens a socket or not.
+
+mod network;
+mod url;
+
+use std::{
+    sync::Arc,
+    task::{Context, Poll},
+};
+
+use bytes::Bytes;
+use futures_util::future::BoxFuture;
+use http::{Request, Response};
+use http_body_util::{BodyExt, Full, combinators::UnsyncBoxBody};
+use tower::{BoxError, Layer, Service, ServiceExt};
+
+pub use self::url::BaseUrl;
+use crate::{Error, ErrorKind};
+
+/// The body of a reply that has not been read yet.
+pub type ReplyBody = UnsyncBoxBody<Bytes, Error>;
+
+type Sending = BoxFuture<'static, Result<Response<ReplyBody>, Error>>;
+
+/// The API, as a tower service. The URIs that it is given are relative to the API's root.
+#[derive(Clone)]
+pub struct Backend(Arc<dyn Fn(Request<Bytes>) -> Sending + Send + Sync>);
+
+impl Backend {
+    /// Any service with a backend's own types.
+    pub fn new<S>(service: S) -> Self
+    where
+        S: Service<Request<Bytes>, Response = Response<ReplyBody>, Error = Error>,
+        S: Clone + Send + Sync + 'static,
+        S::Future: Send,
+    {
+        Self(Arc::new(move |request| Box::pin(service.clone().oneshot(request))))
+    }
+
+    /// An API at an `http` or `https` URL, which may have a path. Connections are pooled,
+    /// certificates are checked against the system's store, and no redirect is followed.
+    pub fn http(url: &str) -> Result<Self, Error> {
+        let network = Arc::new(network::Network::new(url.parse()?));
+        Ok(Self(Arc::new(move |request| Box::pin(Arc::clone(&network).send(request)))))
+    }
+
+    /// An API in this process, such as an `axum::Router`.
+    pub fn in_process<S, B>(service: S) -> Self
+    where
+        S: Service<Request<Full<Bytes>>, Response = Response<B>> + Clone + Send + Sync + 'static,
+        S::Future: Send,
+        S::Error: Into<BoxError>,
+        B: http_body::Body<Data = Bytes> + Send + 'static,
+    {
+        Self(Arc::new(move |request| {
+            let reply = service.clone().oneshot(request.map(Full::new));
+            Box::pin(async move {
+                reply.await.map(boxed).map_err(|error| {
+                    Error::new(ErrorKind::Interrupted, format!("The API failed: {}", error.into()))
+                })
+            })
+        }))
+    }
+
+    /// The backend behind a tower layer.
+    #[must_use]
+    pub fn layer<L>(self, layer: L) -> Self
+    where
+        L: Layer<Self>,
+        L::Service: Service<Request<Bytes>, Response = Response<ReplyBody>, Error = Error>,
+        L::Service: Clone + Send + Sync + 'static,
+        <L::Service as Service<Request<Bytes>>>::Future: Send,
+    {
+        Self::new(layer.layer(self))
+    }
+
+    /// Sends a request as it is, and returns the reply whatever its status.
+    pub fn send(&self, request: Request<Bytes>) -> Sending {
+        (self.0)(request)
+    }
+}
+
+impl Service<Request<Bytes>> for Backend {
+    type Response = Response<ReplyBody>;
+    type Error = Error;
+    type Future = Sending;
+
+    fn poll_ready(&mut self, _: &mut Context<'_>) -> Poll<Result<(), Error>> {
+        Poll::Ready(Ok(()))
+    }
+
+    fn call(&mut self, request: Request<Bytes>) -> Sending {
+        self.send(request)
+    }
+}
+
+fn boxed<B>(reply: Response<B>) -> Response<ReplyBody>
+where
+    B: http_body::Body<Data = Bytes> + Send + 'static,
+{
+    let cut_off = |_| Error::new(ErrorKind::Interrupted, "The API's reply was cut off");
+    reply.map(|body| body.map_err(cut_off).boxed_unsync())
+}

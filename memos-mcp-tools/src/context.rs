@@ -1,0 +1,129 @@
+//! What a handler is given: the caller, and the way to the API.
+
+use std::sync::Arc;
+
+use bytes::Bytes;
+use http::{Extensions, Request, Response};
+use serde::Serialize;
+
+use crate::{
+    Caller, Credentials, Error, FromReply, Next, Operation, ReplyBody, budget,
+    endpoint::Endpoint,
+    exchange::{self, Upstream},
+    reply, request,
+};
+
+/// One caller's way to the API. Clones are cheap.
+#[derive(Clone)]
+pub struct Context {
+    shared: Arc<Shared>,
+    caller: Arc<Caller>,
+    scope: Option<Arc<Extensions>>,
+    budget: Option<usize>,
+}
+
+/// What all the calls of one tool set have in common.
+#[derive(Clone)]
+pub(crate) struct Shared {
+    pub upstream: Upstream,
+    /// Each operation's `Next`, and the values that the application provided.
+    pub values: Extensions,
+}
+
+impl Context {
+    pub(crate) fn new(shared: Arc<Shared>, caller: Caller) -> Self {
+        let budget = Some(shared.upstream.limits.max_result_bytes).filter(|bytes| *bytes > 0);
+        Self { shared, caller: Arc::new(caller), scope: None, budget }
+    }
+
+    /// Calls an operation through all its wrappers. The result is whole: the budget is only
+    /// for what a model reads.
+    pub async fn call<I: Operation>(&self, input: I) -> Result<I::Output, Error> {
+        Self { budget: None, ..self.clone() }.call_within_budget(input).await
+    }
+
+    pub(crate) async fn call_within_budget<I: Operation>(
+        &self,
+        input: I,
+    ) -> Result<I::Output, Error> {
+        self.shared.values.get().unwrap_or(&Next::REQUEST).run(self, input).await
+    }
+
+    pub(crate) async fn request<O: FromReply>(
+        &self,
+        endpoint: &'static Endpoint,
+        input: impl Serialize,
+    ) -> Result<O, Error> {
+        let arguments =
+            serde_json::to_value(input).map_err(|error| Error::arguments(error.to_string()))?;
+        let request = request::build(endpoint, arguments)?;
+        let writes = !request.method().is_safe();
+        let reply =
+            exchange::fetch(&self.shared.upstream, &self.caller, endpoint.security, request);
+        O::from_reply(reply.await?).map_err(|error| reply::undecodable(error, writes, &self.caller))
+    }
+
+    /// Sends a request that no operation describes, with the caller's credentials, and reads the
+    /// whole reply. Its URI is relative to the API's root, and a failing status is an error.
+    pub async fn fetch(&self, request: Request<Bytes>) -> Result<Response<Bytes>, Error> {
+        exchange::fetch(&self.shared.upstream, &self.caller, &[], request).await
+    }
+
+    /// Like [`fetch`](Self::fetch), but leaves the body to be read as a stream, with no deadline.
+    pub async fn open(&self, request: Request<Bytes>) -> Result<Response<ReplyBody>, Error> {
+        exchange::open(&self.shared.upstream, &self.caller, request).await
+    }
+
+    /// The value of this type given to [`with`](Self::with), or else to
+    /// [`Tools::provide`](crate::Tools::provide).
+    pub fn get<T: Send + Sync + 'static>(&self) -> Option<&T> {
+        self.scope.as_ref().and_then(|scope| scope.get()).or_else(|| self.shared.values.get())
+    }
+
+    /// A context that carries `value` into every call made through it.
+    #[must_use]
+    pub fn with<T: Clone + Send + Sync + 'static>(&self, value: T) -> Self {
+        let mut scope = self.scope.as_deref().cloned().unwrap_or_default();
+        scope.insert(value);
+        Self { scope: Some(Arc::new(scope)), ..self.clone() }
+    }
+
+    /// Who is calling.
+    pub fn caller(&self) -> &Caller {
+        &self.caller
+    }
+
+    /// The caller's credentials.
+    pub fn credentials(&self) -> &Credentials {
+        &self.caller.credentials
+    }
+
+    /// Whether the caller is the operator, on this machine.
+    pub fn is_local(&self) -> bool {
+        self.caller.local
+    }
+
+    /// Whether the client has given up. A tool that writes is never interrupted, so one with
+    /// many steps should look between them.
+    pub fn is_cancelled(&self) -> bool {
+        self.caller.cancellation.is_cancelled()
+    }
+
+    /// Tells the client, if it asked, that `done` of `total` steps are done.
+    pub async fn progress(&self, done: usize, total: usize) {
+        if let Some(progress) = &self.caller.progress {
+            progress.report(done, total).await;
+        }
+    }
+
+    /// The most bytes that this call's result should have, if there is a limit.
+    pub fn max_result_bytes(&self) -> Option<usize> {
+        self.budget
+    }
+
+    /// How many of a listing's items fit the budget, showing only `fields` if any are given.
+    /// The first item always fits.
+    pub fn fit<T: Serialize>(&self, items: &[T], fields: &[String]) -> usize {
+        self.budget.map_or(items.len(), |bytes| budget::fit(items, fields, bytes))
+    }
+}

@@ -1,0 +1,148 @@
+//! Why a call failed, in words for the model that made it.
+
+use std::fmt;
+
+use http::StatusCode;
+
+/// A failed call. Its text is what the client is shown.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Error {
+    kind: ErrorKind,
+    message: String,
+}
+
+/// The stage at which a call failed.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum ErrorKind {
+    /// The arguments are wrong. Nothing was sent.
+    Arguments,
+    /// A guard declined the call.
+    Refused,
+    /// The request never left.
+    Unreachable,
+    /// The request left, and no whole reply came back.
+    Interrupted,
+    /// The API answered with a status that is not a success.
+    Status(StatusCode),
+    /// The API answered with a success that is not the reply described.
+    Undecodable,
+    /// The client cancelled the call.
+    Cancelled,
+    /// Anything else.
+    Other,
+}
+
+impl Error {
+    /// An error of any kind.
+    pub fn new(kind: ErrorKind, message: impl Into<String>) -> Self {
+        Self { kind, message: message.into() }
+    }
+
+    /// The caller's arguments are wrong.
+    pub fn arguments(message: impl Into<String>) -> Self {
+        Self::new(ErrorKind::Arguments, message)
+    }
+
+    /// A guard declines the call.
+    pub fn refused(message: impl Into<String>) -> Self {
+        Self::new(ErrorKind::Refused, message)
+    }
+
+    /// A failure that is neither the caller's nor the API's.
+    pub fn other(message: impl Into<String>) -> Self {
+        Self::new(ErrorKind::Other, message)
+    }
+
+    /// An answer from the API, worded as `404 Not Found: detail`.
+    pub fn from_status(status: StatusCode, detail: &str) -> Self {
+        let reason = status.canonical_reason().unwrap_or("Error");
+        let colon = if detail.is_empty() { "" } else { ": " };
+        Self::new(ErrorKind::Status(status), format!("{} {reason}{colon}{detail}", status.as_u16()))
+    }
+
+    /// The stage at which the call failed.
+    pub fn kind(&self) -> ErrorKind {
+        self.kind
+    }
+
+    /// The API's status, if it answered with an error.
+    pub fn status(&self) -> Option<StatusCode> {
+        match self.kind {
+            ErrorKind::Status(status) => Some(status),
+            _ => None,
+        }
+    }
+
+    /// Whether the API may have acted on the request although no reply says so.
+    pub fn is_outcome_unknown(&self) -> bool {
+        matches!(
+            self.kind,
+            ErrorKind::Interrupted
+                | ErrorKind::Status(StatusCode::BAD_GATEWAY | StatusCode::GATEWAY_TIMEOUT)
+        )
+    }
+
+    /// Adds a sentence that says what to do next.
+    #[must_use]
+    pub fn advise(mut self, advice: impl AsRef<str>) -> Self {
+        self.message.push_str(if self.message.ends_with(['.', '?']) { " " } else { ". " });
+        self.message.push_str(advice.as_ref());
+        self
+    }
+}
+
+impl fmt::Display for Error {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter.write_str(&self.message)
+    }
+}
+
+impl std::error::Error for Error {}
+
+/// A tool's name does not fit the set that it was given to.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum NameClash {
+    /// A tool was added under a name in use.
+    Taken(&'static str),
+    /// A tool was to replace one that is not there.
+    Missing(&'static str),
+}
+
+impl fmt::Display for NameClash {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Taken(name) => {
+                write!(formatter, "a tool is already called `{name}`: rename one, or use `replace`")
+            }
+            Self::Missing(name) => {
+                write!(formatter, "no tool is called `{name}`, so none can be replaced: use `add`")
+            }
+        }
+    }
+}
+
+impl std::error::Error for NameClash {}
+
+/// The start of a text that someone else wrote, for quoting in a message.
+pub(crate) fn excerpt(text: &str, max_chars: usize) -> String {
+    match text.char_indices().nth(max_chars) {
+        Some((end, _)) => format!("{}…", &text[..end]),
+        None => text.to_owned(),
+    }
+}
+
+/// `Did you mean …?` if one of the known names is close, and otherwise a list of them.
+pub(crate) fn suggest<'a>(given: &str, known: impl Iterator<Item = &'a str> + Clone) -> String {
+    let fold = |name: &str| excerpt(name, 80).to_lowercase().replace(['_', '-'], "");
+    let given = fold(given);
+    let nearest = known
+        .clone()
+        .map(|name| (strsim::normalized_damerau_levenshtein(&given, &fold(name)), name))
+        .max_by(|a, b| a.0.total_cmp(&b.0));
+    match nearest {
+        Some((likeness, name)) if likeness >= 0.6 => format!("Did you mean `{name}`?"),
+        Some(_) => format!("Use one of: {}.", excerpt(&known.collect::<Vec<_>>().join(", "), 400)),
+        None => "None is taken here.".to_owned(),
+    }
+}

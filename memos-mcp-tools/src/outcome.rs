@@ -1,0 +1,108 @@
+//! From a typed output to the result that a client receives.
+
+use std::io;
+
+use rmcp::model::{CallToolResult, ContentBlock};
+use schemars::{JsonSchema, Schema, generate::SchemaSettings};
+use serde::Serialize;
+use serde_json::ser::Formatter;
+
+use crate::Error;
+
+/// How a tool call ended.
+#[derive(Debug, Clone, PartialEq)]
+pub enum Outcome {
+    /// The compact text of a JSON object. It stays text so that a transport can send it as it is.
+    Json(String),
+    /// Text, pictures or files.
+    Blocks(Vec<ContentBlock>),
+    /// A tool error.
+    Failure(Error),
+}
+
+impl Outcome {
+    /// An object as it is, null as `{"ok": true}`, and anything else as `{"result": …}`.
+    pub fn json(value: &impl Serialize) -> Self {
+        let mut bytes = Vec::with_capacity(1024);
+        let written =
+            value.serialize(&mut serde_json::Serializer::with_formatter(&mut bytes, ExactIntegers));
+        match (written, String::from_utf8(bytes)) {
+            (Ok(()), Ok(text)) if text.starts_with('{') => Self::Json(text),
+            (Ok(()), Ok(text)) if text == "null" => Self::Json(r#"{"ok":true}"#.to_owned()),
+            (Ok(()), Ok(text)) => Self::Json(format!(r#"{{"result":{text}}}"#)),
+            _ => Self::Failure(Error::other("The call succeeded, but its result is not JSON.")),
+        }
+    }
+
+    /// The result in rmcp's form: JSON as structured content and as one text block, and an
+    /// error as text alone.
+    pub fn into_result(self) -> CallToolResult {
+        match self {
+            Self::Json(text) => {
+                let structured = serde_json::from_str(&text).ok();
+                let mut result = CallToolResult::success(vec![ContentBlock::text(text)]);
+                result.structured_content = structured;
+                result
+            }
+            Self::Blocks(blocks) => CallToolResult::success(blocks),
+            Self::Failure(error) => {
+                CallToolResult::error(vec![ContentBlock::text(error.to_string())])
+            }
+        }
+    }
+}
+
+/// Quotes the integers that a JavaScript client would round.
+struct ExactIntegers;
+
+const MAX_SAFE_INTEGER: u64 = (1 << 53) - 1;
+
+impl Formatter for ExactIntegers {
+    fn write_i64<W: ?Sized + io::Write>(&mut self, writer: &mut W, value: i64) -> io::Result<()> {
+        let quote = if value.unsigned_abs() > MAX_SAFE_INTEGER { "\"" } else { "" };
+        write!(writer, "{quote}{value}{quote}")
+    }
+
+    fn write_u64<W: ?Sized + io::Write>(&mut self, writer: &mut W, value: u64) -> io::Result<()> {
+        let quote = if value > MAX_SAFE_INTEGER { "\"" } else { "" };
+        write!(writer, "{quote}{value}{quote}")
+    }
+}
+
+/// A type that a tool can return: anything with a serde form and a schema, or [`Content`].
+pub trait ToolOutput: Send + 'static {
+    /// The schema of its JSON, if it is JSON.
+    fn schema() -> Option<Schema>;
+
+    /// What the client receives. `max_bytes` is the result budget.
+    fn into_outcome(self, max_bytes: Option<usize>) -> Outcome;
+}
+
+impl<T: Serialize + JsonSchema + Send + 'static> ToolOutput for T {
+    fn schema() -> Option<Schema> {
+        Some(
+            SchemaSettings::draft2020_12()
+                .for_serialize()
+                .into_generator()
+                .into_root_schema_for::<T>(),
+        )
+    }
+
+    fn into_outcome(self, _: Option<usize>) -> Outcome {
+        Outcome::json(&self)
+    }
+}
+
+/// A result made of content blocks, with no structured part beside which a client would drop them.
+#[derive(Debug, Clone, PartialEq)]
+pub struct Content(pub Vec<ContentBlock>);
+
+impl ToolOutput for Content {
+    fn schema() -> Option<Schema> {
+        None
+    }
+
+    fn into_outcome(self, _: Option<usize>) -> Outcome {
+        Outcome::Blocks(self.0)
+    }
+}

@@ -1,0 +1,155 @@
+//! From a reply to a typed output or an error.
+
+use std::borrow::Cow;
+
+use bytes::Bytes;
+use http::{HeaderMap, Response, header, response::Parts};
+use schemars::{JsonSchema, Schema, SchemaGenerator, json_schema};
+use serde::{Serialize, Serializer, de::DeserializeOwned};
+use serde_json::Value;
+
+use crate::{Caller, Credentials, Error, ErrorKind, error::excerpt};
+
+const QUOTED_CHARS: usize = 800;
+
+/// A type that a successful reply is decoded into.
+pub trait FromReply: Sized {
+    /// Decodes a reply whose status is a success.
+    fn from_reply(reply: Response<Bytes>) -> Result<Self, Error>;
+}
+
+impl<T: DeserializeOwned> FromReply for T {
+    fn from_reply(reply: Response<Bytes>) -> Result<Self, Error> {
+        let body = reply.body();
+        let decoded = if body.is_empty() {
+            serde_json::from_str("null").or_else(|_| serde_json::from_str("{}"))
+        } else {
+            // Checking the whole text once is faster than checking each string in it.
+            serde_json::from_str(&String::from_utf8_lossy(body))
+        };
+        decoded.map_err(|error| {
+            web_page(&reply).unwrap_or_else(|| {
+                let text = excerpt(&String::from_utf8_lossy(body), QUOTED_CHARS);
+                let status = reply.status();
+                let message = format!("The API answered {status}, but not as described ({error})");
+                Error::new(ErrorKind::Undecodable, format!("{message}: {text}"))
+            })
+        })
+    }
+}
+
+/// The output of an operation that replies with nothing. A model reads `{"ok": true}`.
+#[derive(Debug, Clone, Default, PartialEq, Eq)]
+pub struct Empty {
+    /// What the API sent although its document says nothing of it. A model reads this instead.
+    pub undocumented: Option<Value>,
+}
+
+impl FromReply for Empty {
+    fn from_reply(reply: Response<Bytes>) -> Result<Self, Error> {
+        if let Some(error) = web_page(&reply) {
+            return Err(error);
+        }
+        let text = String::from_utf8_lossy(reply.body());
+        let undocumented = (!matches!(text.trim(), "" | "{}" | "null")).then(|| {
+            serde_json::from_str(&text).unwrap_or_else(|_| excerpt(&text, QUOTED_CHARS).into())
+        });
+        Ok(Self { undocumented })
+    }
+}
+
+impl Serialize for Empty {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        match &self.undocumented {
+            Some(value) => value.serialize(serializer),
+            None => serializer.collect_map([("ok", true)]),
+        }
+    }
+}
+
+impl JsonSchema for Empty {
+    fn schema_name() -> Cow<'static, str> {
+        "memos_mcp_tools_Empty".into()
+    }
+
+    fn json_schema(_: &mut SchemaGenerator) -> Schema {
+        json_schema!({"type": "object"})
+    }
+}
+
+/// A reply's media type, without its parameters.
+pub(crate) fn media_type(headers: &HeaderMap) -> String {
+    let value = headers.get(header::CONTENT_TYPE).and_then(|value| value.to_str().ok());
+    value.and_then(|value| value.split(';').next()).unwrap_or_default().trim().to_ascii_lowercase()
+}
+
+fn is_web_page(headers: &HeaderMap, body: &[u8]) -> bool {
+    // Many servers label any string HTML, so the label alone does not make a page.
+    let text = body.strip_prefix(b"\xef\xbb\xbf").unwrap_or(body).trim_ascii_start();
+    text.starts_with(b"<") && !media_type(headers).ends_with("xml")
+}
+
+fn web_page(reply: &Response<Bytes>) -> Option<Error> {
+    is_web_page(reply.headers(), reply.body()).then(|| {
+        Error::other(format!(
+            "The server answered {} with a web page, not the API's reply, so the request did not \
+             reach the API. Check the URL, and that no sign-in page stands in front of it.",
+            reply.status()
+        ))
+    })
+}
+
+/// Finishes the error for a success that could not be decoded.
+pub(crate) fn undecodable(error: Error, writes: bool, caller: &Caller) -> Error {
+    let error = Error::new(error.kind(), caller.credentials.redact(&error.to_string()));
+    if writes && error.kind() == ErrorKind::Undecodable {
+        return error.advise("The change was made: do not repeat it.");
+    }
+    error
+}
+
+/// The error for a reply whose status is not a success.
+pub(crate) fn failure(head: &Parts, body: &[u8], credentials: &Credentials) -> Error {
+    let header = |name| head.headers.get(name).and_then(|value| value.to_str().ok());
+    let detail = match header(header::LOCATION) {
+        Some(location) if head.status.is_redirection() => format!(
+            "the server redirects to {}, and redirects are not followed. If the API is there, \
+             use that address as the URL",
+            location.split(['?', '#']).next().unwrap_or_default()
+        ),
+        _ if is_web_page(&head.headers, body) => {
+            "the answer is a web page, so it came from a proxy or from a wrong URL".to_owned()
+        }
+        _ => {
+            let text = String::from_utf8_lossy(body);
+            let json = serde_json::from_str(&text).ok();
+            json.as_ref().and_then(message).unwrap_or(text.trim()).to_owned()
+        }
+    };
+    let error =
+        Error::from_status(head.status, &excerpt(&credentials.redact(&detail), QUOTED_CHARS));
+    match header(header::RETRY_AFTER).and_then(|seconds| seconds.parse::<u32>().ok()) {
+        Some(seconds) => error.advise(format!("Try again in {seconds} s.")),
+        None => error,
+    }
+}
+
+/// The sentence in an error body, unless a list beside it says more, such as which field is wrong.
+fn message(json: &Value) -> Option<&str> {
+    let fields = json.as_object()?;
+    let says_more = |(key, value): (&String, &Value)| match value {
+        // gRPC's `details` are for programs.
+        Value::Array(items) => {
+            !items.is_empty() && (key != "details" || !fields.contains_key("code"))
+        }
+        Value::Object(inner) => !inner.is_empty() && key != "error",
+        _ => false,
+    };
+    if fields.iter().any(says_more) {
+        return None;
+    }
+    ["message", "detail", "error_description", "errorDescription", "error", "title"]
+        .into_iter()
+        .filter_map(|key| fields.get(key))
+        .find_map(|value| value.as_str().or_else(|| message(value)))
+}

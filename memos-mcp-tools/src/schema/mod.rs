@@ -1,0 +1,141 @@
+//! What schemars derived for a type, read once into a tree.
+//!
+//! The argument check and both published schemas come from that tree, so they cannot disagree.
+
+mod loose;
+mod portable;
+mod read;
+
+use std::{collections::HashMap, sync::OnceLock};
+
+use regex_lite::Regex;
+use serde_json::{Map, Value};
+
+use crate::error::{excerpt, suggest};
+
+/// A type's shape, with the named shapes that it refers to.
+pub(crate) struct Shapes {
+    pub root: Shape,
+    named: HashMap<String, Shape>,
+}
+
+#[derive(Default)]
+pub(crate) struct Shape {
+    pub kind: Kind,
+    pub description: Option<String>,
+    /// Null is a value here, and does not mean absent.
+    pub nullable: bool,
+    /// The Rust type is an `Option`.
+    pub optional: bool,
+    pub unlisted: bool,
+    pub format: Option<String>,
+    pub pattern: Option<Pattern>,
+    /// What the API uses when it is absent. It is described, never sent.
+    pub default: Option<Value>,
+    /// `minimum`, `maxLength` and their kin.
+    pub bounds: Map<String, Value>,
+    /// The only values allowed, if that is so.
+    pub choices: Vec<Value>,
+}
+
+#[derive(Default)]
+pub(crate) enum Kind {
+    #[default]
+    Any,
+    Boolean,
+    Integer,
+    Number,
+    String,
+    Array(Box<Shape>),
+    Object(Object),
+    Union(Vec<Shape>),
+    Named(String),
+}
+
+pub(crate) struct Object {
+    pub fields: Vec<Field>,
+    /// The shape of keys that are not fields. Without one, they are refused.
+    pub rest: Option<Box<Shape>>,
+}
+
+pub(crate) struct Field {
+    pub name: String,
+    pub required: bool,
+    pub shape: Shape,
+}
+
+pub(crate) struct Pattern {
+    pub source: String,
+    compiled: OnceLock<Option<Regex>>,
+}
+
+impl Pattern {
+    pub fn new(source: &str) -> Self {
+        Self { source: source.to_owned(), compiled: OnceLock::new() }
+    }
+
+    /// Dialects differ on lookaround and beyond ASCII, so those cases are left to the API.
+    pub fn refuses(&self, text: &str) -> bool {
+        let regex = self.compiled.get_or_init(|| Regex::new(&self.source).ok());
+        text.is_ascii() && regex.as_ref().is_some_and(|regex| !regex.is_match(text))
+    }
+}
+
+impl Kind {
+    /// Its JSON Schema `type`.
+    pub fn name(&self) -> Option<&'static str> {
+        match self {
+            Self::Boolean => Some("boolean"),
+            Self::Integer => Some("integer"),
+            Self::Number => Some("number"),
+            Self::String => Some("string"),
+            Self::Array(_) => Some("array"),
+            Self::Object(_) => Some("object"),
+            Self::Any | Self::Union(_) | Self::Named(_) => None,
+        }
+    }
+}
+
+impl Object {
+    pub fn field(&self, name: &str) -> Option<&Field> {
+        self.fields.iter().find(|field| field.name == name)
+    }
+
+    /// The fields that a model is shown.
+    pub fn listed(&self) -> impl Iterator<Item = &Field> + Clone {
+        self.fields.iter().filter(|field| !field.shape.unlisted)
+    }
+}
+
+impl Shapes {
+    /// The shape that a name stands for, or the shape itself.
+    pub fn resolve<'a>(&'a self, shape: &'a Shape) -> &'a Shape {
+        let step = |shape: &&'a Shape| match &shape.kind {
+            Kind::Named(name) if name == "#" => Some(&self.root),
+            Kind::Named(name) => self.named.get(name),
+            _ => None,
+        };
+        // Bounded, since names may stand for each other in a ring.
+        std::iter::successors(Some(shape), step).take(16).last().unwrap_or(shape)
+    }
+
+    /// Why a dotted path names no field of the result, or of its list `within`.
+    pub fn unknown_field(&self, within: Option<&str>, path: &str) -> Option<String> {
+        let mut shape = self.resolve(&self.root);
+        for step in within.into_iter().chain(path.split('.')) {
+            if let Kind::Array(item) = &shape.kind {
+                shape = self.resolve(item);
+            }
+            let Kind::Object(object) = &shape.kind else { return None };
+            match object.field(step) {
+                Some(field) => shape = self.resolve(&field.shape),
+                None if object.fields.is_empty() => return None,
+                None => {
+                    let advice = suggest(step, object.listed().map(|field| field.name.as_str()));
+                    return Some(format!("there is no field `{}`. {advice}", excerpt(step, 80)));
+                }
+            }
+        }
+        None
+    }
+}

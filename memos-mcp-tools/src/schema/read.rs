@@ -1,0 +1,135 @@
+//! From the JSON Schema that schemars writes to shapes.
+
+use schemars::Schema;
+use serde_json::Value;
+
+use super::{Field, Kind, Object, Pattern, Shape, Shapes};
+use crate::support::{NULLABLE, UNLISTED};
+
+const BOUNDS: [&str; 9] = [
+    "minimum",
+    "maximum",
+    "exclusiveMinimum",
+    "exclusiveMaximum",
+    "multipleOf",
+    "minLength",
+    "maxLength",
+    "minItems",
+    "maxItems",
+];
+
+impl Shapes {
+    pub fn new(schema: &Schema) -> Self {
+        let root = schema.as_value();
+        let definitions = root["$defs"].as_object().into_iter().flatten();
+        let named = definitions.map(|(name, schema)| (name.clone(), shape(schema))).collect();
+        Self { root: shape(root), named }
+    }
+}
+
+fn shape(schema: &Value) -> Shape {
+    let mut shape = match schema["anyOf"].as_array().or(schema["oneOf"].as_array()) {
+        Some(branches) => union(branches),
+        None => single(schema),
+    };
+    let text = |key: &str| schema[key].as_str().filter(|text| !text.is_empty());
+    shape.description = text("description").map(unwrap_lines).or(shape.description);
+    shape.format = text("format").map(str::to_owned).or(shape.format);
+    shape.pattern = text("pattern").map(Pattern::new).or(shape.pattern);
+    // The default of a derived `Default` tells a model nothing.
+    let is_telling = |default: &&Value| {
+        !matches!(default.to_string().as_str(), "null" | "false" | "0" | "\"\"" | "[]" | "{}")
+    };
+    shape.default = schema.get("default").filter(is_telling).cloned().or(shape.default);
+    shape.nullable |= schema[NULLABLE] == true;
+    shape.unlisted |= schema[UNLISTED] == true;
+    for key in BOUNDS.into_iter().filter(|key| schema[key].is_number()) {
+        shape.bounds.insert(key.to_owned(), schema[key].clone());
+    }
+    let choices = schema["enum"].as_array().into_iter().flatten().chain(schema.get("const"));
+    shape.choices.extend(choices.filter(|choice| !choice.is_null()).cloned());
+    shape
+}
+
+/// Joins the lines that a doc comment was wrapped into, and keeps its paragraphs and lists.
+fn unwrap_lines(text: &str) -> String {
+    let mut joined = String::with_capacity(text.len());
+    let mut after_blank = false;
+    for line in text.lines().map(str::trim) {
+        if !joined.is_empty() && !line.is_empty() {
+            joined.push(if after_blank || line.starts_with(['-', '*']) { '\n' } else { ' ' });
+        }
+        after_blank = line.is_empty();
+        joined.push_str(line);
+    }
+    joined
+}
+
+fn union(branches: &[Value]) -> Shape {
+    let mut shapes: Vec<Shape> =
+        branches.iter().filter(|branch| branch["type"] != "null").map(shape).collect();
+    let optional = shapes.len() < branches.len();
+    let is_word = |shape: &Shape| matches!(shape.kind, Kind::String) && !shape.choices.is_empty();
+    let merged = if shapes.len() <= 1 {
+        shapes.pop().unwrap_or_default()
+    } else if shapes.iter().all(is_word) {
+        // An enum whose variants have doc comments.
+        let choices = shapes.into_iter().flat_map(|shape| shape.choices).collect();
+        Shape { kind: Kind::String, choices, ..Shape::default() }
+    } else {
+        Shape { kind: Kind::Union(shapes), ..Shape::default() }
+    };
+    Shape { optional: optional || merged.optional, ..merged }
+}
+
+fn single(schema: &Value) -> Shape {
+    if let Some(reference) = schema["$ref"].as_str() {
+        let name = reference.strip_prefix("#/$defs/").unwrap_or(reference);
+        let name = percent_encoding::percent_decode_str(name).decode_utf8_lossy();
+        let kind = Kind::Named(name.replace("~1", "/").replace("~0", "~"));
+        return Shape { kind, ..Shape::default() };
+    }
+    let names: Vec<&str> = match &schema["type"] {
+        Value::Array(names) => names.iter().filter_map(Value::as_str).collect(),
+        name => name.as_str().into_iter().collect(),
+    };
+    let mut kinds: Vec<Kind> = names.iter().filter_map(|name| kind(name, schema)).collect();
+    let kind = if kinds.len() > 1 {
+        Kind::Union(kinds.into_iter().map(|kind| Shape { kind, ..Shape::default() }).collect())
+    } else {
+        kinds.pop().unwrap_or_default()
+    };
+    Shape { kind, optional: names.contains(&"null"), ..Shape::default() }
+}
+
+fn kind(name: &str, schema: &Value) -> Option<Kind> {
+    Some(match name {
+        "boolean" => Kind::Boolean,
+        "integer" => Kind::Integer,
+        "number" => Kind::Number,
+        "string" => Kind::String,
+        "array" => Kind::Array(Box::new(shape(&schema["items"]))),
+        "object" => Kind::Object(object(schema)),
+        _ => return None,
+    })
+}
+
+fn object(schema: &Value) -> Object {
+    let required = schema["required"].as_array().map_or(&[][..], Vec::as_slice);
+    let properties = schema["properties"].as_object().into_iter().flatten();
+    let fields: Vec<Field> = properties
+        .map(|(name, property)| Field {
+            name: name.clone(),
+            required: required.iter().any(|one| one == name),
+            shape: shape(property),
+        })
+        .collect();
+    let rest = match schema.get("additionalProperties") {
+        Some(Value::Bool(false)) => None,
+        Some(rest) => Some(Box::new(shape(rest))),
+        // A struct that does not say would drop unknown keys in silence, so it is closed.
+        None if !fields.is_empty() || schema.get("title").is_some() => None,
+        None => Some(Box::default()),
+    };
+    Object { fields, rest }
+}

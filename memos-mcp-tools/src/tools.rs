@@ -1,0 +1,158 @@
+//! A set of tools over one backend, and the three doors for changing it.
+
+use std::{collections::BTreeMap, future::Future, sync::Arc};
+
+use rmcp::model::JsonObject;
+use schemars::JsonSchema;
+use serde::de::DeserializeOwned;
+
+use crate::{
+    Backend, Caller, Context, Error, ErrorKind, Limits, NameClash, Next, Operation, Outcome, Tool,
+    ToolInfo, ToolOutput, context::Shared, endpoint::Scheme, error::suggest, exchange::Upstream,
+};
+
+/// Tools, and the backend that they call. Clones are cheap, and changing one leaves the others.
+#[derive(Clone)]
+pub struct Tools {
+    shared: Arc<Shared>,
+    tools: Arc<BTreeMap<&'static str, Arc<Tool>>>,
+    schemes: Arc<Vec<Scheme>>,
+}
+
+impl Tools {
+    /// A set with no tools yet, and the default [`Limits`].
+    pub fn new(backend: Backend) -> Self {
+        let upstream = Upstream::new(backend, Limits::default());
+        let shared = Shared { upstream, values: http::Extensions::new() };
+        Self { shared: Arc::new(shared), tools: Arc::default(), schemes: Arc::default() }
+    }
+
+    /// Adds a generated operation as a tool. The generator has checked that its name is free.
+    pub fn operation<I: Operation>(&mut self) -> &mut Self {
+        for scheme in I::ENDPOINT.security.iter().copied().flatten() {
+            if !self.schemes.contains(scheme) {
+                Arc::make_mut(&mut self.schemes).push(*scheme);
+            }
+        }
+        let handler = |cx: Context, input: I| async move { cx.call_within_budget(input).await };
+        self.insert(Tool::new(I::INFO, Some(&I::ENDPOINT), handler))
+    }
+
+    /// Puts `wrapper` around every call of an operation, from any tool or typed handler.
+    /// The wrapper added last runs first.
+    pub fn wrap<I, F, Fut>(&mut self, wrapper: F) -> &mut Self
+    where
+        I: Operation,
+        F: Fn(Context, I, Next<I>) -> Fut + Send + Sync + 'static,
+        Fut: Future<Output = Result<I::Output, Error>> + Send + 'static,
+    {
+        let values = &mut Arc::make_mut(&mut self.shared).values;
+        let inner = values.remove::<Next<I>>().unwrap_or(Next::REQUEST);
+        values.insert(inner.wrapped_in(wrapper));
+        self
+    }
+
+    /// Adds a tool with types of its own.
+    pub fn add<I, O, F, Fut>(&mut self, info: ToolInfo, handler: F) -> Result<&mut Self, NameClash>
+    where
+        I: DeserializeOwned + JsonSchema,
+        O: ToolOutput,
+        F: Fn(Context, I) -> Fut + Send + Sync + 'static,
+        Fut: Future<Output = Result<O, Error>> + Send + 'static,
+    {
+        if self.tools.contains_key(info.name) {
+            return Err(NameClash::Taken(info.name));
+        }
+        Ok(self.insert(Tool::new(info, None, handler)))
+    }
+
+    /// Puts a tool with types of its own in the place of the one of the same name.
+    pub fn replace<I, O, F, Fut>(
+        &mut self,
+        info: ToolInfo,
+        handler: F,
+    ) -> Result<&mut Self, NameClash>
+    where
+        I: DeserializeOwned + JsonSchema,
+        O: ToolOutput,
+        F: Fn(Context, I) -> Fut + Send + Sync + 'static,
+        Fut: Future<Output = Result<O, Error>> + Send + 'static,
+    {
+        if !self.tools.contains_key(info.name) {
+            return Err(NameClash::Missing(info.name));
+        }
+        Ok(self.insert(Tool::new(info, None, handler)))
+    }
+
+    fn insert(&mut self, tool: Tool) -> &mut Self {
+        Arc::make_mut(&mut self.tools).insert(tool.info().name, Arc::new(tool));
+        self
+    }
+
+    /// Offers only some of the tools. The others' typed handlers and wrappers go on working.
+    pub fn retain(&mut self, mut keep: impl FnMut(&ToolInfo) -> bool) -> &mut Self {
+        Arc::make_mut(&mut self.tools).retain(|_, tool| keep(tool.info()));
+        self
+    }
+
+    /// Makes a value available to every handler and wrapper, through [`Context::get`].
+    pub fn provide<T: Clone + Send + Sync + 'static>(&mut self, value: T) -> &mut Self {
+        Arc::make_mut(&mut self.shared).values.insert(value);
+        self
+    }
+
+    /// The bounds that calls keep to.
+    pub fn limits(&self) -> Limits {
+        self.shared.upstream.limits
+    }
+
+    /// Changes the bounds that calls keep to.
+    pub fn set_limits(&mut self, limits: Limits) -> &mut Self {
+        let upstream = &mut Arc::make_mut(&mut self.shared).upstream;
+        *upstream = Upstream::new(upstream.backend.clone(), limits);
+        self
+    }
+
+    /// The security schemes that the operations use.
+    pub fn schemes(&self) -> &[Scheme] {
+        &self.schemes
+    }
+
+    /// The tools, in the order of their names.
+    pub fn iter(&self) -> impl Iterator<Item = &Tool> + Clone {
+        self.tools.values().map(Arc::as_ref)
+    }
+
+    /// The tool of this name.
+    pub fn get(&self, name: &str) -> Option<&Tool> {
+        self.tools.get(name).map(Arc::as_ref)
+    }
+
+    /// What typed handlers need to call the API as `caller`.
+    pub fn context(&self, caller: Caller) -> Context {
+        Context::new(Arc::clone(&self.shared), caller)
+    }
+
+    /// The error for a name that no tool has, with the nearest one.
+    pub fn unknown(&self, name: &str) -> Error {
+        let advice = suggest(name, self.tools.keys().copied());
+        Error::arguments(format!(
+            "No tool is called `{}`. {advice}",
+            crate::error::excerpt(name, 80)
+        ))
+    }
+
+    /// Calls a tool as a client does. Cancelling stops a read at once, and lets a write finish.
+    pub async fn call(&self, name: &str, arguments: JsonObject, caller: Caller) -> Outcome {
+        let Some(tool) = self.get(name) else { return Outcome::Failure(self.unknown(name)) };
+        let cx = self.context(caller);
+        let call = tool.call(cx.clone(), arguments);
+        let result = if tool.info().hints.read_only {
+            let finished = cx.caller().cancellation.run_until_cancelled(call).await;
+            finished.unwrap_or_else(|| Err(Error::new(ErrorKind::Cancelled, "Cancelled.")))
+        } else {
+            call.await
+        };
+        result.unwrap_or_else(Outcome::Failure)
+    }
+}
