@@ -117,6 +117,18 @@ impl Memos {
         Some(requests)
     }
 
+    /// Ends a user's token, which Memos then reads as none.
+    pub async fn revoke(&self, user: &Rest) {
+        if let Some(server) = &self.stand_in {
+            return server.expire(&user.token);
+        }
+        let me = user.get("auth/me").await;
+        let tokens = user
+            .get(&format!("{}/personalAccessTokens", me["user"]["name"].as_str().unwrap()))
+            .await;
+        user.delete(tokens["personalAccessTokens"][0]["name"].as_str().unwrap()).await;
+    }
+
     /// Comments on `memos/{parent}` through bare REST, with the parent's visibility.
     pub async fn comment(&self, author: &Rest, parent: &str, id: &str, content: &str) -> Value {
         let parent = format!("memos/{parent}");

@@ -1,0 +1,79 @@
+//! Deleting a memo takes nothing else with it unless forced.
+
+use serde_json::json;
+
+use crate::scene::{TEXT, full_memo, scenario};
+use crate::support::assert_mentions;
+
+#[tokio::test]
+async fn a_plain_memo_goes_and_its_text_is_returned() {
+    scenario(async |memos, tools| {
+        memos.ana.memo("abc", TEXT).await;
+        memos.ana.memo("other", "x").await;
+        memos.ana.refer("abc", &["other"]).await;
+        assert_eq!(
+            tools.ok("memo_delete_memo", json!({"memo": "abc"})).await,
+            json!({"ok": true, "content": TEXT})
+        );
+        assert!(!memos.ana.exists("memos/abc").await && memos.ana.exists("memos/other").await);
+        assert!(
+            tools
+                .refused("memo_delete_memo", json!({"memo": "abc"}))
+                .await
+                .starts_with("404 Not Found: memo not found")
+        );
+    })
+    .await;
+}
+
+#[tokio::test]
+async fn files_alone_or_comments_alone_need_force() {
+    scenario(async |memos, tools| {
+        let ana = &memos.ana;
+        full_memo(ana, "filed").await;
+        for id in ["discussed", "archived", "quiet"] {
+            ana.memo_with(id, json!({"content": TEXT, "visibility": "PUBLIC"})).await;
+            memos.comment(&memos.ben, id, &format!("{id}-comment"), "x").await;
+        }
+        ana.patch("memos/archived", json!({"state": "ARCHIVED"})).await;
+        ana.memo("own", TEXT).await;
+        memos.comment(ana, "own", "own-comment", "x").await;
+        ana.patch("memos/own-comment", json!({"state": "ARCHIVED"})).await;
+        for (id, at_stake) in [
+            ("filed", "filed-file"),
+            ("discussed", "discussed-comment"),
+            ("archived", "comment"),
+            ("own", "comment"),
+        ] {
+            assert_mentions(
+                &tools.refused("memo_delete_memo", json!({"memo": id})).await,
+                &[at_stake],
+            );
+            assert_eq!(
+                tools.ok("memo_delete_memo", json!({"memo": id, "force": true})).await["content"],
+                TEXT
+            );
+            assert!(!ana.exists(&format!("memos/{id}")).await);
+        }
+        // A comment's link to its parent is not a comment on it.
+        let ben = memos.tools_as(&memos.ben, &[]).await;
+        ben.ok("memo_delete_memo", json!({"memo": "quiet-comment"})).await;
+        tools.ok("memo_delete_memo", json!({"memo": "quiet"})).await;
+    })
+    .await;
+}
+
+#[tokio::test]
+async fn the_notes_profile_has_the_same_guard() {
+    scenario(async |memos, _| {
+        full_memo(&memos.ana, "abc").await;
+        let tools = memos.tools_as(&memos.ana, &["--profile", "notes"]).await;
+        assert_mentions(
+            &tools.refused("delete_memo", json!({"name": "memos/abc"})).await,
+            &["abc-file", "force"],
+        );
+        tools.ok("delete_memo", json!({"name": "memos/abc", "force": true})).await;
+        assert!(!memos.ana.exists("memos/abc").await);
+    })
+    .await;
+}
