@@ -1,0 +1,80 @@
+//! The application's check of credentials, and a short memory of those that passed.
+
+use std::{
+    collections::HashMap,
+    sync::Mutex,
+    time::{Duration, Instant},
+};
+
+use futures_util::future::BoxFuture;
+use http::StatusCode;
+use memos_mcp_tools::{Caller, Context, Credentials, Error, Tools};
+
+use crate::lock;
+
+const REMEMBERED_FOR: Duration = Duration::from_secs(30);
+const MAX_REMEMBERED: usize = 1024;
+
+type Check = dyn Fn(Context) -> BoxFuture<'static, Result<(), Error>> + Send + Sync;
+
+pub struct Checks {
+    check: Box<Check>,
+    passes: Mutex<Passes>,
+}
+
+impl Checks {
+    pub fn new(check: Box<Check>) -> Self {
+        Self { check, passes: Mutex::default() }
+    }
+
+    pub async fn verify(&self, tools: &Tools, caller: &Caller) -> Result<(), Error> {
+        let (credentials, now) = (&caller.credentials, Instant::now());
+        if credentials.is_empty() || lock(&self.passes).has(credentials, now) {
+            return Ok(());
+        }
+        (self.check)(tools.context(caller.clone())).await?;
+        lock(&self.passes).insert(credentials.clone(), now);
+        Ok(())
+    }
+}
+
+/// Whether a check found the credentials wrong, as opposed to getting no answer.
+pub fn is_rejection(error: &Error) -> bool {
+    error.status() == Some(StatusCode::UNAUTHORIZED)
+}
+
+/// When each pass runs out.
+#[derive(Default)]
+struct Passes(HashMap<Credentials, Instant>);
+
+impl Passes {
+    fn has(&self, credentials: &Credentials, now: Instant) -> bool {
+        self.0.get(credentials).is_some_and(|end| now < *end)
+    }
+
+    fn insert(&mut self, credentials: Credentials, now: Instant) {
+        self.0.retain(|_, end| now < *end);
+        if self.0.len() < MAX_REMEMBERED {
+            self.0.insert(credentials, now + REMEMBERED_FOR);
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn passes_are_bounded_and_run_out() {
+        let token = |number: usize| Credentials::bearer(&format!("t{number}")).unwrap();
+        let (mut passes, start) = (Passes::default(), Instant::now());
+        (0..=MAX_REMEMBERED).for_each(|number| passes.insert(token(number), start));
+        assert!(passes.has(&token(0), start + REMEMBERED_FOR / 2));
+        assert!(!passes.has(&token(MAX_REMEMBERED), start));
+
+        let later = start + REMEMBERED_FOR;
+        assert!(!passes.has(&token(0), later));
+        passes.insert(token(MAX_REMEMBERED), later);
+        assert_eq!(passes.0.len(), 1);
+    }
+}

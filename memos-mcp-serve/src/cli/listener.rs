@@ -1,0 +1,129 @@
+//! The `serve` command: connections, their bounds, and `/healthz`.
+
+use std::{convert::Infallible, io, pin::pin, sync::Arc, time::Duration};
+
+use futures_util::future::Either;
+use http::{Request, StatusCode};
+use hyper::{body::Incoming, server::conn::http1, service::service_fn};
+use hyper_util::rt::{TokioIo, TokioTimer};
+use memos_mcp_tools::Error;
+use tokio::{
+    io::AsyncWriteExt,
+    net::{TcpListener, TcpSocket, TcpStream},
+    sync::Semaphore,
+    time::{sleep, timeout},
+};
+use tokio_util::sync::CancellationToken;
+use tower::Service;
+
+use super::{Serve, signals};
+use crate::{
+    Endpoint, EndpointOptions, Server,
+    endpoint::{Reply, plain},
+};
+
+const MAX_CONNECTIONS: u32 = 4096;
+const MAX_HEADER_BYTES: usize = 64 << 10;
+/// How long a connection may be idle, or take to send a request's headers.
+const HEADER_TIMEOUT: Duration = Duration::from_secs(15);
+const LINGER: Duration = Duration::from_secs(2);
+
+pub async fn serve(server: Arc<Server>, flags: Serve) -> Result<(), Error> {
+    let address = flags.listen.clone();
+    let cannot_listen = |error| {
+        Error::other(format!("Cannot listen on {address}: {error}. Give --listen as HOST:PORT."))
+    };
+    let listener = bind(&address).await.map_err(cannot_listen)?;
+    let bound = listener.local_addr().map_err(cannot_listen)?;
+    let options = EndpointOptions::from(flags);
+    let local_only = !bound.ip().is_loopback() && options.public_url.is_none();
+    let endpoint = Endpoint::new(Arc::clone(&server), options);
+
+    let stopping = &server.shutdown.begun;
+    signals::finish(&server.shutdown, async {
+        tracing::info!("listening on http://{bound}/mcp");
+        if local_only {
+            tracing::warn!("without --public-url, only requests for localhost are served");
+        }
+        let places = Arc::new(Semaphore::new(MAX_CONNECTIONS as usize));
+        stopping.run_until_cancelled(accept(listener, &places, &endpoint, stopping)).await;
+        tracing::info!("stopping, once the calls in flight have finished");
+        drop(places.acquire_many(MAX_CONNECTIONS).await);
+        endpoint.shut_down().await;
+        Ok(())
+    })
+    .await
+}
+
+/// Listens with a backlog that holds a burst of connections, which the default does not.
+async fn bind(address: &str) -> io::Result<TcpListener> {
+    let addresses = tokio::net::lookup_host(address).await?;
+    let address = addresses.min_by_key(|address| address.is_ipv6());
+    let address = address.ok_or(io::ErrorKind::AddrNotAvailable)?;
+    let socket = if address.is_ipv4() { TcpSocket::new_v4() } else { TcpSocket::new_v6() }?;
+    // On Windows this would let another program take the port.
+    socket.set_reuseaddr(cfg!(unix))?;
+    socket.bind(address)?;
+    socket.listen(MAX_CONNECTIONS)
+}
+
+async fn accept(
+    listener: TcpListener,
+    places: &Arc<Semaphore>,
+    endpoint: &Endpoint,
+    stopping: &CancellationToken,
+) {
+    while let Ok(place) = Arc::clone(places).acquire_owned().await {
+        match listener.accept().await {
+            Ok((stream, _)) => {
+                let connection = connection(stream, endpoint.clone(), stopping.child_token());
+                tokio::spawn(async move {
+                    connection.await;
+                    drop(place);
+                });
+            }
+            // Most likely the process is out of file descriptors, until a connection closes.
+            Err(error) => {
+                tracing::warn!("cannot accept a connection: {error}");
+                sleep(Duration::from_millis(250)).await;
+            }
+        }
+    }
+}
+
+async fn connection(mut stream: TcpStream, endpoint: Endpoint, stopping: CancellationToken) {
+    stream.set_nodelay(true).ok();
+    // Drops a client that stops reading, which would otherwise hold its reply in memory for ever.
+    #[cfg(target_os = "linux")]
+    socket2::SockRef::from(&stream).set_tcp_user_timeout(Some(Duration::from_secs(60))).ok();
+    {
+        let mut http = pin!(
+            http1::Builder::new()
+                .timer(TokioTimer::new())
+                .header_read_timeout(HEADER_TIMEOUT)
+                .max_buf_size(MAX_HEADER_BYTES)
+                .serve_connection(TokioIo::new(&mut stream), service_fn(|r| route(&endpoint, r)))
+        );
+        if stopping.run_until_cancelled(&mut http).await.is_none() {
+            http.as_mut().graceful_shutdown();
+            http.await.ok();
+        }
+    }
+    // Closing with a refused body unread resets the connection, and the client misses the reason.
+    stream.shutdown().await.ok();
+    let mut nowhere = tokio::io::sink();
+    let drain = timeout(LINGER, tokio::io::copy(&mut stream, &mut nowhere));
+    stopping.run_until_cancelled(drain).await;
+}
+
+fn route(
+    endpoint: &Endpoint,
+    request: Request<Incoming>,
+) -> impl Future<Output = Result<Reply, Infallible>> + use<> {
+    let (status, text) = match request.uri().path() {
+        "/healthz" => (StatusCode::OK, "ok\n"),
+        path if path.starts_with("/mcp") => return Either::Left(endpoint.clone().call(request)),
+        _ => (StatusCode::NOT_FOUND, "Nothing is here. The MCP endpoint is /mcp.\n"),
+    };
+    Either::Right(std::future::ready(Ok(plain(status, text.to_owned()))))
+}

@@ -1,0 +1,129 @@
+//! rmcp's sessions, bounded in number and bound to the credentials that opened them.
+
+use std::{
+    collections::HashMap,
+    sync::{Arc, Mutex},
+    time::{Duration, Instant},
+};
+
+use bytes::Bytes;
+use futures_util::StreamExt;
+use http::{HeaderMap, Method, Request, StatusCode, request::Parts};
+use http_body_util::{BodyExt, BodyStream, Full, StreamBody};
+use memos_mcp_tools::Credentials;
+use rmcp::transport::streamable_http_server::{
+    SessionId, SessionManager, StreamableHttpServerConfig, StreamableHttpService,
+    session::local::LocalSessionManager,
+};
+use tokio_util::sync::CancellationToken;
+
+use super::{Refusal, Reply};
+use crate::{Handler, Server, lock, message::Envelope};
+
+const MAX_SESSIONS: usize = 1024;
+const MAX_SESSIONS_PER_CALLER: usize = 64;
+/// A session with an open stream is not idle.
+const MAX_IDLE: Duration = Duration::from_secs(30 * 60);
+/// How long a result is kept for a client whose stream broke.
+const REPLAY_WINDOW: Duration = Duration::from_secs(5);
+
+pub struct Sessions {
+    service: StreamableHttpService<Handler, LocalSessionManager>,
+    manager: Arc<LocalSessionManager>,
+    owners: Mutex<HashMap<SessionId, Owner>>,
+    stopping: CancellationToken,
+}
+
+struct Owner {
+    credentials: Credentials,
+    last_seen: Instant,
+}
+
+/// Whether a request opens or names a session. Any other is served without one.
+pub fn applies(head: &Parts, body: &[u8]) -> bool {
+    head.method != Method::POST
+        || session_id(&head.headers).is_some()
+        || Envelope::of(body).method.as_deref() == Some("initialize")
+}
+
+fn session_id(headers: &HeaderMap) -> Option<SessionId> {
+    Some(String::from_utf8_lossy(headers.get("mcp-session-id")?.as_bytes()).into())
+}
+
+impl Sessions {
+    pub fn new(server: &Arc<Server>, config: StreamableHttpServerConfig) -> Self {
+        let mut manager = LocalSessionManager::default();
+        manager.session_config.keep_alive = Some(MAX_IDLE);
+        manager.session_config.completed_cache_ttl = REPLAY_WINDOW;
+        manager.session_config.sse_retry = None;
+        let (manager, stopping) = (Arc::new(manager), server.shutdown.begun.clone());
+        let server = Arc::clone(server);
+        let handler = move || Ok(Handler::connected(Arc::clone(&server), Credentials::default()));
+        let service = StreamableHttpService::new(handler, Arc::clone(&manager), config);
+        Self { service, manager, owners: Mutex::default(), stopping }
+    }
+
+    pub async fn answer(
+        &self,
+        request: Request<Full<Bytes>>,
+        credentials: Credentials,
+    ) -> Result<Reply, Refusal> {
+        let method = request.method().clone();
+        let Some(id) = session_id(request.headers()) else {
+            return match method {
+                Method::POST => self.open(request, credentials).await,
+                _ => Err(Refusal::method()),
+            };
+        };
+        match lock(&self.owners).get_mut(&id) {
+            Some(owner) if owner.credentials == credentials => owner.last_seen = Instant::now(),
+            // Another caller's session looks like no session at all.
+            _ => {
+                let message = "No such session. Send `initialize` to start one.";
+                return Err(Refusal::new(StatusCode::NOT_FOUND, message));
+            }
+        }
+        let reply = self.service.handle(request).await;
+        if method != Method::GET {
+            return Ok(reply);
+        }
+        let stopping = self.stopping.clone().cancelled_owned();
+        Ok(reply.map(|body| {
+            BodyExt::boxed(StreamBody::new(BodyStream::new(body).take_until(stopping)))
+        }))
+    }
+
+    async fn open(
+        &self,
+        request: Request<Full<Bytes>>,
+        credentials: Credentials,
+    ) -> Result<Reply, Refusal> {
+        self.make_room(&credentials).await?;
+        let reply = self.service.handle(request).await;
+        if let Some(id) = session_id(reply.headers()) {
+            lock(&self.owners).insert(id, Owner { credentials, last_seen: Instant::now() });
+        }
+        Ok(reply)
+    }
+
+    /// Many clients never end their sessions, so a caller at its limit loses its stalest one.
+    async fn make_room(&self, credentials: &Credentials) -> Result<(), Refusal> {
+        let live = self.manager.sessions.read().await;
+        let surplus: Vec<SessionId> = {
+            let mut owners = lock(&self.owners);
+            owners.retain(|id, _| live.contains_key(id));
+            let mut own: Vec<_> =
+                owners.iter().filter(|(_, owner)| owner.credentials == *credentials).collect();
+            own.sort_unstable_by_key(|(_, owner)| std::cmp::Reverse(owner.last_seen));
+            own.into_iter().skip(MAX_SESSIONS_PER_CALLER - 1).map(|(id, _)| id.clone()).collect()
+        };
+        if live.len() - surplus.len() >= MAX_SESSIONS {
+            return Err(Refusal::busy());
+        }
+        drop(live);
+        for id in surplus {
+            self.manager.close_session(&id).await.ok();
+        }
+        Ok(())
+    }
+}

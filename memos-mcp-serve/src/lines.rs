@@ -1,0 +1,210 @@
+//! The stdio transport: one JSON message a line.
+//!
+//! Unlike rmcp's own, it answers a line that it cannot read, sends results as text, and keeps
+//! the service running until every request has its answer.
+
+use std::{collections::HashMap, io, sync::Arc};
+
+use futures_util::future::BoxFuture;
+use memos_mcp_tools::{Credentials, Error};
+use rmcp::{
+    ErrorData, RoleServer, ServiceExt,
+    model::{
+        ClientJsonRpcMessage, ClientNotification, GetExtensions, JsonRpcMessage, RequestId,
+        ServerJsonRpcMessage,
+    },
+    service::ServerInitializeError,
+    transport::Transport,
+};
+use tokio::{
+    io::{AsyncBufReadExt, AsyncRead, AsyncReadExt, AsyncWrite, AsyncWriteExt, BufReader},
+    sync::Mutex,
+};
+use tokio_util::sync::CancellationToken;
+
+use crate::{
+    Handler, Server,
+    handler::Admission,
+    message::{self, Envelope},
+    splice::Slot,
+};
+
+pub async fn serve(
+    server: Arc<Server>,
+    operator: Credentials,
+    input: impl AsyncRead + Send + Unpin + 'static,
+    output: impl AsyncWrite + Send + Unpin + 'static,
+) -> Result<(), Error> {
+    let lines = Lines {
+        input: BufReader::with_capacity(64 << 10, input),
+        output: Arc::new(Mutex::new(output)),
+        line: Vec::new(),
+        overlong: false,
+        unanswered: HashMap::new(),
+        refusal: None,
+        ended: server.shutdown.begun.clone(),
+    };
+    let failed = |error: &dyn std::error::Error| Error::other(format!("MCP failed: {error}"));
+    match Handler::connected(Arc::clone(&server), operator).serve(lines).await {
+        Ok(running) => drop(running.waiting().await.map_err(|error| failed(&error))?),
+        Err(ServerInitializeError::ConnectionClosed(_)) => {}
+        Err(ServerInitializeError::ExpectedInitializeRequest(_)) => {
+            return Err(Error::other("The client began with a response, not a request."));
+        }
+        Err(error) => return Err(failed(&error)),
+    }
+    server.shutdown.idle().await;
+    Ok(())
+}
+
+/// rmcp drops `receive` whenever it has something to send, so all progress is kept here.
+struct Lines<R, W> {
+    input: BufReader<R>,
+    output: Arc<Mutex<W>>,
+    line: Vec<u8>,
+    /// Whether the start of this line has been thrown away.
+    overlong: bool,
+    unanswered: HashMap<RequestId, Slot>,
+    /// The answer to a bad line, while it is being written.
+    refusal: Option<BoxFuture<'static, io::Result<()>>>,
+    ended: CancellationToken,
+}
+
+type Refusal = Box<ServerJsonRpcMessage>;
+
+impl<R: AsyncRead + Send + Unpin, W: AsyncWrite + Send + Unpin + 'static> Lines<R, W> {
+    /// The next line, or none when the input has ended.
+    async fn read(&mut self) -> Option<Result<Vec<u8>, Refusal>> {
+        loop {
+            let room = (message::MAX_BYTES + 1).saturating_sub(self.line.len());
+            let mut input = (&mut self.input).take(room as u64);
+            let read = input.read_until(b'\n', &mut self.line);
+            self.ended.run_until_cancelled(read).await?.ok()?;
+            let line = std::mem::take(&mut self.line);
+            if line.len() > message::MAX_BYTES && !line.ends_with(b"\n") {
+                self.overlong = true;
+            } else if std::mem::take(&mut self.overlong) {
+                return Some(Err(invalid(message::too_large(message::MAX_BYTES), None)));
+            } else {
+                return (!line.is_empty()).then_some(Ok(line));
+            }
+        }
+    }
+
+    fn admit(&mut self, line: &[u8]) -> Result<Option<ClientJsonRpcMessage>, Refusal> {
+        let Some(mut message) = parse(line)? else { return Ok(None) };
+        match &mut message {
+            JsonRpcMessage::Request(request) => {
+                let id = request.id.clone();
+                if self.unanswered.len() >= message::MAX_IN_PROGRESS {
+                    return Err(invalid(message::BUSY.to_owned(), Some(id)));
+                }
+                if self.unanswered.contains_key(&id) {
+                    return Err(invalid(format!("The id {id} is already in use."), None));
+                }
+                let slot = Slot::default();
+                self.unanswered.insert(id, slot.clone());
+                let admission = Admission { slot: Some(slot), ..Admission::default() };
+                request.request.extensions_mut().insert(admission);
+            }
+            JsonRpcMessage::Notification(sent) => {
+                if let ClientNotification::CancelledNotification(cancelled) = &sent.notification
+                    && let Some(id) = &cancelled.params.request_id
+                {
+                    self.unanswered.remove(id);
+                }
+            }
+            JsonRpcMessage::Response(_) | JsonRpcMessage::Error(_) => {}
+        }
+        Ok(Some(message))
+    }
+
+    fn write(
+        &self,
+        message: ServerJsonRpcMessage,
+        slot: Option<Slot>,
+    ) -> impl Future<Output = io::Result<()>> + Send + use<R, W> {
+        let output = Arc::clone(&self.output);
+        async move {
+            let mut line = serde_json::to_vec(&message)?;
+            line.push(b'\n');
+            let line = slot.and_then(|slot| slot.splice(&line)).unwrap_or(line);
+            let mut output = output.lock().await;
+            output.write_all(&line).await?;
+            output.flush().await
+        }
+    }
+}
+
+impl<R, W> Transport<RoleServer> for Lines<R, W>
+where
+    R: AsyncRead + Send + Unpin + 'static,
+    W: AsyncWrite + Send + Unpin + 'static,
+{
+    type Error = io::Error;
+
+    fn send(
+        &mut self,
+        message: ServerJsonRpcMessage,
+    ) -> impl Future<Output = io::Result<()>> + Send + 'static {
+        let id = match &message {
+            JsonRpcMessage::Response(response) => Some(&response.id),
+            JsonRpcMessage::Error(error) => error.id.as_ref(),
+            JsonRpcMessage::Request(_) | JsonRpcMessage::Notification(_) => None,
+        };
+        let slot = id.and_then(|id| self.unanswered.remove(id));
+        self.write(message, slot)
+    }
+
+    async fn receive(&mut self) -> Option<ClientJsonRpcMessage> {
+        loop {
+            if let Some(refusal) = &mut self.refusal {
+                let written = refusal.await;
+                self.refusal = None;
+                written.ok()?;
+            }
+            let Some(line) = self.read().await else { break };
+            match line.and_then(|line| self.admit(&line)) {
+                Ok(Some(message)) => return Some(message),
+                Ok(None) => {}
+                Err(refusal) => self.refusal = Some(Box::pin(self.write(*refusal, None))),
+            }
+        }
+        self.ended.cancel();
+        if !self.unanswered.is_empty() {
+            std::future::pending::<()>().await;
+        }
+        None
+    }
+
+    async fn close(&mut self) -> io::Result<()> {
+        self.refusal = None;
+        self.output.lock().await.shutdown().await
+    }
+}
+
+/// The message on a line. A blank line has none, and a bad notification gets no answer.
+fn parse(line: &[u8]) -> Result<Option<ClientJsonRpcMessage>, Refusal> {
+    let line = line.strip_prefix("\u{feff}".as_bytes()).unwrap_or(line).trim_ascii();
+    if line.is_empty() {
+        return Ok(None);
+    }
+    let error = match message::check_values(line).map(|()| serde_json::from_slice(line)) {
+        Ok(Ok(message)) => return Ok(Some(message)),
+        Ok(Err(error)) if error.is_data() => {
+            ErrorData::invalid_request(format!("Invalid request: {error}"), None)
+        }
+        Ok(Err(error)) => ErrorData::parse_error(format!("Parse error: {error}"), None),
+        Err(problem) => ErrorData::invalid_request(problem, None),
+    };
+    match Envelope::of(line) {
+        Envelope { id: None, method: Some(method) } if method.starts_with("notifications/") => {
+            Ok(None)
+        }
+        Envelope { id, .. } => Err(Box::new(JsonRpcMessage::error(error, id))),
+    }
+}
+
+fn invalid(problem: String, id: Option<RequestId>) -> Refusal {
+    Box::new(JsonRpcMessage::error(ErrorData::invalid_request(problem, None), id))
+}

@@ -1,0 +1,208 @@
+//! What is served, apart from how.
+
+use std::{
+    collections::BTreeSet,
+    sync::{Arc, OnceLock},
+};
+
+use memos_mcp_tools::{Caller, Context, Credentials, Error, Tool, ToolInfo, Tools};
+use rmcp::model::Implementation;
+use tokio::{
+    io::{AsyncRead, AsyncWrite},
+    sync::Semaphore,
+};
+
+use crate::{
+    Endpoint, EndpointOptions, Handler, Prompts, Resources, Watcher,
+    checks::Checks,
+    lines,
+    narrowing::{self, Narrowing},
+    shutdown::Shutdown,
+    subscriber::MAX_SUBSCRIBERS,
+};
+
+/// Tools, resources and prompts under one name.
+pub struct Server {
+    pub(crate) identity: Implementation,
+    pub(crate) instructions: Option<String>,
+    /// All of them, so that a refusal can tell a tool that is off from one that is unknown.
+    pub(crate) tools: Tools,
+    pub(crate) optional_toolsets: BTreeSet<&'static str>,
+    pub(crate) checks: Option<Checks>,
+    pub(crate) resources: Option<Box<dyn Resources>>,
+    pub(crate) watcher: Option<Box<dyn Watcher>>,
+    pub(crate) prompts: Option<Box<dyn Prompts>>,
+    pub(crate) subscriber_places: Arc<Semaphore>,
+    pub(crate) shutdown: Shutdown,
+    allowed: Narrowing,
+    /// Each tool's definition as JSON, in the order of `tools`.
+    definitions: Vec<OnceLock<String>>,
+}
+
+impl Server {
+    /// A server that offers all of `tools`.
+    pub fn new(name: impl Into<String>, version: impl Into<String>, tools: Tools) -> Self {
+        Self {
+            identity: Implementation::new(name, version),
+            instructions: None,
+            definitions: tools.iter().map(|_| OnceLock::new()).collect(),
+            tools,
+            optional_toolsets: BTreeSet::new(),
+            checks: None,
+            resources: None,
+            watcher: None,
+            prompts: None,
+            subscriber_places: Arc::new(Semaphore::new(MAX_SUBSCRIBERS)),
+            shutdown: Shutdown::default(),
+            allowed: Narrowing::default(),
+        }
+    }
+
+    /// What a model is told about the server as a whole.
+    #[must_use]
+    pub fn instructions(mut self, text: impl Into<String>) -> Self {
+        self.instructions = Some(text.into());
+        self
+    }
+
+    /// Has `check` pass a caller's credentials before anything is done with them. A pass is
+    /// remembered for 30 seconds, and an anonymous caller is not checked.
+    ///
+    /// An error with the status 401 is answered over HTTP with that status. Any other error fails
+    /// only the requests that need the API.
+    #[must_use]
+    pub fn check_credentials<F, Fut>(mut self, check: F) -> Self
+    where
+        F: Fn(Context) -> Fut + Send + Sync + 'static,
+        Fut: Future<Output = Result<(), Error>> + Send + 'static,
+    {
+        self.checks = Some(Checks::new(Box::new(move |cx| Box::pin(check(cx)))));
+        self
+    }
+
+    /// Offers resources.
+    #[must_use]
+    pub fn resources(mut self, resources: impl Resources) -> Self {
+        self.resources = Some(Box::new(resources));
+        self
+    }
+
+    /// Lets clients subscribe to the resources, wherever the transport can reach them later.
+    #[must_use]
+    pub fn watcher(mut self, watcher: impl Watcher) -> Self {
+        self.watcher = Some(Box::new(watcher));
+        self
+    }
+
+    /// Offers prompts.
+    #[must_use]
+    pub fn prompts(mut self, prompts: impl Prompts) -> Self {
+        self.prompts = Some(Box::new(prompts));
+        self
+    }
+
+    /// Keeps a toolset off unless [`toolsets`](Self::toolsets) names it.
+    #[must_use]
+    pub fn optional_toolset(mut self, toolset: &'static str) -> Self {
+        self.optional_toolsets.insert(toolset);
+        self
+    }
+
+    /// Offers these toolsets alone. `default` stands for those that are not optional, and `all`
+    /// for every one.
+    pub fn toolsets<'a>(mut self, names: impl IntoIterator<Item = &'a str>) -> Result<Self, Error> {
+        self.allowed.toolsets = narrowing::toolsets(&self, names)?;
+        Ok(self)
+    }
+
+    /// Offers only the tools that change nothing.
+    #[must_use]
+    pub fn read_only(mut self) -> Self {
+        self.allowed.read_only = true;
+        self
+    }
+
+    /// The tools on offer.
+    pub fn tools(&self) -> Tools {
+        self.tools_for(&Narrowing::default())
+    }
+
+    /// The Streamable HTTP endpoint. Each call carries its own caller's credentials.
+    pub fn into_endpoint(self, options: EndpointOptions) -> Endpoint {
+        Endpoint::new(Arc::new(self), options)
+    }
+
+    /// An rmcp handler for one connection, whose calls carry the `operator`'s credentials unless
+    /// they come over HTTP.
+    pub fn into_handler(self, operator: Credentials) -> Handler {
+        Handler::connected(Arc::new(self), operator)
+    }
+
+    /// Serves the operator over a pair of pipes, one message a line, until the input has ended
+    /// and every request has its answer.
+    pub async fn serve_lines(
+        self,
+        operator: Credentials,
+        input: impl AsyncRead + Send + Unpin + 'static,
+        output: impl AsyncWrite + Send + Unpin + 'static,
+    ) -> Result<(), Error> {
+        lines::serve(Arc::new(self), operator, input, output).await
+    }
+
+    /// Refuses a tool that is not on offer to this request.
+    pub(crate) fn permit(&self, tool: &ToolInfo, request: &Narrowing) -> Result<(), Error> {
+        match self.withheld(tool, request) {
+            Some(why) => Err(Error::refused(format!("`{}` is not available: {why}.", tool.name))),
+            None => Ok(()),
+        }
+    }
+
+    fn withheld(&self, tool: &ToolInfo, request: &Narrowing) -> Option<&'static str> {
+        if self.allowed.toolsets.is_empty() && self.optional_toolsets.contains(tool.toolset) {
+            return Some("its toolset is off unless the operator names it in --toolsets");
+        }
+        if !self.allowed.allows(tool) {
+            return Some(if self.allowed.read_only && !tool.hints.read_only {
+                "the operator made this server read-only"
+            } else {
+                "the operator left its toolset out of --toolsets"
+            });
+        }
+        (!request.allows(tool)).then_some(if request.read_only && !tool.hints.read_only {
+            "this connection is read-only"
+        } else {
+            "this connection's URL or X-MCP headers leave it out"
+        })
+    }
+
+    /// The tool of this name, or what to say of a name that no tool has.
+    pub(crate) fn find(&self, name: &str, request: &Narrowing) -> Result<&Tool, Error> {
+        self.tools.get(name).ok_or_else(|| self.tools_for(request).unknown(name))
+    }
+
+    pub(crate) fn tools_for(&self, request: &Narrowing) -> Tools {
+        let mut tools = self.tools.clone();
+        tools.retain(|tool| self.withheld(tool, request).is_none());
+        tools
+    }
+
+    /// The `tools` array of a listing, from text that is made once.
+    pub(crate) fn listing(&self, request: &Narrowing) -> String {
+        let definitions: Vec<&str> = (self.tools.iter().zip(&self.definitions))
+            .filter(|(tool, _)| self.withheld(tool.info(), request).is_none())
+            .map(|(tool, stored)| {
+                let write = || serde_json::to_string(tool.definition()).unwrap_or_default();
+                stored.get_or_init(write).as_str()
+            })
+            .collect();
+        ["[", &definitions.join(","), "]"].concat()
+    }
+
+    /// Passes the caller if there is no check, or the check passes them.
+    pub(crate) async fn verify(&self, caller: &Caller) -> Result<(), Error> {
+        match &self.checks {
+            Some(checks) => checks.verify(&self.tools, caller).await,
+            None => Ok(()),
+        }
+    }
+}

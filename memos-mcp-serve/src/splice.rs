@@ -1,0 +1,48 @@
+//! Sends JSON text as it is.
+//!
+//! rmcp takes a result only as a tree of values, and building that tree is most of the cost of a
+//! large one. So the handler returns an empty result and leaves the text in a [`Slot`], and the
+//! transport writes it into the message that rmcp made.
+
+use std::sync::{Arc, OnceLock};
+
+/// JSON text that belongs in a result.
+pub enum Filling {
+    /// A tool's object, for both the text block and the structured content.
+    Structured(String),
+    /// The array of a `tools/list`.
+    Tools(String),
+}
+
+#[derive(Clone, Default)]
+pub struct Slot(Arc<OnceLock<Filling>>);
+
+impl Slot {
+    pub fn fill(&self, filling: Filling) {
+        self.0.get_or_init(|| filling);
+    }
+
+    /// The message with the filling in place, if there is one and this is the message for it.
+    pub fn splice(&self, message: &[u8]) -> Option<Vec<u8>> {
+        let filling = self.0.get()?;
+        // A quote inside a JSON string is escaped, so no client's text can look like a gap.
+        let (gap, capacity): (&[u8], _) = match filling {
+            Filling::Structured(json) => (br#""content":[]"#, json.len() / 4 * 9 + 128),
+            Filling::Tools(json) => (br#""tools":[]"#, json.len()),
+        };
+        let end = message.windows(gap.len()).position(|window| window == gap)? + gap.len();
+        let mut spliced = Vec::with_capacity(message.len() + capacity);
+        spliced.extend_from_slice(&message[..end - "[]".len()]);
+        match filling {
+            Filling::Structured(json) => {
+                spliced.extend_from_slice(br#"[{"type":"text","text":"#);
+                serde_json::to_writer(&mut spliced, json).ok()?;
+                spliced.extend_from_slice(br#"}],"structuredContent":"#);
+                spliced.extend_from_slice(json.as_bytes());
+            }
+            Filling::Tools(json) => spliced.extend_from_slice(json.as_bytes()),
+        }
+        spliced.extend_from_slice(&message[end..]);
+        Some(spliced)
+    }
+}
