@@ -1,6 +1,6 @@
 //! What a handler is given: the caller, and the way to the API.
 
-use std::sync::Arc;
+use std::sync::{Arc, Mutex};
 
 use bytes::Bytes;
 use http::{Extensions, Request, Response};
@@ -17,7 +17,7 @@ use crate::{
 #[derive(Clone)]
 pub struct Context {
     shared: Arc<Shared>,
-    caller: Arc<Caller>,
+    visit: Arc<Visit>,
     scope: Option<Arc<Extensions>>,
     budget: Option<usize>,
 }
@@ -30,10 +30,17 @@ pub(crate) struct Shared {
     pub values: Extensions,
 }
 
+/// What a context and its clones have in common.
+struct Visit {
+    caller: Caller,
+    remembered: Mutex<Extensions>,
+}
+
 impl Context {
     pub(crate) fn new(shared: Arc<Shared>, caller: Caller) -> Self {
         let budget = Some(shared.upstream.limits.max_result_bytes).filter(|bytes| *bytes > 0);
-        Self { shared, caller: Arc::new(caller), scope: None, budget }
+        let visit = Arc::new(Visit { caller, remembered: Mutex::default() });
+        Self { shared, visit, scope: None, budget }
     }
 
     /// Calls an operation through all its wrappers. The result is whole: the budget is only
@@ -59,19 +66,19 @@ impl Context {
         let request = request::build(endpoint, arguments)?;
         let writes = !request.method().is_safe();
         let reply =
-            exchange::fetch(&self.shared.upstream, &self.caller, endpoint.security, request);
-        O::from_reply(reply.await?).map_err(|error| reply::undecodable(error, writes, &self.caller))
+            exchange::fetch(&self.shared.upstream, self.caller(), endpoint.security, request);
+        O::from_reply(reply.await?).map_err(|error| reply::undecodable(error, writes, self.caller()))
     }
 
     /// Sends a request that no operation describes, with the caller's credentials, and reads the
     /// whole reply. Its URI is relative to the API's root, and a failing status is an error.
     pub async fn fetch(&self, request: Request<Bytes>) -> Result<Response<Bytes>, Error> {
-        exchange::fetch(&self.shared.upstream, &self.caller, &[], request).await
+        exchange::fetch(&self.shared.upstream, self.caller(), &[], request).await
     }
 
     /// Like [`fetch`](Self::fetch), but leaves the body to be read as a stream, with no deadline.
     pub async fn open(&self, request: Request<Bytes>) -> Result<Response<ReplyBody>, Error> {
-        exchange::open(&self.shared.upstream, &self.caller, request).await
+        exchange::open(&self.shared.upstream, self.caller(), request).await
     }
 
     /// The value of this type given to [`with`](Self::with), or else to
@@ -88,30 +95,42 @@ impl Context {
         Self { scope: Some(Arc::new(scope)), ..self.clone() }
     }
 
+    /// Keeps a value for the rest of this tool call, such as who the caller turned out to be.
+    pub fn remember<T: Clone + Send + Sync + 'static>(&self, value: T) {
+        if let Ok(mut remembered) = self.visit.remembered.lock() {
+            remembered.insert(value);
+        }
+    }
+
+    /// The value of this type given to [`remember`](Self::remember).
+    pub fn recall<T: Clone + Send + Sync + 'static>(&self) -> Option<T> {
+        self.visit.remembered.lock().ok()?.get().cloned()
+    }
+
     /// Who is calling.
     pub fn caller(&self) -> &Caller {
-        &self.caller
+        &self.visit.caller
     }
 
     /// The caller's credentials.
     pub fn credentials(&self) -> &Credentials {
-        &self.caller.credentials
+        &self.caller().credentials
     }
 
     /// Whether the caller is the operator, on this machine.
     pub fn is_local(&self) -> bool {
-        self.caller.local
+        self.caller().local
     }
 
     /// Whether the client has given up. A tool that writes is never interrupted, so one with
     /// many steps should look between them.
     pub fn is_cancelled(&self) -> bool {
-        self.caller.cancellation.is_cancelled()
+        self.caller().cancellation.is_cancelled()
     }
 
     /// Tells the client, if it asked, that `done` of `total` steps are done.
     pub async fn progress(&self, done: usize, total: usize) {
-        if let Some(progress) = &self.caller.progress {
+        if let Some(progress) = &self.caller().progress {
             progress.report(done, total).await;
         }
     }

@@ -1,6 +1,6 @@
 //! Why a call failed, in words for the model that made it.
 
-use std::fmt;
+use std::{fmt, time::Duration};
 
 use http::StatusCode;
 
@@ -9,6 +9,7 @@ use http::StatusCode;
 pub struct Error {
     kind: ErrorKind,
     message: String,
+    retry_after: Option<Duration>,
 }
 
 /// The stage at which a call failed.
@@ -36,7 +37,7 @@ pub enum ErrorKind {
 impl Error {
     /// An error of any kind.
     pub fn new(kind: ErrorKind, message: impl Into<String>) -> Self {
-        Self { kind, message: message.into() }
+        Self { kind, message: message.into(), retry_after: None }
     }
 
     /// The caller's arguments are wrong.
@@ -72,6 +73,16 @@ impl Error {
             ErrorKind::Status(status) => Some(status),
             _ => None,
         }
+    }
+
+    /// How long the API asked to be left alone, if it did.
+    pub fn retry_after(&self) -> Option<Duration> {
+        self.retry_after
+    }
+
+    pub(crate) fn try_again_in(self, seconds: u32) -> Self {
+        let retry_after = Some(Duration::from_secs(seconds.into()));
+        Self { retry_after, ..self }.advise(format!("Try again in {seconds} s."))
     }
 
     /// Whether the API may have acted on the request although no reply says so.

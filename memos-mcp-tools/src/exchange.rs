@@ -73,7 +73,7 @@ impl Upstream {
         }
         let (head, body) = reply.into_parts();
         // The status is the answer, whatever became of the body.
-        let body = read(body, MAX_ERROR_BYTES).await.unwrap_or_default();
+        let body = read_body(body, MAX_ERROR_BYTES).await.unwrap_or_default();
         Err(reply::failure(&head, &body, &caller.credentials))
     }
 }
@@ -105,7 +105,7 @@ pub(crate) async fn fetch(
     loop {
         let attempt = timeout_at(deadline, async {
             let (head, body) = upstream.send(caller, request.clone()).await?.into_parts();
-            Ok(Response::from_parts(head, read(body, upstream.limits.max_reply_bytes).await?))
+            Ok(Response::from_parts(head, read_body(body, upstream.limits.max_reply_bytes).await?))
         });
         let error = match attempt.await.unwrap_or_else(|_| Err(upstream.too_slow())) {
             Ok(reply) => return Ok(reply),
@@ -139,7 +139,8 @@ fn identify(
     caller.credentials.apply(security, request)
 }
 
-async fn read(mut body: ReplyBody, max_bytes: usize) -> Result<Bytes, Error> {
+/// Reads a reply's body whole, unless it is over `max_bytes`.
+pub async fn read_body(mut body: ReplyBody, max_bytes: usize) -> Result<Bytes, Error> {
     let announced = usize::try_from(body.size_hint().lower()).unwrap_or(usize::MAX);
     let mut whole = Vec::with_capacity(announced.min(max_bytes));
     while let Some(frame) = body.frame().await {

@@ -38,7 +38,7 @@ pub use crate::{
     context::Context,
     credentials::Credentials,
     error::{Error, ErrorKind, NameClash},
-    exchange::Limits,
+    exchange::{Limits, read_body},
     media::Media,
     operation::{Hints, Next, Operation, ToolInfo},
     outcome::{Content, Outcome, ToolOutput},

@@ -129,7 +129,7 @@ pub(crate) fn failure(head: &Parts, body: &[u8], credentials: &Credentials) -> E
     let error =
         Error::from_status(head.status, &excerpt(&credentials.redact(&detail), QUOTED_CHARS));
     match header(header::RETRY_AFTER).and_then(|seconds| seconds.parse::<u32>().ok()) {
-        Some(seconds) => error.advise(format!("Try again in {seconds} s.")),
+        Some(seconds) => error.try_again_in(seconds),
         None => error,
     }
 }
