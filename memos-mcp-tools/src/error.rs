@@ -135,6 +135,12 @@ impl fmt::Display for NameClash {
 
 impl std::error::Error for NameClash {}
 
+impl From<NameClash> for Error {
+    fn from(clash: NameClash) -> Self {
+        Self::other(clash.to_string())
+    }
+}
+
 /// The start of a text that someone else wrote, for quoting in a message.
 pub(crate) fn excerpt(text: &str, max_chars: usize) -> String {
     match text.char_indices().nth(max_chars) {

@@ -1,0 +1,78 @@
+//! A page token that names the first item not yet returned.
+//!
+//! Memos' own tokens are offsets, so removing an earlier item makes them skip a later one.
+
+use std::fmt;
+
+use memos_mcp_tools::Error;
+
+use super::order::Order;
+use crate::guards::names::id_of;
+
+/// Where an item stands in a listing.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub(in crate::guards) struct Cursor {
+    pub order: Order,
+    /// Whether it is among the pinned memos that come first.
+    pub is_ahead: bool,
+    pub seconds: i64,
+    id: String,
+}
+
+impl Cursor {
+    pub fn new(order: Order, name: &str, time: &str, pinned: bool) -> Self {
+        let is_ahead = order.pinned_first && pinned;
+        Self { order, is_ahead, seconds: super::seconds(time), id: id_of(name).to_owned() }
+    }
+
+    /// Reads the caller's token, if there is one.
+    pub fn parse(token: Option<&str>, order: Order) -> Result<Option<Self>, Error> {
+        let Some(token) = token.filter(|token| !token.is_empty()) else { return Ok(None) };
+        let read = || {
+            let (rest, id) = token.strip_prefix(order.letter())?.split_once('.')?;
+            let (is_ahead, seconds) = rest.strip_prefix('p').map_or((false, rest), |rest| (true, rest));
+            Some(Self { order, is_ahead, seconds: seconds.parse().ok()?, id: id.to_owned() })
+        };
+        read().map(Some).ok_or_else(|| {
+            Error::arguments(
+                "The page token is not from this listing. Give the one from the last page with \
+                 the same other arguments, or leave it out to start again.",
+            )
+        })
+    }
+
+    /// Where to resume among `places`, which are in the listing's order.
+    ///
+    /// Items can share a second. If the one named is gone, all of its second are returned.
+    /// `None` means that the answer lies beyond these places.
+    pub fn resume_at(&self, places: impl Iterator<Item = Self>) -> Option<usize> {
+        let mut first_of_second = None;
+        for (index, place) in places.enumerate() {
+            match place.rank().cmp(&self.rank()) {
+                std::cmp::Ordering::Less => {}
+                std::cmp::Ordering::Equal if place.id == self.id => return Some(index),
+                std::cmp::Ordering::Equal => drop(first_of_second.get_or_insert(index)),
+                std::cmp::Ordering::Greater => return Some(first_of_second.unwrap_or(index)),
+            }
+        }
+        None
+    }
+
+    /// Like [`resume_at`](Self::resume_at), when `places` reach the listing's end.
+    pub fn resume_in_whole(&self, places: impl Iterator<Item = Self> + Clone) -> usize {
+        self.resume_at(places.clone())
+            .unwrap_or_else(|| places.take_while(|place| place.rank() < self.rank()).count())
+    }
+
+    pub fn rank(&self) -> (bool, i128) {
+        let seconds = i128::from(self.seconds);
+        (!self.is_ahead, if self.order.ascending { seconds } else { -seconds })
+    }
+}
+
+impl fmt::Display for Cursor {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let ahead = if self.is_ahead { "p" } else { "" };
+        write!(formatter, "{}{ahead}{}.{}", self.order.letter(), self.seconds, self.id)
+    }
+}

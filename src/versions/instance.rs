@@ -1,0 +1,71 @@
+//! What an instance says of itself: its limits, and where people open it.
+
+use http::StatusCode;
+use memos_mcp_tools::{Context, Error};
+use serde_json::Value;
+
+use super::{files::file_path, message::{read_json, segment}, release, with_release};
+use crate::{Options, api::Attachment, guards};
+
+/// What Memos lets the caller store. A limit is `None` where Memos does not tell the caller.
+#[derive(Debug, Clone, Default)]
+pub struct Limits {
+    pub content_bytes: Option<usize>,
+    pub upload_bytes: Option<usize>,
+    /// The reactions that the web app offers. Empty where Memos has no such list.
+    pub reactions: Vec<String>,
+}
+
+pub async fn limits(cx: &Context) -> Result<Limits, Error> {
+    with_release(cx, |release| async move {
+        let memos = readable(cx, "/instance/settings/MEMO_RELATED").await?;
+        let memos = &memos["memoRelatedSetting"];
+        let reactions = serde_json::from_value(memos["reactions"].clone()).unwrap_or_default();
+        if release.has_new_names() && !cx.credentials().is_empty() {
+            let me = segment(&guards::me(cx).await?.username);
+            let usage = readable(cx, &format!("/users/{me}/usage")).await?;
+            let content_bytes = count(&usage["limits"]["memoContentBytes"]);
+            let upload_bytes = count(&usage["limits"]["uploadBytes"]);
+            return Ok(Limits { content_bytes, upload_bytes, reactions });
+        }
+        let storage = readable(cx, "/instance/settings/STORAGE").await?;
+        let upload_mib = count(&storage["storageSetting"]["uploadSizeLimitMb"]);
+        let upload_bytes = upload_mib.and_then(|mib| mib.checked_mul(1 << 20));
+        Ok(Limits { content_bytes: count(&memos["contentLengthLimit"]), upload_bytes, reactions })
+    })
+    .await
+}
+
+/// A setting, or null if this version lacks it or keeps it from the caller.
+async fn readable(cx: &Context, path: &str) -> Result<Value, Error> {
+    read_json(cx, path).await.or_else(|error| match error.status() {
+        Some(status) if status.is_client_error() && status != StatusCode::TOO_MANY_REQUESTS => {
+            Ok(Value::Null)
+        }
+        _ => Err(error),
+    })
+}
+
+/// A positive number, which is a string if it has 64 bits.
+fn count(value: &Value) -> Option<usize> {
+    let number = value.as_u64().or_else(|| value.as_str()?.parse().ok())?;
+    usize::try_from(number).ok().filter(|number| *number > 0)
+}
+
+/// The web page of the memo with this full name. Empty if nothing says where Memos is.
+pub async fn memo_url(cx: &Context, name: &str) -> String {
+    web_url(cx, &format!("/{name}")).await
+}
+
+/// Where a browser downloads the file. Empty if nothing says where Memos is.
+pub async fn file_url(cx: &Context, attachment: &Attachment) -> String {
+    web_url(cx, &file_path(attachment)).await
+}
+
+async fn web_url(cx: &Context, path: &str) -> String {
+    // The address that we use may be one that only this machine can reach.
+    let release = release(cx).await.ok();
+    let own = release.as_ref().map(|release| &release.instance_url).filter(|url| !url.is_empty());
+    let base = own.or_else(|| cx.get::<Options>()?.web_url.as_ref());
+    base.map(|base| [base.trim_end_matches('/'), path].concat()).unwrap_or_default()
+}

@@ -1,0 +1,51 @@
+//! Tag counts, whose route and keys changed in 26.10.
+
+use std::collections::BTreeMap;
+
+use memos_mcp_tools::{Context, Error, resource_id};
+use serde::Deserialize;
+
+use super::{
+    comments_are_memos,
+    message::{read_json, segment, with_query},
+    with_release,
+};
+use crate::guards;
+
+#[derive(Deserialize)]
+struct Everyone {
+    #[serde(default, alias = "userStats")]
+    stats: Vec<Author>,
+}
+
+#[derive(Deserialize)]
+struct Author {
+    #[serde(default, rename = "tagCount", alias = "tagCounts")]
+    tags: BTreeMap<String, u64>,
+}
+
+/// How many of the memos that the caller can read have each tag, leaving out comments and
+/// archived memos. `creator` is a user's name, bare or full.
+pub async fn tag_counts(
+    cx: &Context,
+    creator: Option<&str>,
+) -> Result<BTreeMap<String, u64>, Error> {
+    let creator = creator.map(|creator| resource_id("users/{user}", creator)).transpose()?;
+    guards::check_token(cx).await?;
+    let authors = with_release(cx, |release| async move {
+        let no_comments = [("filter", "parent == null")];
+        let query = if comments_are_memos(cx).await? { &no_comments[..] } else { &[] };
+        if let Some(creator) = creator {
+            let path = format!("/users/{}:getStats", segment(creator));
+            return Ok(vec![read_json::<Author>(cx, &with_query(&path, query)).await?]);
+        }
+        let path = if release.has_new_names() { "/users/-/stats" } else { "/users:stats" };
+        Ok(read_json::<Everyone>(cx, &with_query(path, query)).await?.stats)
+    });
+    let mut counts = BTreeMap::new();
+    for (tag, count) in authors.await?.into_iter().flat_map(|author| author.tags) {
+        let total: &mut u64 = counts.entry(tag).or_default();
+        *total = total.saturating_add(count);
+    }
+    Ok(counts)
+}
