@@ -164,6 +164,11 @@ impl Diagnostic {
         self
     }
 
+    /// Where the problem is.
+    pub fn location(&self) -> Option<&Location> {
+        self.location.as_ref()
+    }
+
     fn order(&self) -> (Option<(&Path, usize)>, &str) {
         (self.location.as_ref().map(|at| (at.source.path(), at.span.start)), &self.message)
     }

@@ -1,0 +1,154 @@
+//! Reads an API description in any supported dialect as one OpenAPI 3.0 document.
+//!
+//! In the result, the only references are `#/components/schemas/NAME`, with nothing beside them.
+//! Each operation holds its own parameters, body and responses. A part that cannot be read is
+//! marked with [`FLAW`] instead of failing the document, so it costs only the tools that reach it.
+
+mod content;
+mod files;
+mod keywords;
+mod node;
+mod normalise;
+mod operation;
+mod parameter;
+mod parse;
+mod position;
+mod schema;
+mod service;
+mod shape;
+
+use std::collections::HashMap;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use serde_json::{Map, Value};
+
+use crate::report::{Diagnostic, Location, Report};
+use position::Text;
+
+/// The key that marks a schema, response or operation as unreadable. See [`Document::flaw`].
+pub const FLAW: &str = "x-flaw";
+
+/// What every reference in a document starts with.
+pub const SCHEMAS: &str = "#/components/schemas/";
+
+/// The HTTP methods that a path may have, as OpenAPI spells them.
+pub const METHODS: [&str; 8] =
+    ["get", "put", "post", "delete", "options", "head", "patch", "trace"];
+
+pub(crate) type Object = Map<String, Value>;
+
+/// An API description in normal form, which remembers where each part was written.
+#[derive(Debug)]
+pub struct Document {
+    pub(crate) path: PathBuf,
+    pub(crate) root: Value,
+    pub(crate) files: Vec<PathBuf>,
+    /// By JSON pointer into `root`.
+    pub(crate) origins: HashMap<String, Origin>,
+    pub(crate) flaws: Vec<Flaw>,
+    /// What was tolerated or left out.
+    pub(crate) departures: Vec<Flaw>,
+}
+
+impl Document {
+    /// Reads OpenAPI 3 or Swagger 2.0 from a YAML or JSON file and the files that it refers to.
+    pub fn load(path: impl AsRef<Path>) -> Result<Self, Report> {
+        let path = path.as_ref();
+        Ok(normalise::normalise(&files::Files::read(path)?)?)
+    }
+
+    /// The path that was loaded.
+    pub fn path(&self) -> &Path {
+        &self.path
+    }
+
+    /// The document as OpenAPI 3.0.
+    pub fn root(&self) -> &Value {
+        &self.root
+    }
+
+    /// Every file that the result depends on, missing ones included.
+    pub fn files(&self) -> &[PathBuf] {
+        &self.files
+    }
+
+    /// Where the part of [`root`](Self::root) at a JSON pointer was written, or else the nearest
+    /// part around it. The first call for a file reads through it again, so keep this for errors.
+    pub fn locate(&self, pointer: &str) -> Option<Location> {
+        ancestors(pointer).find_map(|ancestor| {
+            Some(self.origins.get(ancestor)?.locate(&pointer[ancestor.len()..]))
+        })?
+    }
+
+    /// The flaw that the value of a [`FLAW`] key stands for.
+    pub fn flaw(&self, marker: &Value) -> Option<&Flaw> {
+        self.flaws.get(usize::try_from(marker.as_u64()?).ok()?)
+    }
+
+    /// What the document says that the tools will not follow to the letter.
+    pub fn warnings(&self) -> Report {
+        self.departures.iter().map(|it| it.describe(Diagnostic::warning(&it.message))).collect()
+    }
+}
+
+/// A part of a document that cannot be used as written.
+#[derive(Clone, Debug)]
+pub struct Flaw {
+    /// What is wrong.
+    pub message: String,
+    pub(crate) help: Option<String>,
+    pub(crate) origin: Origin,
+}
+
+impl Flaw {
+    /// The flaw as an error, with its place in the source.
+    pub fn diagnostic(&self) -> Diagnostic {
+        self.describe(Diagnostic::error(&self.message))
+    }
+
+    pub(crate) fn help(self, help: impl Into<String>) -> Self {
+        Self { help: Some(help.into()), ..self }
+    }
+
+    fn describe(&self, mut diagnostic: Diagnostic) -> Diagnostic {
+        diagnostic.help.clone_from(&self.help);
+        diagnostic.at(self.origin.locate(""))
+    }
+}
+
+/// Where a part of the normal form came from.
+#[derive(Clone, Debug)]
+pub(crate) enum Origin {
+    /// A JSON pointer into a file, turned into a position only when asked.
+    Pointer(Arc<Text>, String),
+    /// A position that is already known.
+    Known(Location),
+}
+
+impl Origin {
+    fn locate(&self, below: &str) -> Option<Location> {
+        match self {
+            Self::Pointer(text, pointer) => text.locate(&format!("{pointer}{below}")),
+            Self::Known(location) => Some(location.clone()),
+        }
+    }
+}
+
+/// The JSON pointer to `key` inside `pointer`.
+pub fn child(pointer: &str, key: &str) -> String {
+    if key.contains(['~', '/']) {
+        return [pointer, "/", &key.replace('~', "~0").replace('/', "~1")].concat();
+    }
+    [pointer, "/", key].concat()
+}
+
+/// `pointer`, then each pointer around it, ending with the root.
+fn ancestors(pointer: &str) -> impl Iterator<Item = &str> {
+    std::iter::successors(Some(pointer), |pointer| Some(pointer.rsplit_once('/')?.0))
+}
+
+/// The names between braces in a path template.
+pub(crate) fn placeholders(path: &str) -> impl Iterator<Item = &str> {
+    path.split('{').skip(1).filter_map(|rest| Some(rest.split_once('}')?.0))
+}
