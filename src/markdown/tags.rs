@@ -1,0 +1,212 @@
+//! Finds and renames `#tags` in a note's text.
+//!
+//! Versions of Memos disagree on where a tag ends (`#a=b`, `#it's`), but each lists the tags that
+//! it read in a note. So that list says what a tag is, and the parser says only where one can be.
+
+use std::ops::Range;
+
+use pulldown_cmark::{Event, Tag, TagEnd};
+use unicode_properties::{
+    GeneralCategory, GeneralCategoryGroup, UnicodeEmoji, UnicodeGeneralCategory,
+};
+
+/// Some versions of Memos end a tag after this many characters.
+const MAX_CHARS: usize = 100;
+
+/// A tag as people type it, with or without `#` and a last `/`.
+pub(crate) fn bare(typed: &str) -> &str {
+    typed.trim().trim_start_matches('#').trim_end_matches('/')
+}
+
+/// What follows `parent` in `tag`, if `tag` is `parent` (then `""`) or lies under it (`"/child"`).
+pub(crate) fn under<'a>(tag: &'a str, parent: &str) -> Option<&'a str> {
+    tag.strip_prefix(parent).filter(|rest| rest.is_empty() || rest.starts_with('/'))
+}
+
+/// Says why not, unless every version of Memos reads `#tag` as exactly `tag`.
+pub(crate) fn check(tag: &str) -> Result<(), String> {
+    if let Some(character) = tag.chars().find(|&c| !is_tag_character(c)) {
+        Err(format!("{character:?} cannot be in a tag: use letters, digits, emoji and _ - / &"))
+    } else if tag.split('/').any(str::is_empty) {
+        Err("a tag, and each part of it between slashes, cannot be empty".to_owned())
+    } else if tag.chars().count() > MAX_CHARS {
+        Err(format!("a tag has at most {MAX_CHARS} characters"))
+    } else {
+        Ok(())
+    }
+}
+
+fn is_tag_character(c: char) -> bool {
+    const EMOJI_JOINER: char = '\u{200d}';
+    matches!(c, '_' | '-' | '/' | '&' | '+' | EMOJI_JOINER)
+        || matches!(
+            c.general_category_group(),
+            GeneralCategoryGroup::Letter | GeneralCategoryGroup::Mark
+        )
+        || matches!(
+            c.general_category(),
+            GeneralCategory::DecimalNumber | GeneralCategory::LetterNumber
+        )
+        || (c.general_category_group() == GeneralCategoryGroup::Symbol && c.is_emoji_char())
+}
+
+/// Rewrites `from` and its children to `to`, changing no other byte. `known` is Memos' own list of
+/// this note's tags.
+pub(crate) fn rename(content: &str, known: &[String], from: &str, to: &str) -> String {
+    let mut renamed = String::with_capacity(content.len());
+    let mut copied = 0;
+    let hashes = |run: Range<usize>| {
+        content[run.clone()].match_indices('#').map(move |(at, _)| run.start + at)
+    };
+    for hash in prose(content).into_iter().flat_map(hashes) {
+        let start = hash + 1;
+        let is_renamed =
+            tag_at(&content[start..], known).is_some_and(|tag| under(tag, from).is_some());
+        if is_renamed && start >= copied && opens_a_tag(content, hash) {
+            renamed.push_str(&content[copied..start]);
+            renamed.push_str(to);
+            copied = start + from.len();
+        }
+    }
+    renamed + &content[copied..]
+}
+
+/// The longest known tag that `text` opens with, unless the word goes on.
+fn tag_at<'a>(text: &str, known: &'a [String]) -> Option<&'a str> {
+    let tag =
+        known.iter().filter(|tag| text.starts_with(tag.as_str())).max_by_key(|tag| tag.len())?;
+    (!text[tag.len()..].starts_with(char::is_alphanumeric)).then_some(tag)
+}
+
+/// The stretches of plain text: not code, HTML, mathematics, links or images.
+fn prose(content: &str) -> Vec<Range<usize>> {
+    let mut runs: Vec<Range<usize>> = Vec::new();
+    let mut hidden = 0_usize;
+    for (event, range) in super::events(content) {
+        match event {
+            Event::Start(Tag::CodeBlock(_) | Tag::Link { .. } | Tag::Image { .. }) => hidden += 1,
+            Event::End(TagEnd::CodeBlock | TagEnd::Link | TagEnd::Image) => {
+                hidden = hidden.saturating_sub(1)
+            }
+            Event::Text(_) if hidden == 0 => match runs.last_mut() {
+                Some(run) if run.end == range.start => run.end = range.end,
+                _ => runs.push(range),
+            },
+            _ => {}
+        }
+    }
+    runs
+}
+
+/// Whether a `#` in prose is neither escaped, nor an entity's, nor in a bare URL.
+fn opens_a_tag(content: &str, hash: usize) -> bool {
+    let before = &content[..hash];
+    let is_escaped = before.bytes().rev().take_while(|&byte| byte == b'\\').count() % 2 == 1;
+    !is_escaped && !is_entity(content, hash) && !ends_in_url(before)
+}
+
+fn is_entity(content: &str, hash: usize) -> bool {
+    content[..hash].ends_with('&')
+        && content[hash + 1..]
+            .trim_start_matches(|c: char| c.is_ascii_hexdigit() || c == 'x')
+            .starts_with(';')
+}
+
+/// Looks at the source rather than the run, since `_` and `*` inside a URL split runs.
+fn ends_in_url(before: &str) -> bool {
+    // Bounded, so that one endless word full of hashes costs linear time.
+    const LONGEST_URL: usize = 2048;
+    let in_word = |&(_, c): &(usize, char)| {
+        c.is_ascii_graphic() && !matches!(c, '<' | '>' | '`') || c.is_alphanumeric()
+    };
+    let start = before.char_indices().rev().take(LONGEST_URL).take_while(in_word).last();
+    let word = start.map_or("", |(start, _)| &before[start..]);
+    // The target of a `[link](…)` has ended where prose resumes.
+    let word = word
+        .rsplit_once("](")
+        .map_or(word, |(_, link)| link.split_once(')').map_or(link, |(_, after)| after));
+    word.contains("://")
+        || word.trim_start_matches(|c: char| c.is_ascii_punctuation()).starts_with("www.")
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn renamed(content: &str, known: &[&str]) -> String {
+        let known: Vec<String> = known.iter().map(|&tag| tag.to_owned()).collect();
+        rename(content, &known, "work", "job")
+    }
+
+    #[test]
+    fn renames_tags_wherever_prose_can_be() {
+        for note in [
+            "#work",
+            "a#work, #work/x. (#work)\r\n#work",
+            "# Title #work\n\n> - [ ] **#work** _#work_ ~~#work~~",
+            "| a |\n|---|\n| #work |",
+            "\\\\#work ##work R&#work",
+            "[a](https://example.com)#work <https://example.com>#work https://example.com，#work",
+            "$5 for #work and $6",
+        ] {
+            assert_eq!(renamed(note, &["work", "work/x"]), note.replace("#work", "#job"));
+        }
+    }
+
+    #[test]
+    fn leaves_everything_else() {
+        for other in [
+            "`#work`",
+            "```\n#work\n```",
+            "    #work",
+            "https://example.com/a#work (www.example.com/#work) https://example.com/*a*/日本#work",
+            "[#work](https://example.com/#work) ![#work](a.png#work) <https://example.com/#work>",
+            "[a]: /page#work",
+            "<a href=\"#work\">a</a> <!-- #work -->",
+            "\\#work $#work$",
+            "#workshop #work-out #Work #home/work work",
+        ] {
+            let known = ["work", "workshop", "work-out", "Work", "home/work"];
+            assert_eq!(renamed(&format!("#work\n\n{other}"), &known), format!("#job\n\n{other}"));
+        }
+    }
+
+    #[test]
+    fn memos_own_list_says_where_a_tag_ends() {
+        assert_eq!(renamed("#work=5 #work's", &["work=5", "work"]), "#work=5 #job's");
+        assert_eq!(renamed("#work=5 #work's", &["work", "work's"]), "#job=5 #work's");
+    }
+
+    #[test]
+    fn an_entity_is_no_tag() {
+        assert_eq!(rename("&#39; #39", &["39".to_owned()], "39", "x"), "&#39; #x");
+    }
+
+    #[test]
+    fn new_tags_must_read_back_whole() {
+        for tag in ["a", "R&D/c++", "日本語", "हिन्दी", "👩‍💻", "2027"] {
+            assert_eq!(check(tag), Ok(()));
+        }
+        for tag in ["", "a b", "a.b", "a=b", "a#b", "a*", "a//b", "/a", "a\nb", &"a".repeat(101)] {
+            assert!(check(tag).is_err(), "{tag}");
+        }
+    }
+
+    #[test]
+    fn renaming_any_text_is_undone_by_the_reverse() {
+        let pieces = [
+            "#work", "#work/é", "#", "`", "```", "\n", "\r\n", " ", "\\", "[", "](", ")", "*", "$",
+            "<", "> ", "|", "&", "http://a", "日", "\t",
+        ];
+        let mut random = fastrand::Rng::with_seed(5);
+        for _ in 0..2000 {
+            let note: String =
+                (0..random.usize(..20)).filter_map(|_| random.choice(pieces)).collect();
+            let there = rename(&note, &["work".to_owned(), "work/é".to_owned()], "work", "task");
+            assert_eq!(
+                rename(&there, &["task".to_owned(), "task/é".to_owned()], "task", "work"),
+                note
+            );
+        }
+    }
+}

@@ -1,0 +1,4 @@
+mod dates;
+mod draft;
+mod folder;
+mod query;
