@@ -10,7 +10,6 @@ mod signals;
 
 use std::{io, process::ExitCode, sync::Arc};
 
-pub use clap;
 use clap::{Arg, ArgAction, CommandFactory, Parser, builder::BoolishValueParser};
 use memos_mcp_tools::{Backend, Credentials, Error, ReplyBody, Tools};
 use tokio::runtime::Builder;
