@@ -67,7 +67,8 @@ impl Context {
         let writes = !request.method().is_safe();
         let reply =
             exchange::fetch(&self.shared.upstream, self.caller(), endpoint.security, request);
-        O::from_reply(reply.await?).map_err(|error| reply::undecodable(error, writes, self.caller()))
+        O::from_reply(reply.await?)
+            .map_err(|error| reply::undecodable(error, writes, self.caller()))
     }
 
     /// Sends a request that no operation describes, with the caller's credentials, and reads the

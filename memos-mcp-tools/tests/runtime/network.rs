@@ -1,0 +1,156 @@
+use std::sync::{
+    Arc,
+    atomic::{AtomicUsize, Ordering::SeqCst},
+};
+
+use axum::{Json, Router, response::Html};
+use http::{HeaderMap, StatusCode, Uri, header};
+use memos_mcp_tools::{Backend, Caller, Credentials, Limits, Tools};
+use serde_json::{Value, json};
+use tokio::net::TcpListener;
+
+use crate::library::{call, call_as, tools};
+
+const TOKEN: &str = "secret-token-1";
+
+async fn listen(api: Router) -> String {
+    let listener = TcpListener::bind("127.0.0.1:0").await.unwrap();
+    let url = format!("http://{}", listener.local_addr().unwrap());
+    tokio::spawn(axum::serve(listener, api).into_future());
+    url
+}
+
+async fn over(api: Router) -> Tools {
+    tools(Backend::http(&listen(api).await).unwrap())
+}
+
+async fn read(tools: &Tools) -> Result<Value, String> {
+    let caller = Caller::local(Credentials::bearer(TOKEN).unwrap());
+    call_as(tools, caller, "get_book", json!({"book": "a"})).await
+}
+
+async fn write(tools: &Tools) -> Result<Value, String> {
+    call(tools, "update_book", json!({"book": "a", "body": {"title": "x"}})).await
+}
+
+/// An API that always answers with `status`, and how often it was asked.
+fn counting(status: StatusCode) -> (Router, Arc<AtomicUsize>) {
+    let requests = Arc::new(AtomicUsize::new(0));
+    let counter = Arc::clone(&requests);
+    let answer = async move || {
+        counter.fetch_add(1, SeqCst);
+        (status, Html("<html>Oops</html>"))
+    };
+    (Router::new().fallback(answer), requests)
+}
+
+#[tokio::test]
+async fn a_base_url_may_have_a_path_and_a_slash() {
+    let mirror = async |uri: Uri, headers: HeaderMap| {
+        Json(json!({"uri": uri.to_string(), "auth": headers[header::AUTHORIZATION].to_str().ok()}))
+    };
+    let url = listen(Router::new().fallback(mirror)).await;
+    for (end, uri) in
+        [("", "/books/a"), ("/", "/books/a"), ("/v2", "/v2/books/a"), ("/v2/", "/v2/books/a")]
+    {
+        let tools = tools(Backend::http(&format!("{url}{end}")).unwrap());
+        assert_eq!(read(&tools).await, Ok(json!({"uri": uri, "auth": format!("Bearer {TOKEN}")})));
+    }
+}
+
+#[test]
+fn a_wrong_url_is_refused_without_being_quoted() {
+    for url in [
+        "",
+        "host:5230",
+        "ftp://host",
+        "http://",
+        "http://me:hunter2@host",
+        "http://host?key=hunter2",
+        "http://host:99999",
+    ] {
+        let error = Backend::http(url).err().unwrap_or_else(|| panic!("{url}")).to_string();
+        assert!(error.starts_with("The URL") && !error.contains("hunter2"), "{error}");
+    }
+}
+
+#[tokio::test]
+async fn no_redirect_is_followed() {
+    let (elsewhere, requests) = counting(StatusCode::OK);
+    let elsewhere = listen(elsewhere).await;
+    let location = format!("{elsewhere}/in?session=1");
+    let redirect = async move || axum::response::Redirect::temporary(&location);
+    let error = read(&over(Router::new().fallback(redirect)).await).await.unwrap_err();
+    assert!(
+        error.starts_with(&format!(
+            "307 Temporary Redirect: the server redirects to {elsewhere}/in,"
+        )),
+        "{error}"
+    );
+    assert_eq!(requests.load(SeqCst), 0);
+}
+
+#[tokio::test]
+async fn a_read_is_repeated_after_a_gateway_error_and_a_write_is_not() {
+    let (api, requests) = counting(StatusCode::BAD_GATEWAY);
+    let tools = over(api).await;
+    let error = read(&tools).await.unwrap_err();
+    assert!(error.starts_with("502 Bad Gateway: the answer is a web page"), "{error}");
+    assert_eq!(requests.swap(0, SeqCst), 3);
+
+    assert!(write(&tools).await.unwrap_err().contains("Whether the change was made is unknown"));
+    assert_eq!(requests.load(SeqCst), 1);
+}
+
+#[tokio::test]
+async fn a_web_page_is_no_success() {
+    let tools = over(counting(StatusCode::OK).0).await;
+    for error in [read(&tools).await.unwrap_err(), write(&tools).await.unwrap_err()] {
+        assert!(error.starts_with("The server answered 200 OK with a web page"), "{error}");
+    }
+}
+
+#[tokio::test]
+async fn a_success_of_the_wrong_shape_is_quoted() {
+    let tools = over(Router::new().fallback(async || Json(json!({"title": 5})))).await;
+    let error = read(&tools).await.unwrap_err();
+    assert!(error.contains("not as described") && error.ends_with(r#"{"title":5}"#), "{error}");
+}
+
+#[tokio::test]
+async fn a_token_that_the_api_quotes_is_removed() {
+    let body = json!({"message": format!("bad token {TOKEN}")});
+    let tools =
+        over(Router::new().fallback(async move || (StatusCode::UNAUTHORIZED, Json(body)))).await;
+    assert_eq!(read(&tools).await, Err("401 Unauthorized: bad token [secret]".to_owned()));
+    assert!(!format!("{:?}", Credentials::bearer(TOKEN)).contains(TOKEN));
+}
+
+#[tokio::test]
+async fn a_hang_and_a_long_reply_are_given_up() {
+    let limits = Limits { timeout: std::time::Duration::from_millis(50), ..Limits::default() };
+    let mut hanging = over(Router::new().fallback(std::future::pending::<()>)).await;
+    assert!(read(hanging.set_limits(limits)).await.unwrap_err().contains("timed out"));
+
+    let mut long = over(Router::new().fallback(async || "x".repeat(101))).await;
+    long.set_limits(Limits { max_reply_bytes: 100, ..Limits::default() });
+    assert!(read(&long).await.unwrap_err().contains("over the limit of 100 bytes"));
+}
+
+#[tokio::test]
+async fn the_api_gets_a_bounded_number_of_requests_at_once() {
+    let counts = Arc::new((AtomicUsize::new(0), AtomicUsize::new(0)));
+    let seen = Arc::clone(&counts);
+    let slow = async move || {
+        let (now, most) = &*seen;
+        most.fetch_max(now.fetch_add(1, SeqCst) + 1, SeqCst);
+        tokio::task::yield_now().await;
+        now.fetch_sub(1, SeqCst);
+        Json(json!({}))
+    };
+    let mut tools = tools(Backend::in_process(Router::new().fallback(slow)));
+    tools.set_limits(Limits { in_flight: 3, ..Limits::default() });
+    let results = futures_util::future::join_all((0..20).map(|_| read(&tools))).await;
+    assert!(results.iter().all(Result::is_ok));
+    assert_eq!(counts.1.load(SeqCst), 3);
+}
