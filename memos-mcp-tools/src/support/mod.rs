@@ -1,14 +1,23 @@
 //! The types and functions that generated structs are made of.
 
+mod attributes;
+mod macros;
+mod words;
+
 use std::{
     borrow::Cow,
+    collections::BTreeMap,
     ops::{Deref, DerefMut},
 };
 
 use base64::{Engine, engine::general_purpose::STANDARD_PAD_INDIFFERENT};
 use schemars::{JsonSchema, Schema, SchemaGenerator};
-use serde::{Deserialize, Deserializer, Serialize, Serializer};
-use serde_json::{Map, Value};
+use serde::{Deserialize, Deserializer, Serialize, Serializer, de::IgnoredAny};
+pub use serde_json::Value;
+
+pub use self::attributes::{is_unset, keywords, or_default, unlisted, write_or};
+#[doc(hidden)]
+pub use self::words::{read_word, words_schema};
 
 /// The schema keyword, `true`, of a field where null is a value and does not mean absent.
 pub const NULLABLE: &str = "x-nullable";
@@ -79,18 +88,18 @@ impl<T: JsonSchema> JsonSchema for Nullable<T> {
 /// The fields of a reply that its type does not name, without the null ones.
 #[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, JsonSchema)]
 #[serde(transparent)]
-pub struct Extra(Map<String, Value>);
+pub struct Extra(Object);
 
 impl<'de> Deserialize<'de> for Extra {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        let mut fields = Map::deserialize(deserializer)?;
+        let mut fields = Object::deserialize(deserializer)?;
         fields.retain(|_, value| !value.is_null());
         Ok(Self(fields))
     }
 }
 
 impl Deref for Extra {
-    type Target = Map<String, Value>;
+    type Target = Object;
 
     fn deref(&self) -> &Self::Target {
         &self.0
@@ -135,24 +144,35 @@ impl File {
     }
 }
 
-/// Reads null as the type's default, for `deserialize_with`.
-pub fn null_as_default<'de, D, T>(deserializer: D) -> Result<T, D::Error>
-where
-    D: Deserializer<'de>,
-    T: Deserialize<'de> + Default,
-{
-    Ok(Option::deserialize(deserializer)?.unwrap_or_default())
+/// A map with values of one type.
+pub type Map<T> = BTreeMap<String, T>;
+
+/// A map of any values.
+pub type Object = serde_json::Map<String, Value>;
+
+/// A number that is written as it was read: `3` does not become `3.0`.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(transparent)]
+pub struct Number(pub serde_json::Number);
+
+impl Default for Number {
+    fn default() -> Self {
+        Self(0.into())
+    }
 }
 
-/// Whether a value is its type's default, for `skip_serializing_if`.
-pub fn is_default<T: Default + PartialEq>(value: &T) -> bool {
-    *value == T::default()
+impl<T: Into<serde_json::Number>> From<T> for Number {
+    fn from(number: T) -> Self {
+        Self(number.into())
+    }
 }
 
-/// Includes the module that `memos_mcp_codegen::build` wrote.
-#[macro_export]
-macro_rules! include_tools {
-    () => {
-        include!(concat!(env!("OUT_DIR"), "/tools.rs"));
-    };
+/// A reply's field that is read and dropped, so that it reaches no result.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, JsonSchema)]
+pub struct Omitted;
+
+impl<'de> Deserialize<'de> for Omitted {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        IgnoredAny::deserialize(deserializer).map(|_| Self)
+    }
 }

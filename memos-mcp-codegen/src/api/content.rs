@@ -1,0 +1,218 @@
+//! Chooses among the media types of a request body and of the successful replies.
+
+use indexmap::IndexSet;
+use serde_json::Value;
+
+use super::{Api, Location, SchemaId, Shape, Spelling, members};
+
+pub const JSON: &str = "application/json";
+pub(super) const JSON_OR_ANY: &str = "application/json, */*;q=0.5";
+const FORM: &str = "application/x-www-form-urlencoded";
+
+pub struct Body<'d> {
+    pub required: bool,
+    pub description: Option<&'d str>,
+    pub media_type: &'d str,
+    pub encoding: Encoding<'d>,
+    pub schema: SchemaId,
+}
+
+#[derive(Debug, Clone)]
+pub enum Encoding<'d> {
+    Json,
+    /// With the fields whose spelling the document states.
+    Form(Vec<(&'d str, Spelling)>),
+    /// With the parts that are files or have a stated media type.
+    Multipart(Vec<Part<'d>>),
+    Text,
+    Binary,
+}
+
+#[derive(Debug, Clone)]
+pub struct Part<'d> {
+    pub name: &'d str,
+    pub file: bool,
+    pub media_type: Option<&'d str>,
+}
+
+/// What a successful call gives back.
+#[derive(Debug, Clone, Copy)]
+pub enum Reply {
+    Nothing,
+    Json {
+        schema: SchemaId,
+        may_be_empty: bool,
+    },
+    /// Text or bytes, at least sometimes.
+    Media,
+}
+
+/// A media type without its parameters, in lower case.
+fn essence(media_type: &str) -> String {
+    media_type.split(';').next().unwrap_or_default().trim().to_ascii_lowercase()
+}
+
+pub(super) fn is_json(media_type: &str) -> bool {
+    let essence = essence(media_type);
+    essence.ends_with("/json") || essence.ends_with("+json")
+}
+
+fn is_textual(essence: &str) -> bool {
+    const ENDINGS: [&str; 7] = ["xml", "yaml", "ndjson", "jsonl", "sdp", "graphql", "sql"];
+    essence.starts_with("text/") || ENDINGS.iter().any(|ending| essence.ends_with(ending))
+}
+
+/// Whether a media type can be sent as a header.
+fn is_sendable(media_type: &str) -> bool {
+    media_type.contains('/') && media_type.bytes().all(|byte| (b' '..=b'~').contains(&byte))
+}
+
+/// The 2xx responses, or else the default one.
+pub(super) fn successes(responses: &Value) -> Vec<&Value> {
+    let found: Vec<_> = members(responses)
+        .filter(|(status, _)| status.len() == 3 && status.starts_with('2'))
+        .map(|(_, response)| response)
+        .collect();
+    let is_redirected = members(responses).any(|(status, _)| status.starts_with(['1', '3']));
+    match responses.get("default") {
+        Some(default) if found.is_empty() && !is_redirected => vec![default],
+        _ => found,
+    }
+}
+
+impl<'d> Api<'d> {
+    pub(super) fn body(&mut self, node: &'d Value) -> Result<Option<Body<'d>>, String> {
+        let mut offers = Vec::new();
+        for (media_type, media) in members(&node["content"]) {
+            offers.extend(self.offer(node, media_type, media));
+        }
+        match (offers.into_iter().min_by_key(|(rank, _)| *rank), members(&node["content"]).next()) {
+            (Some((_, body)), _) => Ok(Some(body)),
+            (None, None) => Ok(None),
+            (None, Some((media_type, _))) => {
+                Err(format!("its request body cannot be written as `{media_type}`"))
+            }
+        }
+    }
+
+    /// One way to send a body, with its rank: the lowest is used.
+    fn offer(
+        &mut self,
+        body: &'d Value,
+        stated: &'d str,
+        media: &'d Value,
+    ) -> Option<(u8, Body<'d>)> {
+        let id = self.schemas.node(&media["schema"]);
+        let schema = self.schemas.get(id);
+        let is_structured = schema.object().is_some() || schema.items().is_some();
+        let has_fields = schema.object().is_some() || !matches!(schema.shape, Shape::Of(_));
+        let essence = essence(stated);
+        let is_range = essence.contains('*');
+        let (rank, media_type, encoding) = if !is_sendable(stated) {
+            return None;
+        } else if is_json(stated) && !schema.is_binary() {
+            let rank = if essence == JSON { 1 } else { 2 + u8::from(is_range) };
+            (rank, if is_range { JSON } else { stated }, Encoding::Json)
+        } else if essence == FORM && has_fields {
+            (4, stated, Encoding::Form(form_fields(&media["encoding"])))
+        } else if essence.starts_with("multipart/") && has_fields {
+            let parts = self.parts(id, &media["encoding"]);
+            // Only this encoding can carry the files.
+            let rank = if parts.iter().any(|part| part.file) { 0 } else { 5 };
+            (
+                rank,
+                if is_range { "multipart/form-data" } else { stated },
+                Encoding::Multipart(parts),
+            )
+        } else if essence == FORM || essence.starts_with("multipart/") {
+            return None;
+        } else if matches!(&*essence, "*/*" | "application/*") && is_structured {
+            (6, JSON, Encoding::Json)
+        } else if !schema.is_binary() && (is_textual(&essence) || is_range && schema.is_text()) {
+            (7, if is_range { "text/plain" } else { stated }, Encoding::Text)
+        } else {
+            (8, if is_range { "application/octet-stream" } else { stated }, Encoding::Binary)
+        };
+        let description = body["description"].as_str().filter(|text| !text.is_empty());
+        let required = body["required"] == true;
+        Some((rank, Body { required, description, media_type, encoding, schema: id }))
+    }
+
+    fn parts(&mut self, body: SchemaId, encodings: &'d Value) -> Vec<Part<'d>> {
+        let schema = self.schemas.get(body);
+        let mut parts = Vec::new();
+        for (name, id) in schema.object().into_iter().flat_map(|object| &object.properties) {
+            let field = self.schemas.get(*id);
+            let file = field.is_binary()
+                || field.items().is_some_and(|items| self.schemas.get(items).is_binary());
+            let media_type = encodings[name]["contentType"]
+                .as_str()
+                .filter(|stated| is_sendable(stated) && !stated.contains(['*', ',']));
+            if file || media_type.is_some() {
+                parts.push(Part { name, file, media_type });
+            }
+        }
+        parts
+    }
+
+    /// The reply and the `Accept` header that asks for it.
+    pub(super) fn reply(&mut self, responses: &[&'d Value]) -> Result<(Reply, String), String> {
+        let mut schemas = Vec::new();
+        let mut accepted = IndexSet::new();
+        let (mut may_be_empty, mut has_media, mut has_stream) = (false, false, false);
+        for response in responses {
+            let (streams, offers): (Vec<_>, Vec<_>) = members(&response["content"])
+                .filter(|(media_type, _)| is_sendable(media_type))
+                .partition(|(media_type, _)| essence(media_type) == "text/event-stream");
+            has_stream |= !streams.is_empty();
+            may_be_empty |= offers.is_empty();
+            let json = offers.iter().filter_map(|offer| self.as_json(*offer)).collect::<Vec<_>>();
+            if let Some((media_type, schema)) = json.iter().min_by_key(|(kind, _)| *kind != JSON) {
+                accepted.insert(*media_type);
+                schemas.push(*schema);
+            } else {
+                has_media |= !offers.is_empty();
+                accepted.extend(offers.iter().map(|(media_type, _)| *media_type));
+            }
+        }
+        let accept = accepted.into_iter().collect::<Vec<_>>().join(", ");
+        if has_media {
+            Ok((Reply::Media, accept))
+        } else if !schemas.is_empty() {
+            Ok((Reply::Json { schema: self.schemas.either(&schemas), may_be_empty }, accept))
+        } else if has_stream {
+            Err("its reply is an event stream (`text/event-stream`), which need never end".into())
+        } else {
+            Ok((Reply::Nothing, JSON.into()))
+        }
+    }
+
+    fn as_json(
+        &mut self,
+        (media_type, media): (&'d str, &'d Value),
+    ) -> Option<(&'d str, SchemaId)> {
+        let id = self.schemas.node(&media["schema"]);
+        let schema = self.schemas.get(id);
+        if is_json(media_type) {
+            let asked = if media_type.contains('*') { JSON } else { media_type };
+            return (!schema.is_binary()).then_some((asked, id));
+        }
+        let is_data = !schema.is_text() && !matches!(schema.shape, Shape::Any);
+        (essence(media_type) == "*/*" && is_data).then_some((JSON_OR_ANY, id))
+    }
+}
+
+fn form_fields(encodings: &Value) -> Vec<(&str, Spelling)> {
+    members(encodings)
+        .filter_map(|(name, encoding)| {
+            if encoding.get("style").or(encoding.get("explode")).is_some() {
+                Some((name, Spelling::stated(Location::Query, encoding)))
+            } else {
+                encoding["contentType"]
+                    .as_str()
+                    .is_some_and(is_json)
+                    .then_some((name, Spelling::JSON))
+            }
+        })
+        .collect()
+}

@@ -1,0 +1,91 @@
+//! The API model: what a document says goes on the wire.
+//!
+//! Operations and schemas are read one at a time, when a tool reaches them, so a flaw elsewhere
+//! in the document never matters. Nothing here knows the curation or Rust.
+
+mod content;
+mod keywords;
+mod merge;
+mod node;
+mod operation;
+mod schema;
+mod schemas;
+mod security;
+
+use openapiv3::Server;
+use serde::Deserialize;
+use serde_json::Value;
+
+pub use self::{
+    content::{Body, Encoding, JSON, Part, Reply},
+    keywords::Keywords,
+    operation::{Heading, Location, Operation, Parameter, Spelling},
+    schema::{Forms, Numeric, Object, Others, Schema, SchemaId, Shape, Text, Variant},
+    schemas::Schemas,
+    security::{Place, Scheme},
+};
+use crate::{
+    document::{Document, FLAW},
+    report::Diagnostic,
+};
+
+/// A document's operations, schemas and security schemes.
+pub struct Api<'d> {
+    pub document: &'d Document,
+    pub headings: Vec<Heading<'d>>,
+    pub schemas: Schemas<'d>,
+    schemes: Vec<Scheme>,
+}
+
+impl<'d> Api<'d> {
+    pub fn new(document: &'d Document) -> Self {
+        Self {
+            document,
+            headings: Heading::all(document.root()),
+            schemas: Schemas::new(document),
+            schemes: security::schemes(document.root()),
+        }
+    }
+
+    /// The first server's URL with its variables at their defaults. It may be relative.
+    pub fn server_url(&self) -> Option<String> {
+        self.server_urls().into_iter().next().filter(|url| !url.is_empty())
+    }
+
+    /// The document's servers or, where only its operations name any, the first one's.
+    fn server_urls(&self) -> Vec<String> {
+        let owners = self.headings.iter().map(|heading| heading.node);
+        let mut lists = [self.document.root()].into_iter().chain(owners).map(server_urls);
+        lists.find(|urls| !urls.is_empty()).unwrap_or_default()
+    }
+}
+
+fn server_urls(owner: &Value) -> Vec<String> {
+    let url = |server: Server| {
+        let variables = server.variables.iter().flatten();
+        let url = variables.fold(server.url.clone(), |url, (name, variable)| {
+            url.replace(&format!("{{{name}}}"), &variable.default)
+        });
+        url.trim_end_matches('/').to_owned()
+    };
+    elements(&owner["servers"]).filter_map(|node| Server::deserialize(node).ok()).map(url).collect()
+}
+
+/// The problem that the document's reader met at this node, if any.
+fn flaw(document: &Document, node: &Value) -> Option<Diagnostic> {
+    document.flaw(node.get(FLAW)?).map(|flaw| flaw.diagnostic())
+}
+
+fn elements(node: &Value) -> impl Iterator<Item = &Value> {
+    node.as_array().into_iter().flatten()
+}
+
+fn members(node: &Value) -> impl Iterator<Item = (&str, &Value)> {
+    node.as_object().into_iter().flatten().map(|(key, value)| (key.as_str(), value))
+}
+
+/// Converts only the named members of a node, leaving the schemas below it for later.
+fn convert<'d, T: Deserialize<'d>>(node: &'d Value, keys: &[&str]) -> serde_json::Result<T> {
+    let kept = members(node).filter(|(key, _)| keys.contains(key));
+    T::deserialize(serde::de::value::MapDeserializer::new(kept))
+}

@@ -1,0 +1,147 @@
+//! Reads what one schema object says itself, leaving out the schemas that it combines.
+
+use std::rc::Rc;
+
+use indexmap::IndexSet;
+use openapiv3::AnySchema;
+use serde_json::Value;
+
+use super::{
+    Forms, Keywords, Numeric, Object, Others, Schemas, Shape, convert, elements, flaw, members,
+    schema::{List, Notes, Text},
+};
+use crate::report::Diagnostic;
+
+const NARROWING: &[&str] = &[
+    "type",
+    "format",
+    "enum",
+    "pattern",
+    "minimum",
+    "maximum",
+    "exclusiveMinimum",
+    "exclusiveMaximum",
+    "multipleOf",
+    "minLength",
+    "maxLength",
+    "minItems",
+    "maxItems",
+    "uniqueItems",
+];
+
+impl<'d> Notes<'d> {
+    pub(super) fn of(node: &'d Value) -> Self {
+        let mut notes = Self::default();
+        for (key, value) in members(node) {
+            match key {
+                "description" => notes.description = value.as_str().filter(|text| !text.is_empty()),
+                "default" => notes.default = Some(value),
+                "nullable" => notes.nullable = value == true,
+                "readOnly" => notes.read_only = value == true,
+                "writeOnly" => notes.write_only = value == true,
+                "deprecated" => notes.deprecated = value == true,
+                _ => {}
+            }
+        }
+        notes
+    }
+}
+
+impl<'d> Schemas<'d> {
+    pub(super) fn own_shape(&mut self, node: &'d Value) -> Shape<'d> {
+        if let Some(flaw) = flaw(self.document, node) {
+            return Shape::Flawed(Rc::new(flaw));
+        }
+        let schema: AnySchema = match convert(node, NARROWING) {
+            Ok(schema) => schema,
+            Err(error) => {
+                let message = format!("a schema is malformed: {error}");
+                return Shape::Flawed(Rc::new(Diagnostic::error(message)));
+            }
+        };
+        let mut forms = Forms::default();
+        if node["not"].as_object().is_some_and(|not| not.is_empty()) {
+            return Shape::Of(Rc::new(forms));
+        }
+        let kinds = kinds(&schema, node);
+        if kinds.is_empty() {
+            return Shape::Any;
+        }
+        for kind in kinds {
+            match kind {
+                "boolean" => forms.boolean = Some(Keywords::of_boolean(&schema)),
+                "integer" | "number" => {
+                    let keywords = Keywords::of_number(&schema);
+                    forms.number = Some(Numeric { integer: kind == "integer", keywords });
+                }
+                "string" => {
+                    let values: IndexSet<_> = strings(&node["enum"]).collect();
+                    let closed = !values.is_empty();
+                    forms.text =
+                        Some(Text { values, closed, keywords: Keywords::of_text(&schema) });
+                }
+                "array" => {
+                    let items = self.node(&node["items"]);
+                    forms.list = Some(List { items, keywords: Keywords::of_list(&schema) });
+                }
+                "object" => forms.object = Some(self.own_object(node)),
+                "null" => {}
+                _ => return Shape::Any,
+            }
+        }
+        Shape::Of(Rc::new(forms))
+    }
+
+    fn own_object(&mut self, node: &'d Value) -> Object<'d> {
+        Object {
+            properties: members(&node["properties"])
+                .map(|(name, property)| (name, self.node(property)))
+                .collect(),
+            required: strings(&node["required"]).collect(),
+            others: match &node["additionalProperties"] {
+                Value::Null => Others::Unstated,
+                Value::Bool(false) => Others::Refused,
+                others => Others::Allowed(self.node(others)),
+            },
+            variants: Vec::new(),
+        }
+    }
+}
+
+fn strings(list: &Value) -> impl Iterator<Item = &str> {
+    elements(list).filter_map(Value::as_str)
+}
+
+/// The kinds of value that a schema is about: its type, or those that its keywords imply.
+fn kinds<'a>(schema: &'a AnySchema, node: &Value) -> Vec<&'a str> {
+    if let Some(kind) = &schema.typ {
+        return vec![kind];
+    }
+    if !schema.enumeration.is_empty() {
+        let kind = |value: &Value| match value {
+            Value::Null => "null",
+            Value::Bool(_) => "boolean",
+            Value::Number(_) => "number",
+            Value::String(_) => "string",
+            Value::Array(_) => "array",
+            Value::Object(_) => "object",
+        };
+        return schema.enumeration.iter().map(kind).collect::<IndexSet<_>>().into_iter().collect();
+    }
+    let has = |keys: &[&str]| keys.iter().any(|key| node.get(key).is_some());
+    // Beside a union, a keyword narrows the branches of its kind and leaves the others alone.
+    let is_union = has(&["oneOf", "anyOf"]);
+    if has(&["properties", "additionalProperties"]) || node["required"].is_array() {
+        vec!["object"]
+    } else if is_union {
+        Vec::new()
+    } else if has(&["items", "minItems", "maxItems"]) {
+        vec!["array"]
+    } else if has(&["pattern", "minLength", "maxLength"]) || node["format"] == "binary" {
+        vec!["string"]
+    } else if has(&["minimum", "maximum"]) {
+        vec!["number"]
+    } else {
+        Vec::new()
+    }
+}

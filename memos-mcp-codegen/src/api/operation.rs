@@ -1,0 +1,256 @@
+//! Operations and their parameters.
+
+use openapiv3::{PathStyle, QueryStyle};
+use serde::Deserialize;
+use serde_json::Value;
+
+use super::{Api, Body, Reply, SchemaId, Scheme, content, elements, flaw, members, server_urls};
+use crate::{
+    document::{METHODS, child},
+    report::Diagnostic,
+};
+
+/// Headers that describe the message, which the runtime writes itself.
+const MANAGED_HEADERS: [&str; 7] = [
+    "accept",
+    "accept-encoding",
+    "connection",
+    "content-length",
+    "content-type",
+    "host",
+    "transfer-encoding",
+];
+
+/// What identifies an operation, known without reading the rest of it.
+#[derive(Debug, Clone, Copy)]
+pub struct Heading<'d> {
+    pub id: Option<&'d str>,
+    /// In lower case.
+    pub method: &'d str,
+    pub path: &'d str,
+    pub(super) node: &'d Value,
+}
+
+impl<'d> Heading<'d> {
+    pub(super) fn all(root: &'d Value) -> Vec<Self> {
+        let of_path = |(path, item): (&'d str, &'d Value)| {
+            members(item).filter(|(method, _)| METHODS.contains(method)).map(
+                move |(method, node)| {
+                    let id = node["operationId"].as_str().filter(|id| !id.trim().is_empty());
+                    Self { id, method, path, node }
+                },
+            )
+        };
+        members(&root["paths"])
+            .filter(|(path, _)| path.starts_with('/'))
+            .flat_map(of_path)
+            .collect()
+    }
+
+    /// `GET /books/{book}`
+    pub fn route(&self) -> String {
+        format!("{} {}", self.method.to_ascii_uppercase(), self.path)
+    }
+
+    pub fn is_called(&self, name: &str) -> bool {
+        self.id == Some(name) || name.ends_with(self.path) && self.route() == name
+    }
+
+    pub fn pointer(&self) -> String {
+        child(&child("/paths", self.path), self.method)
+    }
+
+    pub fn summary(&self) -> Option<&'d str> {
+        self.node["summary"].as_str()
+    }
+
+    pub fn description(&self) -> Option<&'d str> {
+        self.node["description"].as_str()
+    }
+
+    pub fn tag(&self) -> Option<&'d str> {
+        self.node["tags"][0].as_str()
+    }
+
+    pub fn is_deprecated(&self) -> bool {
+        self.node["deprecated"] == true
+    }
+}
+
+/// Everything that goes on the wire for one operation.
+pub struct Operation<'d> {
+    pub parameters: Vec<Parameter<'d>>,
+    pub body: Option<Body<'d>>,
+    pub reply: Reply,
+    pub accept: String,
+    pub security: Vec<Vec<Scheme>>,
+}
+
+pub struct Parameter<'d> {
+    pub name: &'d str,
+    pub location: Location,
+    pub spelling: Spelling,
+    pub required: bool,
+    pub deprecated: bool,
+    pub description: Option<&'d str>,
+    pub schema: SchemaId,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Location {
+    Path,
+    Query,
+    Header,
+    Cookie,
+}
+
+impl Location {
+    pub fn as_str(self) -> &'static str {
+        match self {
+            Self::Path => "path",
+            Self::Query => "query",
+            Self::Header => "header",
+            Self::Cookie => "cookie",
+        }
+    }
+}
+
+/// How a list or an object is written in a parameter.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub struct Spelling {
+    pub style: Style,
+    pub explode: bool,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Style {
+    Simple,
+    Label,
+    Matrix,
+    Form,
+    SpaceDelimited,
+    PipeDelimited,
+    TabDelimited,
+    DeepObject,
+    Json,
+}
+
+impl Spelling {
+    pub(super) const JSON: Self = Self { style: Style::Json, explode: false };
+
+    pub fn usual(location: Location) -> Self {
+        Self::stated(location, &Value::Null)
+    }
+
+    /// From the `style` and `explode` of a parameter or of a form's field.
+    pub(super) fn stated(location: Location, node: &Value) -> Self {
+        let stated = &node["style"];
+        let style = match location {
+            Location::Header => Style::Simple,
+            Location::Cookie => Style::Form,
+            Location::Path => match PathStyle::deserialize(stated).unwrap_or_default() {
+                PathStyle::Simple => Style::Simple,
+                PathStyle::Label => Style::Label,
+                PathStyle::Matrix => Style::Matrix,
+            },
+            Location::Query if node["x-style"] == "tabDelimited" => Style::TabDelimited,
+            Location::Query => match QueryStyle::deserialize(stated).unwrap_or_default() {
+                QueryStyle::Form => Style::Form,
+                QueryStyle::SpaceDelimited => Style::SpaceDelimited,
+                QueryStyle::PipeDelimited => Style::PipeDelimited,
+                QueryStyle::DeepObject => Style::DeepObject,
+            },
+        };
+        Self { style, explode: node["explode"].as_bool().unwrap_or(style == Style::Form) }
+    }
+}
+
+impl<'d> Api<'d> {
+    /// Reads an operation, or says why it cannot be a tool.
+    pub fn operation(&mut self, heading: &Heading<'d>) -> Result<Operation<'d>, Box<Diagnostic>> {
+        if let Some(flaw) = flaw(self.document, heading.node) {
+            return Err(Box::new(flaw));
+        }
+        let document = self.document;
+        let unsupported = |reason: String| {
+            Box::new(Diagnostic::error(reason).at(document.locate(&heading.pointer())))
+        };
+        self.check_server(heading.node).map_err(unsupported)?;
+        let mut security = self.security(heading.node);
+        let mut parameters = Vec::new();
+        for node in elements(&heading.node["parameters"]) {
+            let Some(parameter) = self.parameter(node).map_err(unsupported)? else {
+                continue;
+            };
+            if !self.take_as_credential(parameter.location, parameter.name, &mut security) {
+                parameters.push(parameter);
+            }
+        }
+        let responses = content::successes(&heading.node["responses"]);
+        if let Some(flaw) = responses.iter().find_map(|response| flaw(document, response)) {
+            return Err(Box::new(flaw));
+        }
+        if responses.is_empty() && heading.node["responses"].get("101").is_some() {
+            return Err(unsupported("it switches to another protocol, such as WebSocket".into()));
+        }
+        let body = self.body(&heading.node["requestBody"]).map_err(unsupported)?;
+        let (reply, accept) = self.reply(&responses).map_err(unsupported)?;
+        let (reply, accept) = match (heading.method, reply) {
+            ("head", _) => (Reply::Nothing, accept),
+            // A read has a result, whether or not the document describes it.
+            ("get", Reply::Nothing) => (Reply::Media, content::JSON_OR_ANY.into()),
+            _ => (reply, accept),
+        };
+        Ok(Operation { parameters, body, reply, accept, security })
+    }
+
+    /// All tools share one base URL, so an operation that lives on another host cannot be one.
+    fn check_server(&self, operation: &Value) -> Result<(), String> {
+        let own = server_urls(operation);
+        if own.is_empty() {
+            return Ok(());
+        }
+        let usual = self.server_urls();
+        match own.first() {
+            Some(url) if !own.iter().any(|url| usual.contains(url)) => {
+                Err(format!("it is served by `{url}`, not by the document's server"))
+            }
+            _ => Ok(()),
+        }
+    }
+
+    /// `None` for a parameter that is not the caller's to give.
+    fn parameter(&mut self, node: &'d Value) -> Result<Option<Parameter<'d>>, String> {
+        let (Some(name), Ok(location)) =
+            (node["name"].as_str(), Location::deserialize(&node["in"]))
+        else {
+            return Err("a parameter has no name or location".into());
+        };
+        if location == Location::Header {
+            if MANAGED_HEADERS.iter().any(|managed| managed.eq_ignore_ascii_case(name)) {
+                return Ok(None);
+            }
+            let is_token = |c: char| c.is_ascii_alphanumeric() || "!#$%&'*+-.^_`|~".contains(c);
+            if name.is_empty() || !name.chars().all(is_token) {
+                return Err(format!("`{name}` cannot be the name of a header"));
+            }
+        }
+        let (schema, spelling) = match members(&node["content"]).next() {
+            Some((media_type, media)) if content::is_json(media_type) => {
+                (&media["schema"], Spelling::JSON)
+            }
+            Some((_, media)) => (&media["schema"], Spelling::usual(location)),
+            None => (&node["schema"], Spelling::stated(location, node)),
+        };
+        Ok(Some(Parameter {
+            name,
+            location,
+            spelling,
+            required: node["required"] == true,
+            deprecated: node["deprecated"] == true,
+            description: node["description"].as_str().filter(|text| !text.is_empty()),
+            schema: self.schemas.node(schema),
+        }))
+    }
+}

@@ -1,0 +1,328 @@
+//! Resolves schemas on demand, one level at a time.
+//!
+//! A property that two combined objects share becomes a new combination, resolved in its turn.
+//! Equal combinations get one id, so recursive schemas close into cycles.
+
+use std::{collections::HashMap, ptr, rc::Rc};
+
+use indexmap::IndexSet;
+use serde_json::Value;
+
+use super::{
+    Forms, Object, Schema, SchemaId, Shape, elements, members,
+    schema::{Notes, Text},
+};
+use crate::{
+    document::{Document, SCHEMAS},
+    report::Diagnostic,
+};
+
+/// How many schemas may be combined one inside another.
+const MAX_NESTING: usize = 100;
+/// Recursive unions can combine in exponentially many ways. Past these, a value is untyped.
+const MAX_COMBINATIONS: usize = 50_000;
+const MAX_ALTERNATION: usize = 8;
+
+#[derive(Debug, Clone, PartialEq, Eq, Hash)]
+pub(super) enum Combination {
+    All(Vec<SchemaId>),
+    Either(Vec<SchemaId>),
+}
+
+#[derive(Clone)]
+enum Origin<'d> {
+    Node {
+        node: &'d Value,
+        name: Option<&'d str>,
+    },
+    /// A node without its subtypes, as they inherit it.
+    Base {
+        node: &'d Value,
+        name: &'d str,
+    },
+    Combined(Combination),
+    Made,
+}
+
+struct Entry<'d> {
+    origin: Origin<'d>,
+    alternation: usize,
+    resolved: Option<Rc<Schema<'d>>>,
+}
+
+/// Every schema that has been reached.
+pub struct Schemas<'d> {
+    pub(super) document: &'d Document,
+    entries: Vec<Entry<'d>>,
+    nodes: HashMap<*const Value, SchemaId>,
+    bases: HashMap<*const Value, SchemaId>,
+    combinations: HashMap<Combination, SchemaId>,
+    /// The components that name each component in their `allOf`.
+    heirs: Option<HashMap<&'d str, Vec<&'d str>>>,
+    resolving: Vec<SchemaId>,
+}
+
+impl SchemaId {
+    /// The schema that allows anything.
+    pub const ANY: Self = Self(0);
+}
+
+impl<'d> Schemas<'d> {
+    pub(super) fn new(document: &'d Document) -> Self {
+        let mut schemas = Self {
+            document,
+            entries: Vec::new(),
+            nodes: HashMap::new(),
+            bases: HashMap::new(),
+            combinations: HashMap::new(),
+            heirs: None,
+            resolving: Vec::new(),
+        };
+        schemas.make(Shape::Any);
+        schemas
+    }
+
+    fn components(&self) -> &'d Value {
+        &self.document.root()["components"]["schemas"]
+    }
+
+    pub fn names(&self) -> impl Iterator<Item = &'d str> + use<'d> {
+        members(self.components()).map(|(name, _)| name)
+    }
+
+    pub fn named(&mut self, name: &str) -> Option<SchemaId> {
+        let (name, node) = self.components().as_object()?.get_key_value(name)?;
+        Some(self.intern(node, Some(name)))
+    }
+
+    pub(super) fn node(&mut self, node: &'d Value) -> SchemaId {
+        if !node.is_object() {
+            return SchemaId::ANY;
+        }
+        referent(node).and_then(|name| self.named(name)).unwrap_or_else(|| self.intern(node, None))
+    }
+
+    fn intern(&mut self, node: &'d Value, name: Option<&'d str>) -> SchemaId {
+        let entries = &mut self.entries;
+        *self.nodes.entry(node).or_insert_with(|| add(entries, Origin::Node { node, name }, 0))
+    }
+
+    fn base(&mut self, node: &'d Value, name: &'d str) -> SchemaId {
+        let entries = &mut self.entries;
+        *self.bases.entry(node).or_insert_with(|| add(entries, Origin::Base { node, name }, 0))
+    }
+
+    pub(super) fn make(&mut self, shape: Shape<'d>) -> SchemaId {
+        let identity = add(&mut self.entries, Origin::Made, 0);
+        let schema = Schema::new(identity, shape);
+        self.entries[identity.0].resolved = Some(Rc::new(schema));
+        identity
+    }
+
+    /// The schema of a value that satisfies all of these.
+    pub(super) fn all(&mut self, parts: &[SchemaId]) -> SchemaId {
+        self.combine(parts, Combination::All)
+    }
+
+    /// The schema of a value that satisfies any of these.
+    pub fn either(&mut self, branches: &[SchemaId]) -> SchemaId {
+        self.combine(branches, Combination::Either)
+    }
+
+    fn combine(&mut self, ids: &[SchemaId], how: fn(Vec<SchemaId>) -> Combination) -> SchemaId {
+        let mut flat = IndexSet::new();
+        for id in ids {
+            match (&self.entries[id.0].origin, how(Vec::new())) {
+                (Origin::Combined(Combination::All(inner)), Combination::All(_))
+                | (Origin::Combined(Combination::Either(inner)), Combination::Either(_)) => {
+                    flat.extend(inner);
+                }
+                _ => flat.extend([*id]),
+            }
+        }
+        let mut ids: Vec<_> = flat.into_iter().collect();
+        if let [only] = ids[..] {
+            return only;
+        }
+        let alternation =
+            1 + ids.iter().map(|id| self.entries[id.0].alternation).max().unwrap_or(0);
+        let in_document_order = how(ids.clone());
+        ids.sort();
+        let is_full = self.combinations.len() >= MAX_COMBINATIONS;
+        match self.combinations.entry(how(ids)) {
+            std::collections::hash_map::Entry::Occupied(known) => *known.get(),
+            _ if is_full || alternation > MAX_ALTERNATION => SchemaId::ANY,
+            new => *new.or_insert(add(
+                &mut self.entries,
+                Origin::Combined(in_document_order),
+                alternation,
+            )),
+        }
+    }
+
+    pub fn get(&mut self, id: SchemaId) -> Rc<Schema<'d>> {
+        if let Some(schema) = &self.entries[id.0].resolved {
+            return schema.clone();
+        }
+        let unresolved = |shape| Rc::new(Schema::new(id, shape));
+        if self.resolving.contains(&id) {
+            return unresolved(Shape::Any);
+        }
+        if self.resolving.len() >= MAX_NESTING {
+            let message = format!("schemas are combined more than {MAX_NESTING} levels deep");
+            return unresolved(Shape::Flawed(Rc::new(Diagnostic::error(message))));
+        }
+        self.resolving.push(id);
+        let schema = Rc::new(match self.entries[id.0].origin.clone() {
+            Origin::Node { node, name } => self.resolve(id, node, name, true),
+            Origin::Base { node, name } => {
+                let mut schema = self.resolve(id, node, None, false);
+                schema.sources.insert(name);
+                schema
+            }
+            Origin::Combined(Combination::All(parts)) => self.intersect(id, Shape::Any, &parts),
+            Origin::Combined(Combination::Either(branches)) => self.unite(id, &branches),
+            Origin::Made => Schema::new(id, Shape::Any),
+        });
+        self.resolving.pop();
+        self.entries[id.0].resolved = Some(schema.clone());
+        schema
+    }
+
+    /// Whether a schema is reached through itself, and so adds nothing to a combination.
+    pub(super) fn is_resolving(&self, id: SchemaId) -> bool {
+        self.resolving.contains(&id)
+    }
+
+    fn resolve(
+        &mut self,
+        id: SchemaId,
+        node: &'d Value,
+        name: Option<&'d str>,
+        with_branches: bool,
+    ) -> Schema<'d> {
+        let mut parts: Vec<_> = referent(node).and_then(|to| self.named(to)).into_iter().collect();
+        for part in elements(&node["allOf"]) {
+            parts.push(self.inherited(part, node));
+        }
+        if with_branches {
+            parts.extend(self.unions(node, name));
+        }
+        let own = self.own_shape(node);
+        let mut schema = self.intersect(id, own, &parts);
+        schema.notes = Notes::of(node).over(schema.notes);
+        schema.sources.extend(name);
+        if name.is_some() && schema.name.is_none() {
+            (schema.identity, schema.name) = (id, name);
+        }
+        schema
+    }
+
+    /// A part of `heir`'s `allOf`. A parent that lists `heir` as a subtype gives only its own part.
+    fn inherited(&mut self, part: &'d Value, heir: &'d Value) -> SchemaId {
+        let components = self.components();
+        let Some(name) = referent(part) else { return self.node(part) };
+        let parent = &components[name];
+        let listed = branch_lists(parent).flatten().filter_map(referent);
+        let mut subtypes = listed.chain(self.subtypes(parent, Some(name)));
+        if subtypes.any(|subtype| ptr::eq(&components[subtype], heir)) {
+            self.base(parent, name)
+        } else {
+            self.node(part)
+        }
+    }
+
+    /// The components that a discriminator chooses from where there is no `oneOf` or `anyOf`.
+    fn subtypes(&mut self, node: &'d Value, name: Option<&'d str>) -> IndexSet<&'d str> {
+        let Some(name) = name.filter(|_| node.get("discriminator").is_some()) else {
+            return IndexSet::new();
+        };
+        let components = self.components();
+        let heirs = self.heirs.get_or_insert_with(|| {
+            let mut heirs = HashMap::<_, Vec<_>>::new();
+            for (heir, node) in members(components) {
+                for parent in elements(&node["allOf"]).filter_map(referent) {
+                    heirs.entry(parent).or_default().push(heir);
+                }
+            }
+            heirs
+        });
+        let mapped = mapping(node).map(|(_, target)| target);
+        mapped.chain(heirs.get(name).into_iter().flatten().copied()).collect()
+    }
+
+    /// A node's `oneOf` and `anyOf`, or else its subtypes, each as one schema.
+    fn unions(&mut self, node: &'d Value, name: Option<&'d str>) -> Vec<SchemaId> {
+        let mut lists = Vec::new();
+        for branches in branch_lists(node) {
+            lists.push(branches.iter().map(|to| (referent(to), self.node(to))).collect::<Vec<_>>());
+        }
+        if lists.is_empty() {
+            let subtypes = self.subtypes(node, name).into_iter().filter_map(|subtype| {
+                let id = if Some(subtype) == name {
+                    self.base(node, subtype)
+                } else {
+                    self.named(subtype)?
+                };
+                Some((Some(subtype), id))
+            });
+            lists.push(subtypes.collect());
+        }
+        let mut unions = Vec::new();
+        for list in lists.into_iter().filter(|list| !list.is_empty()) {
+            let branches: Vec<_> =
+                list.into_iter().map(|(name, id)| self.tagged(node, name, id)).collect();
+            unions.push(self.either(&branches));
+        }
+        unions
+    }
+
+    /// A branch with the discriminator's property narrowed to the values that choose it.
+    fn tagged(&mut self, union: &'d Value, name: Option<&'d str>, branch: SchemaId) -> SchemaId {
+        let (Some(property), Some(name)) = (union["discriminator"]["propertyName"].as_str(), name)
+        else {
+            return branch;
+        };
+        let schema = self.get(branch);
+        let Some(object) = schema.object() else { return branch };
+        let declared = self.get(object.properties.get(property).copied().unwrap_or(SchemaId::ANY));
+        let mut values: IndexSet<_> =
+            mapping(union).filter(|(_, target)| *target == name).map(|(value, _)| value).collect();
+        if values.is_empty() {
+            values.insert(name);
+        }
+        // A branch's own word on its tag outranks a name that it does not allow.
+        values.retain(|value| declared.admits(&Value::from(*value)));
+        if values.is_empty() || !object.variants.is_empty() && declared.values().is_some() {
+            return branch;
+        }
+        let text = Some(Text { values, closed: true, ..Text::default() });
+        let tag = self.make(Shape::Of(Rc::new(Forms { text, ..Forms::default() })));
+        let object = Some(Object {
+            properties: [(property, tag)].into(),
+            required: [property].into(),
+            ..Object::default()
+        });
+        let tagging = self.make(Shape::Of(Rc::new(Forms { object, ..Forms::default() })));
+        self.all(&[branch, tagging])
+    }
+}
+
+fn add<'d>(entries: &mut Vec<Entry<'d>>, origin: Origin<'d>, alternation: usize) -> SchemaId {
+    entries.push(Entry { origin, alternation, resolved: None });
+    SchemaId(entries.len() - 1)
+}
+
+fn referent(node: &Value) -> Option<&str> {
+    node.get("$ref")?.as_str()?.strip_prefix(SCHEMAS)
+}
+
+fn branch_lists(node: &Value) -> impl Iterator<Item = &Vec<Value>> {
+    ["oneOf", "anyOf"].into_iter().filter_map(|key| node.get(key)?.as_array())
+}
+
+/// A discriminator's pairs of a value and the component that it chooses.
+fn mapping(node: &Value) -> impl Iterator<Item = (&str, &str)> {
+    members(&node["discriminator"]["mapping"])
+        .filter_map(|(value, target)| Some((value, target.as_str()?.strip_prefix(SCHEMAS)?)))
+}

@@ -1,0 +1,122 @@
+//! The keys of each table in a curation file.
+
+use super::{
+    Addition, Change, Choices, Curation, Edit, Hints, Located, Mask, Paging, Scalar, SchemaEntry,
+    ToolEntry,
+    reader::{Item, Table},
+};
+
+pub fn curation(table: &mut Table) -> Option<Curation> {
+    let schemas = table.get("schema", Item::entries).unwrap_or_default().into_iter();
+    Some(Curation {
+        tools: table
+            .get("tool", |item| item.list("`[[tool]]`", |item| item.table(tool)))
+            .unwrap_or_default(),
+        schemas: schemas.filter_map(|(name, item)| item.table(|t| schema(name, t))).collect(),
+        omit_defaults: table.get("omit_defaults", Item::boolean).is_some_and(|flag| flag.value),
+        varies: table.get("varies", Item::strings).unwrap_or_default(),
+    })
+}
+
+fn schema(name: Located, table: &mut Table) -> Option<SchemaEntry> {
+    Some(SchemaEntry {
+        name,
+        omit: table.get("omit", Item::strings).unwrap_or_default(),
+        hide: table.get("hide", Item::strings).unwrap_or_default(),
+        add: table.get("add", additions).unwrap_or_default(),
+        describe: table.get("describe", Item::strings_by_path).unwrap_or_default(),
+    })
+}
+
+fn tool(table: &mut Table) -> Option<ToolEntry> {
+    let operation = table.require("operation", Item::string);
+    let choices = Choices {
+        name: table.get("name", Item::string),
+        title: table.get("title", Item::string),
+        description: table.get("description", Item::string),
+        toolset: table.get("toolset", Item::string),
+        hints: table.get("hints", |item| item.table(hints)).unwrap_or_default(),
+        edits: edits(table),
+        ids: table.get("ids", Item::strings_by_path).unwrap_or_default(),
+        slashes: table.get("slashes", Item::strings).unwrap_or_default(),
+        mask: table.get("mask", |item| item.table(mask)),
+        paging: table.get("paging", |item| item.table(paging)),
+        fields: table.get("fields", Item::boolean).filter(|flag| flag.value),
+        add: table.get("add", additions).unwrap_or_default(),
+        add_result: table.get("add_result", additions).unwrap_or_default(),
+    };
+    Some(ToolEntry { operation: operation?, choices })
+}
+
+fn edits(table: &mut Table) -> Vec<Edit> {
+    let mut edits = Vec::new();
+    for (key, change) in [
+        ("hide", Change::Hide),
+        ("unlisted", Change::Unlist),
+        ("require", Change::Require),
+        ("optional", Change::Optional),
+        ("nullable", Change::Nullable),
+    ] {
+        let paths = table.get(key, Item::strings).unwrap_or_default();
+        edits.extend(paths.into_iter().map(|path| Edit { path, change: change.clone() }));
+    }
+    for (path, words) in table.get("describe", Item::strings_by_path).unwrap_or_default() {
+        edits.push(Edit { path, change: Change::Describe(words) });
+    }
+    for (path, item) in table.get("defaults", Item::entries).unwrap_or_default() {
+        edits.extend(item.json().map(|value| Edit { path, change: Change::Default(value) }));
+    }
+    for (path, template) in table.get("fill", Item::strings_by_path).unwrap_or_default() {
+        edits.push(Edit { path, change: Change::Fill(template) });
+    }
+    edits
+}
+
+fn hints(table: &mut Table) -> Option<Hints> {
+    Some(Hints {
+        read_only: table.get("read_only", Item::boolean),
+        destructive: table.get("destructive", Item::boolean),
+        idempotent: table.get("idempotent", Item::boolean),
+    })
+}
+
+fn mask(table: &mut Table) -> Option<Mask> {
+    let argument = table.require("argument", Item::string);
+    let implies = table.get("implies", Item::strings_by_path).unwrap_or_default();
+    Some(Mask { argument: argument?, implies })
+}
+
+fn paging(table: &mut Table) -> Option<Paging> {
+    let items = table.require("items", Item::string);
+    let (token, next) = (table.get("token", Item::string), table.get("next", Item::string));
+    if let (Some(alone), None) | (None, Some(alone)) = (&token, &next) {
+        table.report(alone.error("paging needs both `token` and `next`, or neither").help(
+            "`token` is the argument that takes a page token, `next` the reply's field that gives one",
+        ));
+    }
+    Some(Paging { items: items?, tokens: token.zip(next) })
+}
+
+fn additions(item: Item) -> Option<Vec<Addition>> {
+    let addition = |name, table: &mut Table| {
+        let kind = table.require("type", scalar);
+        let description = table.get("description", Item::string);
+        Some(Addition { name, kind: kind?, description })
+    };
+    let entries = item.entries()?.into_iter();
+    Some(entries.filter_map(|(name, item)| item.table(|table| addition(name, table))).collect())
+}
+
+fn scalar(item: Item) -> Option<Scalar> {
+    let name = item.string()?;
+    match &*name {
+        "string" => Some(Scalar::String),
+        "boolean" => Some(Scalar::Boolean),
+        "integer" => Some(Scalar::Integer),
+        other => {
+            let error = name.error(format!("an added field cannot have the type `{other}`"));
+            item.report(error.help("use `string`, `boolean` or `integer`"));
+            None
+        }
+    }
+}

@@ -1,0 +1,189 @@
+//! Structs and enums.
+
+use proc_macro2::{Ident, TokenStream};
+use quote::{format_ident, quote};
+use serde_json::Value;
+
+use super::{
+    Emitter,
+    text::{self, Doc, ident},
+};
+use crate::model::{Definition, Field, Kind, Presence, Side, Type};
+
+impl<'m> Emitter<'m> {
+    pub fn ty(&self, ty: &Type) -> TokenStream {
+        let generic = |outer: TokenStream, inner: &Type| {
+            let inner = self.ty(inner);
+            quote!(#outer<#inner>)
+        };
+        match ty {
+            Type::Bool => quote!(bool),
+            Type::I32 => quote!(i32),
+            Type::I64 => quote!(i64),
+            Type::U64 => quote!(u64),
+            Type::F64 => quote!(f64),
+            Type::Number => quote!(support::Number),
+            Type::String => quote!(String),
+            Type::File => quote!(support::File),
+            Type::Value | Type::Flawed(_) => quote!(support::Value),
+            Type::Empty => quote!(rt::Empty),
+            Type::Media => quote!(rt::Media),
+            Type::Omitted => quote!(support::Omitted),
+            Type::Extra => quote!(support::Extra),
+            Type::Named(id) => {
+                let name = ident(&self.model.definitions[id.0].name);
+                quote!(#name)
+            }
+            Type::Boxed(id) => generic(quote!(Box), &Type::Named(*id)),
+            Type::List(inner) => generic(quote!(Vec), inner),
+            Type::Map(inner) if matches!(**inner, Type::Value) => quote!(support::Object),
+            Type::Map(inner) => generic(quote!(support::Map), inner),
+            Type::Option(inner) => generic(quote!(Option), inner),
+            Type::Nullable(inner) => generic(quote!(support::Nullable), inner),
+        }
+    }
+
+    pub fn definition(&mut self, definition: &'m Definition) -> TokenStream {
+        let doc = Doc::new(&definition.doc).comment;
+        let item = match &definition.kind {
+            Kind::Struct(fields) => self.structure(definition, fields),
+            Kind::Union(variants) => self.union(definition, variants),
+            Kind::Enum(variants) => enumeration(definition, variants),
+        };
+        quote!(#doc #item)
+    }
+
+    fn structure(&mut self, definition: &Definition, fields: &'m [Field]) -> TokenStream {
+        let name = ident(&definition.name);
+        let matching =
+            |key: fn(&str) -> String| fields.iter().filter(|f| key(&f.name) == f.key).count();
+        let is_camel = matching(camel_case) > matching(str::to_owned);
+        let rename = is_camel.then(|| quote!(, rename_all = "camelCase"));
+        let is_closed = fields.iter().all(|field| field.presence != Presence::Flattened);
+        let deny = is_closed.then(|| quote!(, deny_unknown_fields));
+        let fields = fields.iter().map(|field| self.field(field, definition.side, is_camel));
+        quote! {
+            #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+            #[serde(crate = "rt::serde" #rename #deny)]
+            #[schemars(crate = "rt::schemars")]
+            pub struct #name { #(#fields,)* }
+        }
+    }
+
+    fn field(&mut self, field: &'m Field, side: Side, is_camel: bool) -> TokenStream {
+        let Field { name, key, .. } = field;
+        let mut serde = Vec::new();
+        let implied = if is_camel { camel_case(name) } else { name.clone() };
+        if implied != *key && field.presence != Presence::Flattened {
+            serde.push(quote!(rename = #key));
+        }
+        serde.extend(match &field.presence {
+            Presence::Required => None,
+            Presence::Optional if matches!(field.ty, Type::Nullable(_)) => {
+                Some(quote!(default, skip_serializing_if = "is_unset"))
+            }
+            Presence::Optional => Some(quote!(skip_serializing_if = "Option::is_none")),
+            Presence::Defaulted(json) => {
+                let writer = default_writer(self.defaults.insert_full(json).0).to_string();
+                Some(quote!(default, serialize_with = #writer))
+            }
+            Presence::Plain => Some(quote!(
+                default,
+                deserialize_with = "or_default",
+                skip_serializing_if = "is_unset"
+            )),
+            Presence::Kept => Some(quote!(default, deserialize_with = "or_default")),
+            Presence::Dropped => Some(quote!(default, skip_serializing)),
+            Presence::Flattened => Some(quote!(flatten)),
+        });
+        let serde = (!serde.is_empty()).then(|| quote!(#[serde(#(#serde),*)]));
+        let hidden = (field.presence == Presence::Dropped).then(|| quote!(#[doc(hidden)]));
+        let Doc { comment, is_escaped } = Doc::new(&field.doc);
+        let schemars = (side == Side::Request).then(|| schemars(field, is_escaped));
+        let (name, ty) = (ident(name), self.ty(&field.ty));
+        quote!(#comment #hidden #serde #schemars pub #name: #ty)
+    }
+
+    fn union(&self, definition: &Definition, variants: &[Field]) -> TokenStream {
+        let name = ident(&definition.name);
+        let first = variants.first().map(|variant| ident(&variant.name));
+        let is_request = definition.side == Side::Request;
+        let variants = variants.iter().map(|variant| {
+            let schemars = is_request.then(|| schemars(variant, false));
+            let (name, ty) = (ident(&variant.name), self.ty(&variant.ty));
+            quote!(#schemars #name(#ty))
+        });
+        let other = (!is_request).then(|| quote!(Other(support::Value),));
+        quote! {
+            #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
+            #[serde(crate = "rt::serde", untagged)]
+            #[schemars(crate = "rt::schemars")]
+            pub enum #name { #(#variants,)* #other }
+            impl Default for #name {
+                fn default() -> Self { Self::#first(Default::default()) }
+            }
+        }
+    }
+
+    /// The functions that write a required field's default in its absence.
+    pub fn default_writers(&self) -> TokenStream {
+        let writer = |(index, json): (usize, &&str)| {
+            let (name, json) = (default_writer(index), text::json(json));
+            quote! {
+                fn #name<T: Serialize + Default + PartialEq, S: rt::serde::Serializer>(value: &T, to: S) -> Result<S::Ok, S::Error> {
+                    support::write_or(value, #json, to)
+                }
+            }
+        };
+        self.defaults.iter().enumerate().map(writer).collect()
+    }
+}
+
+/// No handler's name starts with an underscore.
+fn default_writer(index: usize) -> Ident {
+    format_ident!("_write_or_default_{}", index + 1)
+}
+
+fn schemars(field: &Field, restate_words: bool) -> Option<TokenStream> {
+    let mut parts = Vec::new();
+    if restate_words {
+        let words = &field.doc;
+        parts.push(quote!(description = #words));
+    }
+    if !field.keywords.is_empty() {
+        let json = text::json(&Value::Object(field.keywords.clone()).to_string());
+        parts.push(quote!(transform = support::keywords(#json)));
+    }
+    if field.unlisted {
+        parts.push(quote!(transform = support::unlisted));
+    }
+    (!parts.is_empty()).then(|| quote!(#[schemars(#(#parts),*)]))
+}
+
+fn enumeration(definition: &Definition, variants: &[(String, String)]) -> TokenStream {
+    let name = ident(&definition.name);
+    let names: Vec<_> = variants.iter().map(|(name, _)| ident(name)).collect();
+    let values = variants.iter().map(|(_, value)| value);
+    quote! {
+        #[derive(Debug, Clone, PartialEq, Eq, Hash)]
+        pub enum #name {
+            #(#names,)*
+            /// A value that the document does not list.
+            Other(String),
+        }
+        rt::string_enum!(#name #(, #names = #values)*);
+    }
+}
+
+/// What serde's `rename_all = "camelCase"` makes of a field's name.
+fn camel_case(snake: &str) -> String {
+    let mut camel = String::with_capacity(snake.len());
+    let mut starts_word = false;
+    for letter in snake.chars() {
+        if letter != '_' {
+            camel.push(if starts_word { letter.to_ascii_uppercase() } else { letter });
+        }
+        starts_word = letter == '_';
+    }
+    camel
+}

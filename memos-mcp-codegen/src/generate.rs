@@ -1,0 +1,70 @@
+//! The stages in order: API model, curation, tool model, Rust.
+
+use std::{path::Path, sync::Arc};
+
+use crate::{
+    api::Api,
+    curation::Curation,
+    document::Document,
+    emit,
+    model::{self, Listing, Model},
+    report::{Report, Source},
+};
+
+/// Tools that have passed every check.
+pub struct Checked<'d> {
+    model: Model<'d>,
+    origin: String,
+}
+
+impl<'d> Checked<'d> {
+    /// A tool for every operation that can be one. [`listings`](Self::listings) names the rest.
+    pub fn all(document: &'d Document) -> Self {
+        let model = model::build(&mut Api::new(document), None, &mut Report::default());
+        Self { model, origin: file_name(document.path()) }
+    }
+
+    /// The tools that a curation asks for, or everything that is wrong with it.
+    pub fn curated(document: &'d Document, curation: &Arc<Source>) -> Result<Self, Report> {
+        let mut report = Report::default();
+        let parsed = Curation::parse(curation, &mut report);
+        let model = model::build(&mut Api::new(document), Some(&parsed), &mut report);
+        let origin = format!("{} and {}", file_name(document.path()), file_name(curation.path()));
+        if report.has_errors() { Err(report) } else { Ok(Self { model, origin }) }
+    }
+
+    /// What became of each operation that was asked for.
+    pub fn listings(&self) -> &[Listing] {
+        &self.model.listings
+    }
+
+    /// The number of tools.
+    pub fn tools(&self) -> usize {
+        self.model.tools.len()
+    }
+
+    /// The number of structs and enums.
+    pub fn types(&self) -> usize {
+        self.model.reached.len()
+    }
+
+    /// The number of fields and replies that hold untyped JSON.
+    pub fn untyped_places(&self) -> usize {
+        self.model.untyped_places()
+    }
+
+    /// The document's first server, which may be a relative URL.
+    pub fn server_url(&self) -> Option<&str> {
+        self.model.server_url.as_deref()
+    }
+
+    /// The Rust source of the tools. Equal inputs give equal bytes.
+    pub fn expand(&self) -> Result<String, Report> {
+        emit::module(&self.model, &self.origin).map_err(|bug| Report::from(*bug))
+    }
+}
+
+/// The output must not depend on where the inputs are.
+fn file_name(path: &Path) -> String {
+    path.file_name().unwrap_or_default().to_string_lossy().into_owned()
+}

@@ -1,0 +1,109 @@
+//! The tool model: the API joined to its curation.
+//!
+//! Every name that the curation's author wrote is looked up here, and every Rust name and type
+//! is settled, so the emitter has nothing to reject.
+
+mod arguments;
+mod edits;
+mod habits;
+mod layout;
+mod lower;
+pub mod names;
+pub mod prose;
+mod reply_fields;
+mod request_fields;
+mod schema_entries;
+mod select;
+mod tool;
+mod tool_names;
+mod types;
+
+pub use self::{
+    select::{Listing, build},
+    types::{Definition, Field, Kind, Presence, Side, Type, TypeId},
+};
+use crate::api::{Encoding, Location, Scheme, Spelling};
+
+/// All that a generated module holds.
+pub struct Model<'d> {
+    pub tools: Vec<Tool<'d>>,
+    /// Indexed by [`TypeId`]. Some are reached by no tool.
+    pub definitions: Vec<Definition>,
+    /// The definitions that the tools reach, in the order of first use.
+    pub reached: Vec<TypeId>,
+    /// One entry for each operation that was asked for.
+    pub listings: Vec<Listing>,
+    pub server_url: Option<String>,
+}
+
+pub struct Tool<'d> {
+    pub name: String,
+    /// The name of its Rust function.
+    pub handler: String,
+    pub title: String,
+    pub description: String,
+    pub toolset: String,
+    pub hints: Hints,
+    pub input: TypeId,
+    pub output: Type,
+    pub endpoint: Endpoint<'d>,
+}
+
+#[derive(Debug, Clone, Copy)]
+pub struct Hints {
+    pub read_only: bool,
+    pub destructive: bool,
+    pub idempotent: bool,
+}
+
+/// Where a tool's arguments go on the wire.
+#[derive(Default)]
+pub struct Endpoint<'d> {
+    pub method: String,
+    pub path: &'d str,
+    pub parameters: Vec<Parameter<'d>>,
+    pub body: Option<Body<'d>>,
+    pub accept: String,
+    pub security: Vec<Vec<Scheme>>,
+    /// Dotted argument paths, each with the JSON to send in its absence.
+    pub defaults: Vec<(String, String)>,
+    /// Dotted argument paths, each with a template over the path parameters.
+    pub fills: Vec<(String, String)>,
+    pub mask: Option<Mask>,
+    pub paging: Option<Paging>,
+    pub selection: Option<String>,
+}
+
+pub struct Parameter<'d> {
+    pub name: &'d str,
+    pub argument: String,
+    pub location: Location,
+    pub spelling: Spelling,
+    pub resource: Option<String>,
+    pub slashes: bool,
+}
+
+pub struct Body<'d> {
+    pub argument: String,
+    pub media_type: &'d str,
+    pub encoding: Encoding<'d>,
+}
+
+pub struct Mask {
+    pub argument: String,
+    pub implies: Vec<(String, String)>,
+}
+
+pub struct Paging {
+    pub items: String,
+    pub tokens: Option<(String, String)>,
+}
+
+impl Model<'_> {
+    /// How many fields, items and replies hold an untyped JSON value.
+    pub fn untyped_places(&self) -> usize {
+        let fields = self.reached.iter().flat_map(|id| self.definitions[id.0].fields());
+        let types = fields.map(|field| &field.ty).chain(self.tools.iter().map(|tool| &tool.output));
+        types.filter(|ty| matches!(ty.leaf(), Type::Value)).count()
+    }
+}

@@ -1,0 +1,58 @@
+//! The fields of reply structs, which survive whatever a document fails to mention.
+
+use super::{
+    Field, Presence, Side, Type,
+    lower::{Lowering, Site},
+    names, prose,
+};
+use crate::{
+    api::{Object, Schema},
+    curation::Addition,
+};
+
+impl<'d> Lowering<'_, 'd> {
+    pub fn reply_fields(
+        &mut self,
+        schema: &Schema<'d>,
+        object: &Object<'d>,
+        site: &Site,
+    ) -> Vec<Field> {
+        let mut dropped = self.entries.omitted(schema);
+        let mut fields = Vec::new();
+        for (key, id) in &object.properties {
+            let property = self.api.schemas.get(*id);
+            if property.notes.write_only || dropped.contains(key) {
+                dropped.insert(key);
+                continue;
+            }
+            let name = names::nested(&site.stem, key);
+            let ty = self.lower(*id, Site::new(Side::Reply, name.clone(), name)).ty;
+            let words = self.entries.description(schema, key).or(property.notes.description);
+            fields.push(self.reply_field(key, ty, words));
+        }
+        for addition in self.entries.additions(schema) {
+            if !object.properties.contains_key(&*addition.name) {
+                fields.push(self.added_result(addition));
+            }
+        }
+        fields.extend(
+            dropped.into_iter().map(|key| Field::new(key, Type::Omitted, Presence::Dropped)),
+        );
+        fields.push(Field::flattened(Type::Extra));
+        fields
+    }
+
+    pub fn added_result(&self, addition: &Addition) -> Field {
+        self.reply_field(&addition.name, addition.kind.into(), addition.description.as_deref())
+    }
+
+    fn reply_field(&self, key: &str, ty: Type, words: Option<&str>) -> Field {
+        let has_default = !matches!(ty, Type::Named(_) | Type::Value);
+        let field = if self.curation.omit_defaults && has_default {
+            Field::new(key, ty, Presence::Plain)
+        } else {
+            Field::optional(key, ty)
+        };
+        Field { doc: prose::tidy(words.unwrap_or_default()), ..field }
+    }
+}

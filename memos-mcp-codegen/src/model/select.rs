@@ -1,0 +1,164 @@
+//! Finds the operations that were asked for and makes a tool of each.
+
+use std::collections::HashMap;
+
+use serde::Serialize;
+
+use super::{
+    Model, Side, layout,
+    lower::Lowering,
+    names::{self, Namespace},
+    tool_names,
+};
+use crate::{
+    api::{Api, Heading},
+    curation::{Choices, Curation, Located, ToolEntry},
+    report::{Diagnostic, Report},
+};
+
+/// What became of one operation.
+#[derive(Debug, Clone, Serialize)]
+pub struct Listing {
+    /// What names it in a curation: its id or, if that is missing or shared, its route.
+    pub operation: String,
+    /// The name of its tool.
+    pub tool: String,
+    /// Why it cannot be a tool, if it cannot.
+    pub unsupported: Option<String>,
+    /// Its method and path, such as `GET /books/{book}`.
+    #[serde(skip)]
+    pub route: String,
+}
+
+struct Wanted<'c, 'd> {
+    heading: Heading<'d>,
+    name: String,
+    entry: Option<&'c ToolEntry>,
+}
+
+/// Makes the curation's tools or, without one, a tool of every operation that can be one.
+pub fn build<'d>(api: &mut Api<'d>, curation: Option<&Curation>, report: &mut Report) -> Model<'d> {
+    let (no_curation, no_choices) = (Curation::default(), Choices::default());
+    let wanted = match curation {
+        Some(curation) => curated(api, curation, report),
+        None => (api.headings.iter().zip(tool_names::distinct(&api.headings)))
+            .map(|(heading, name)| Wanted { heading: *heading, name, entry: None })
+            .collect(),
+    };
+    let mut id_uses = HashMap::<_, usize>::new();
+    for id in api.headings.iter().filter_map(|heading| heading.id) {
+        *id_uses.entry(id).or_default() += 1;
+    }
+    let server_url = api.server_url();
+    let mut lowering = Lowering::new(api, curation.unwrap_or(&no_curation), report);
+    // Inputs are named first, so that no schema takes a name that a tool's author counts on.
+    let input_name = |wanted: &Wanted| format!("{}Input", names::pascal(&wanted.name, "Tool"));
+    let inputs: Vec<_> = wanted
+        .iter()
+        .map(|tool| lowering.define(&input_name(tool), Side::Request, String::new()))
+        .collect();
+
+    let mut handlers = Namespace::without(["tools", "is_unset", "or_default"]);
+    let mut reach = layout::Reach::default();
+    let (mut tools, mut listings) = (Vec::new(), Vec::new());
+    for (Wanted { heading, name, entry }, input) in wanted.into_iter().zip(inputs) {
+        let choices = entry.map_or(&no_choices, |entry| &entry.choices);
+        let problems = match lowering.api.operation(&heading) {
+            Err(problem) => vec![*problem],
+            Ok(operation) => {
+                let mut tool = lowering.tool(name.clone(), &heading, operation, choices, input);
+                let flaws = reach.add(&tool, &lowering.definitions);
+                if flaws.is_empty() {
+                    tool.handler = handlers.claim(&names::snake(&name, "tool"), "_");
+                    tools.push(tool);
+                }
+                flaws
+            }
+        };
+        listings.push(Listing {
+            operation: heading
+                .id
+                .filter(|id| id_uses[id] == 1)
+                .map_or(heading.route(), str::to_owned),
+            route: heading.route(),
+            tool: name,
+            unsupported: problems.first().map(|problem| problem.message.clone()),
+        });
+        if let Some(entry) = entry {
+            lowering.report.extend(problems.into_iter().map(|problem| blame(problem, entry)));
+        }
+    }
+    let (mut definitions, reached) = (lowering.definitions, reach.into_order());
+    layout::box_where_needed(&mut definitions, &reached);
+    Model { tools, definitions, reached, listings, server_url }
+}
+
+fn blame(mut problem: Diagnostic, entry: &ToolEntry) -> Diagnostic {
+    problem
+        .help
+        .get_or_insert_with(|| "this operation cannot be a tool, so remove its table".into());
+    problem.also(entry.operation.at.clone(), "needed by this tool")
+}
+
+fn curated<'c, 'd>(
+    api: &Api<'d>,
+    curation: &'c Curation,
+    report: &mut Report,
+) -> Vec<Wanted<'c, 'd>> {
+    let mut index = HashMap::<String, Vec<Heading>>::new();
+    for heading in &api.headings {
+        let route = heading.route();
+        for key in
+            heading.id.filter(|id| *id != route).map(str::to_owned).into_iter().chain([route])
+        {
+            index.entry(key).or_default().push(*heading);
+        }
+    }
+    let mut owners = HashMap::<String, &Located>::new();
+    let mut wanted = Vec::new();
+    for entry in &curation.tools {
+        let heading = match index.get(&*entry.operation).map(Vec::as_slice) {
+            Some([heading]) => *heading,
+            found => {
+                report.push(not_one(api, &entry.operation, found.unwrap_or_default()));
+                continue;
+            }
+        };
+        let given = entry.choices.name.as_ref();
+        let name = given.map_or_else(|| tool_names::preferred(&heading), |name| name.value.clone());
+        let written = given.unwrap_or(&entry.operation);
+        if !names::is_tool(&name) {
+            report.push(written.error(format!("clients refuse a tool called `{name}`")).help(
+                format!(
+                    "use up to {} small letters, digits and `_`, starting with a letter",
+                    names::MAX_NAME
+                ),
+            ));
+        }
+        if let Some(first) = owners.insert(name.clone(), written) {
+            let error = written.error(format!("two tools are called `{name}`"));
+            report.push(
+                error.also(first.at.clone(), "the other").help("give one of them another `name`"),
+            );
+        }
+        wanted.push(Wanted { heading, name, entry: Some(entry) });
+    }
+    wanted
+}
+
+/// The error for a name that matches no operation, or several.
+fn not_one(api: &Api, name: &Located, found: &[Heading]) -> Diagnostic {
+    if found.is_empty() {
+        let routes: Vec<_> = api.headings.iter().map(Heading::route).collect();
+        let ids = api.headings.iter().filter_map(|heading| heading.id);
+        let file = api.document.path().file_name().unwrap_or_default().display();
+        return name
+            .error(format!("no operation is called `{}`", name.value))
+            .label(format!("not in {file}"))
+            .help("`memos-mcp-codegen list` shows the operations of a document")
+            .suggest(name, ids.chain(routes.iter().map(String::as_str)));
+    }
+    let routes: Vec<_> = found.iter().map(Heading::route).collect();
+    name.error(format!("`{}` names {} operations", name.value, found.len()))
+        .help(format!("name one by its route: `{}`", routes.join("` or `")))
+}

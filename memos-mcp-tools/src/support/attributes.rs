@@ -1,0 +1,56 @@
+//! The functions that generated `serde` and `schemars` attributes name.
+
+use schemars::Schema;
+use serde::{Deserialize, Deserializer, Serialize, Serializer, ser::Error};
+use serde_json::Value;
+
+use super::{Object, UNLISTED};
+
+/// Reads null as the type's default.
+pub fn or_default<'de, D, T>(deserializer: D) -> Result<T, D::Error>
+where
+    D: Deserializer<'de>,
+    T: Deserialize<'de> + Default,
+{
+    Ok(Option::deserialize(deserializer)?.unwrap_or_default())
+}
+
+/// Whether a value is its type's default.
+pub fn is_unset<T: Default + PartialEq>(value: &T) -> bool {
+    *value == T::default()
+}
+
+/// Writes an optional value, or `json` in its absence.
+pub fn write_or<T, S>(value: &T, json: &str, serializer: S) -> Result<S::Ok, S::Error>
+where
+    T: Serialize + Default + PartialEq,
+    S: Serializer,
+{
+    if is_unset(value) {
+        return serde_json::from_str::<Value>(json)
+            .map_err(S::Error::custom)?
+            .serialize(serializer);
+    }
+    value.serialize(serializer)
+}
+
+/// Adds the keywords of a JSON object to a schema, and to the schemas of its items and values.
+pub fn keywords(json: &'static str) -> impl FnMut(&mut Schema) {
+    move |schema| merge(schema.ensure_object(), serde_json::from_str(json).unwrap_or_default())
+}
+
+fn merge(schema: &mut Object, keywords: Object) {
+    for (key, value) in keywords {
+        match (schema.get_mut(&key), value) {
+            (Some(Value::Object(inner)), Value::Object(below)) if key != "default" => {
+                merge(inner, below);
+            }
+            (_, value) => drop(schema.insert(key, value)),
+        }
+    }
+}
+
+/// Marks a field as accepted, but not shown to a model.
+pub fn unlisted(schema: &mut Schema) {
+    schema.insert(UNLISTED.into(), true.into());
+}
