@@ -2,8 +2,10 @@
 
 use std::{path::Path, sync::Arc};
 
+use indexmap::IndexSet;
+
 use crate::{
-    api::Api,
+    api::{Api, Scheme},
     curation::Curation,
     document::Document,
     emit,
@@ -56,6 +58,12 @@ impl<'d> Checked<'d> {
     /// The document's first server, which may be a relative URL.
     pub fn server_url(&self) -> Option<&str> {
         self.model.server_url.as_deref()
+    }
+
+    /// The security schemes that the tools use.
+    pub fn schemes(&self) -> Vec<&Scheme> {
+        let sets = self.model.tools.iter().flat_map(|tool| &tool.endpoint.security);
+        sets.flatten().collect::<IndexSet<_>>().into_iter().collect()
     }
 
     /// The Rust source of the tools. Equal inputs give equal bytes.

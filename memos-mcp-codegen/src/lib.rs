@@ -10,9 +10,11 @@ pub mod document;
 mod emit;
 mod generate;
 mod model;
+mod names;
 pub mod report;
 
 pub use self::{
+    api::{Place, Scheme},
     builder::{Builder, build},
     generate::Checked,
     model::Listing,

@@ -32,11 +32,11 @@ impl Credentials {
     }
 
     /// The operator's credentials: a bearer token from `PREFIX_TOKEN`, and each scheme's secret
-    /// from [`variable`](Self::variable).
+    /// from `PREFIX_NAME`, after the scheme's [`name`](Scheme::name).
     pub fn from_env(prefix: &str, schemes: &[Scheme]) -> Result<Self, Error> {
         let named = schemes
             .iter()
-            .map(|scheme| (Self::variable(prefix, scheme), Some(scheme.name), scheme.place));
+            .map(|scheme| (format!("{prefix}_{}", scheme.name), Some(scheme.name), scheme.place));
         let token = format!("{prefix}_TOKEN");
         let token_is_free = !named.clone().any(|(variable, ..)| variable == token);
         let mut secrets = Vec::new();
@@ -48,20 +48,6 @@ impl Credentials {
             secrets.extend(secret.map_err(|error| Error::other(format!("{variable}: {error}")))?);
         }
         Ok(Self(secrets))
-    }
-
-    /// The environment variable that holds a scheme's secret: `PREFIX_SCHEME_NAME`.
-    pub fn variable(prefix: &str, scheme: &Scheme) -> String {
-        let mut variable = format!("{prefix}_");
-        let mut after_lowercase = false;
-        for letter in scheme.name.chars() {
-            if after_lowercase && letter.is_ascii_uppercase() {
-                variable.push('_');
-            }
-            after_lowercase = letter.is_ascii_lowercase();
-            variable.push(if letter.is_ascii_alphanumeric() { letter } else { '_' });
-        }
-        variable.to_ascii_uppercase()
     }
 
     /// What an HTTP caller sent: `Authorization`, and the headers and cookies that the schemes

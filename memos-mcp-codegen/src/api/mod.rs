@@ -12,6 +12,7 @@ mod schema;
 mod schemas;
 mod security;
 
+use indexmap::IndexMap;
 use openapiv3::Server;
 use serde::Deserialize;
 use serde_json::Value;
@@ -34,7 +35,7 @@ pub struct Api<'d> {
     pub document: &'d Document,
     pub headings: Vec<Heading<'d>>,
     pub schemas: Schemas<'d>,
-    schemes: Vec<Scheme>,
+    schemes: IndexMap<&'d str, Scheme>,
 }
 
 impl<'d> Api<'d> {

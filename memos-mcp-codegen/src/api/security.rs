@@ -1,24 +1,33 @@
 //! Security schemes, and which of them an operation takes.
 
+use indexmap::IndexMap;
 use openapiv3::{APIKeyLocation, SecurityScheme};
 use serde_json::Value;
 
 use super::{Api, Location, convert, elements, members};
+use crate::names::{self, Namespace};
 
 /// One way to authenticate.
 #[derive(Debug, Clone, PartialEq, Eq, Hash)]
 pub struct Scheme {
+    /// The end of the name of the environment variable that holds its secret.
     pub name: String,
+    /// Where its secret goes.
     pub place: Place,
 }
 
 /// Where a secret goes in a request.
 #[derive(Debug, Clone, PartialEq, Eq, Hash)]
 pub enum Place {
+    /// `Authorization: Bearer`.
     Bearer,
+    /// `Authorization: Basic`.
     Basic,
+    /// The header of this name.
     Header(String),
+    /// The query parameter of this name.
     Query(String),
+    /// The cookie of this name.
     Cookie(String),
 }
 
@@ -39,10 +48,14 @@ fn is_authorization(header: &str) -> bool {
     header.eq_ignore_ascii_case("authorization")
 }
 
-pub(super) fn schemes(root: &Value) -> Vec<Scheme> {
-    members(&root["components"]["securitySchemes"])
-        .filter_map(|(name, node)| Some(Scheme { name: name.to_owned(), place: place(node)? }))
-        .collect()
+/// The schemes by their names in the document.
+pub(super) fn schemes(root: &Value) -> IndexMap<&str, Scheme> {
+    let mut variables = Namespace::without(["URL"]);
+    let scheme = |(key, node)| {
+        let name = variables.claim(&names::snake(key, "scheme").to_ascii_uppercase(), "_");
+        Some((key, Scheme { name, place: place(node)? }))
+    };
+    members(&root["components"]["securitySchemes"]).filter_map(scheme).collect()
 }
 
 fn place(node: &Value) -> Option<Place> {
@@ -70,9 +83,9 @@ impl Api<'_> {
         let Some(stated) = operation.get("security").or(self.document.root().get("security"))
         else {
             // Many documents declare a scheme and never say where it applies.
-            return self.schemes.iter().map(|scheme| vec![scheme.clone()]).collect();
+            return self.schemes.values().map(|scheme| vec![scheme.clone()]).collect();
         };
-        let named = |name: &str| self.schemes.iter().find(|scheme| scheme.name == name).cloned();
+        let named = |name: &str| self.schemes.get(name).cloned();
         elements(stated)
             .map(|set| members(set).filter_map(|(name, _)| named(name)).collect::<Vec<_>>())
             .filter(|set| !set.is_empty())
@@ -91,8 +104,8 @@ impl Api<'_> {
             return true;
         }
         let undeclared = (location == Location::Header && is_authorization(name))
-            .then(|| Scheme { name: "authorization".into(), place: Place::Header(name.into()) });
-        let Some(scheme) = self.schemes.iter().find(is_here).cloned().or(undeclared) else {
+            .then(|| Scheme { name: "AUTHORIZATION".into(), place: Place::Header(name.into()) });
+        let Some(scheme) = self.schemes.values().find(is_here).cloned().or(undeclared) else {
             return false;
         };
         let with_it = security.iter().map(|set| [set, std::slice::from_ref(&scheme)].concat());

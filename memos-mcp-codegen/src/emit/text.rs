@@ -14,7 +14,7 @@ const KEYWORDS: [&str; 48] = [
     "virtual", "where", "while", "yield",
 ];
 
-/// `name` comes from `model::names`, so it is an identifier or a keyword.
+/// `name` comes from `names`, so it is an identifier or a keyword.
 pub fn ident(name: &str) -> Ident {
     if KEYWORDS.binary_search(&name).is_ok() {
         Ident::new_raw(name, Span::call_site())

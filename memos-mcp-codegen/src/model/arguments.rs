@@ -4,13 +4,13 @@ use super::{
     Body, Endpoint, Field, Parameter, Presence, Side, Type,
     edits::{self, Edits, Pending, among},
     lower::{Lowering, Site},
-    names::{self, Namespace},
     prose,
     request_fields::Slot,
 };
 use crate::{
     api::{self, Encoding, Location, Operation, Schema, Shape},
     curation::{Change, Choices, Located},
+    names::{self, Namespace},
 };
 
 /// Edits recurse along their paths.

@@ -13,13 +13,13 @@ use serde_json::{Map, Value};
 use super::{
     Definition, Field, Kind, Presence, Side, Type, TypeId,
     edits::{Pending, among},
-    names::{self, Namespace},
     prose,
     schema_entries::SchemaEntries,
 };
 use crate::{
     api::{Api, Numeric, Object, Others, Schema, SchemaId, Shape, Text},
     curation::{Change, Curation},
+    names::{self, Namespace},
     report::Report,
 };
 

@@ -8,7 +8,6 @@ mod edits;
 mod habits;
 mod layout;
 mod lower;
-pub mod names;
 pub mod prose;
 mod reply_fields;
 mod request_fields;

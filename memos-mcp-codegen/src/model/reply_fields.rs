@@ -3,11 +3,12 @@
 use super::{
     Field, Presence, Side, Type,
     lower::{Lowering, Site},
-    names, prose,
+    prose,
 };
 use crate::{
     api::{Object, Schema},
     curation::Addition,
+    names,
 };
 
 impl<'d> Lowering<'_, 'd> {

@@ -6,11 +6,12 @@ use super::{
     Field, Presence, Side, Type, TypeId,
     edits::{self, Edits, among},
     lower::{Lowered, Lowering, Site},
-    names, prose,
+    prose,
 };
 use crate::{
     api::{Object, Others, Schema, SchemaId},
     curation::Change,
+    names,
 };
 
 /// A longer default would cost a model more than it tells.

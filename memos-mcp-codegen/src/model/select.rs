@@ -4,15 +4,11 @@ use std::collections::HashMap;
 
 use serde::Serialize;
 
-use super::{
-    Model, Side, layout,
-    lower::Lowering,
-    names::{self, Namespace},
-    tool_names,
-};
+use super::{Model, Side, layout, lower::Lowering, tool_names};
 use crate::{
     api::{Api, Heading},
     curation::{Choices, Curation, Located, ToolEntry},
+    names::{self, Namespace},
     report::{Diagnostic, Report},
 };
 

@@ -5,12 +5,12 @@ use heck::{ToKebabCase, ToTitleCase};
 use super::{
     Endpoint, Field, Hints, Kind, Side, Tool, Type, TypeId,
     lower::{Lowering, Site},
-    names,
     prose::{self, MAX_DESCRIPTION},
 };
 use crate::{
     api::{Heading, Operation, Reply},
     curation::{Addition, Choices},
+    names,
 };
 
 impl<'a, 'd> Lowering<'a, 'd> {

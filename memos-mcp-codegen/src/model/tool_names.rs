@@ -2,8 +2,10 @@
 
 use std::collections::HashMap;
 
-use super::names::{MAX_NAME, Namespace, snake};
-use crate::api::Heading;
+use crate::{
+    api::Heading,
+    names::{MAX_NAME, Namespace, snake},
+};
 
 /// The name that an operation has when no other wants it.
 pub fn preferred(heading: &Heading) -> String {

@@ -4,8 +4,11 @@ use std::rc::Rc;
 
 use serde_json::{Map, Value};
 
-use super::names::{self, Namespace};
-use crate::{curation::Scalar, report::Diagnostic};
+use crate::{
+    curation::Scalar,
+    names::{self, Namespace},
+    report::Diagnostic,
+};
 
 /// The field that holds the keys which a struct does not name.
 const EXTRA: &str = "extra";

@@ -1,0 +1,162 @@
+//! The command line: its arguments, and what each command prints.
+
+mod project;
+
+use std::{
+    io::{self, Write},
+    path::PathBuf,
+    process::ExitCode,
+};
+
+use clap::{Args, Parser};
+use memos_mcp_codegen::{
+    Checked, Listing,
+    document::Document,
+    report::{Diagnostic, Report, Source},
+};
+
+/// Past this many types, compiling them is worth a warning.
+const MANY_TYPES: usize = 1000;
+
+/// Generates typed MCP tools from an OpenAPI document and a curation file.
+///
+/// SPEC is OpenAPI 3.0 or 3.1 or Swagger 2.0, as YAML or JSON, or a folder of .proto files.
+#[derive(Parser)]
+#[command(version)]
+pub enum Command {
+    /// Show each operation with its tool's name, or the reason why it cannot be a tool
+    List {
+        /// The API's document
+        spec: PathBuf,
+        /// Print an array of {operation, tool, unsupported}
+        #[arg(long)]
+        json: bool,
+    },
+    /// Check a document and a curation as a build would
+    Check {
+        /// The API's document
+        spec: PathBuf,
+        #[command(flatten)]
+        selection: Selection,
+    },
+    /// Print the Rust that a build would generate
+    Expand {
+        /// The API's document
+        spec: PathBuf,
+        #[command(flatten)]
+        selection: Selection,
+    },
+    /// Write a project that serves an API's operations as MCP tools
+    New(project::Project),
+}
+
+#[derive(Args)]
+#[group(required = true, multiple = false)]
+pub struct Selection {
+    /// The curation file that chooses the operations
+    #[arg(long, value_name = "FILE")]
+    tools: Option<PathBuf>,
+    /// Take every operation that can be a tool
+    #[arg(long)]
+    all: bool,
+}
+
+impl Command {
+    pub fn run(self) -> Result<ExitCode, Report> {
+        match self {
+            Self::List { spec, json } => {
+                let document = Document::load(spec)?;
+                let checked = Checked::all(&document);
+                print(&if json {
+                    as_json(checked.listings())
+                } else {
+                    as_table(checked.listings())
+                })?;
+            }
+            Self::Check { spec, selection } => {
+                let document = Document::load(spec)?;
+                let checked = selection.check(&document)?;
+                warn(&document.warnings());
+                print(&summary(&checked))?;
+            }
+            Self::Expand { spec, selection } => {
+                print(&selection.check(&Document::load(spec)?)?.expand()?)?;
+            }
+            Self::New(project) => print(&project.write()?)?,
+        }
+        Ok(ExitCode::SUCCESS)
+    }
+}
+
+impl Selection {
+    fn check<'d>(&self, document: &'d Document) -> Result<Checked<'d>, Report> {
+        let checked = match &self.tools {
+            Some(curation) => Checked::curated(document, &Source::read(curation)?)?,
+            None => Checked::all(document),
+        };
+        let skipped =
+            checked.listings().iter().filter_map(|Listing { operation, unsupported, .. }| {
+                Some(Diagnostic::warning(format!(
+                    "`{operation}` is left out: {}",
+                    unsupported.as_ref()?
+                )))
+            });
+        let size = (checked.types() > MANY_TYPES).then(|| {
+            Diagnostic::warning(format!("{} types take minutes and gigabytes to compile", checked.types()))
+                .help("keep only the tools that you need in the curation; a model also does better with fewer")
+        });
+        warn(&skipped.chain(size).collect());
+        Ok(checked)
+    }
+}
+
+fn summary(checked: &Checked) -> String {
+    let count =
+        |count: usize, noun: &str| format!("{count} {noun}{}", if count == 1 { "" } else { "s" });
+    format!(
+        "{} from {}, {}, {}\n",
+        count(checked.tools(), "tool"),
+        count(checked.listings().len(), "operation"),
+        count(checked.types(), "type"),
+        count(checked.untyped_places(), "untyped place"),
+    )
+}
+
+fn as_json(listings: &[Listing]) -> String {
+    format!("{:#}\n", serde_json::json!(listings))
+}
+
+fn as_table(listings: &[Listing]) -> String {
+    let width = |cell: fn(&Listing) -> &str| {
+        listings.iter().map(|it| cell(it).len()).max().unwrap_or(0).min(60)
+    };
+    let (tools, operations) = (width(|it| &it.tool), width(|it| &it.operation));
+    let row = |Listing { operation, tool, unsupported, route }: &Listing| {
+        let route = if route == operation { "" } else { route };
+        let reason =
+            unsupported.as_ref().map(|why| format!("  unsupported: {why}")).unwrap_or_default();
+        let row = format!("{tool:tools$}  {operation:operations$}  {route}");
+        one_line(&format!("{}{reason}", row.trim_end())) + "\n"
+    };
+    listings.iter().map(row).collect()
+}
+
+/// Keeps a document's text from starting a line of its own or steering a terminal.
+fn one_line(text: &str) -> String {
+    text.replace(char::is_control, " ")
+}
+
+fn warn(report: &Report) {
+    if !report.is_empty() {
+        eprintln!("{report}");
+    }
+}
+
+fn print(text: &str) -> Result<(), Report> {
+    match io::stdout().write_all(text.as_bytes()) {
+        Err(error) if error.kind() != io::ErrorKind::BrokenPipe => {
+            Err(Diagnostic::error(format!("cannot write the output: {error}")).into())
+        }
+        _ => Ok(()),
+    }
+}
