@@ -1,1 +1,73 @@
-//! Typed, guarded MCP tools for Memos.
+//! Typed, guarded MCP tools for the [Memos](https://github.com/usememos/memos) notes server.
+//!
+//! [`api`] has a struct and a handler for each operation. [`tools`] puts them over a [`Backend`],
+//! the same on every supported version and with the guards against losing a note, and [`server`]
+//! adds resources and prompts.
+//!
+//! ```no_run
+//! use memos_mcp::{Caller, Credentials, Options, api};
+//!
+//! # async fn example() -> Result<(), Box<dyn std::error::Error>> {
+//! let backend = memos_mcp::connect("https://memos.example.com")?;
+//! let tools = memos_mcp::tools(backend, &Options::default())?;
+//! let cx = tools.context(Caller::local(Credentials::bearer("memos_pat_…")?));
+//!
+//! let memo = api::memo_get_memo(&cx, api::MemoGetMemoInput { memo: "abc".into() }).await?;
+//! println!("{}", memo.content);
+//! # Ok(())
+//! # }
+//! ```
+
+mod address;
+#[cfg(feature = "cli")]
+#[doc(hidden)]
+pub mod cli;
+mod guards;
+mod options;
+mod versions;
+
+/// The operations, generated from `openapi/`.
+///
+/// Call them with a context from [`tools`](crate::tools). This module's own `tools` has no guards
+/// and no translation between versions.
+pub mod api {
+    memos_mcp_tools::include_tools!();
+}
+
+pub use memos_mcp_serve::{self as serve, Server};
+pub use memos_mcp_tools::{
+    self as runtime, Backend, Caller, Context, Credentials, Error, NameClash, Tools,
+};
+
+pub use crate::{
+    address::connect,
+    guards::read_for_change,
+    options::{Options, Profile},
+};
+
+/// Off unless it is asked for, since one of its tools deletes other people's memos.
+const SPACE_ADMIN: &str = "space-admin";
+
+/// The tools of a profile, over the Memos behind `backend`. Nothing is sent until one is called.
+///
+/// The `space-admin` toolset is left out; its typed handlers work all the same.
+pub fn tools(backend: Backend, options: &Options) -> Result<Tools, NameClash> {
+    let mut tools = all_tools(backend, options)?;
+    tools.retain(|tool| tool.toolset != SPACE_ADMIN);
+    Ok(tools)
+}
+
+/// The whole server: tools, resources, prompts and instructions.
+pub fn server(backend: Backend, options: &Options) -> Result<Server, NameClash> {
+    let tools = all_tools(backend, options)?;
+    Ok(Server::new(env!("CARGO_PKG_NAME"), env!("CARGO_PKG_VERSION"), tools)
+        .optional_toolset(SPACE_ADMIN)
+        .check_credentials(|cx| async move { guards::check_token(&cx).await }))
+}
+
+fn all_tools(backend: Backend, options: &Options) -> Result<Tools, NameClash> {
+    let mut tools = versions::tools(backend);
+    tools.provide(options.clone());
+    guards::add(&mut tools);
+    Ok(tools)
+}

@@ -1,3 +1,8 @@
 //! The `memos-mcp` command.
 
-fn main() {}
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
+fn main() -> std::process::ExitCode {
+    memos_mcp::cli::main()
+}

@@ -35,7 +35,8 @@ pub(super) async fn claim_loose(cx: &Context, names: Vec<String>) -> Result<Cont
     let cx = lock_all(cx, names.clone()).await;
     let mut held_elsewhere = Vec::new();
     for name in &names {
-        let unusable = |error: Error| error.advise(format!("{name} cannot be used; nothing was changed."));
+        let unusable =
+            |error: Error| error.advise(format!("{name} cannot be used; nothing was changed."));
         let file = read(&cx, name).await.map_err(unusable)?;
         if !file.memo.is_empty() {
             held_elsewhere.push(format!("{} of {}", label(&file), file.memo));

@@ -28,7 +28,8 @@ async fn create(
     let parent = read_memo(&cx, &input.memo).await?;
     let body = &mut input.body;
     let other_visibility = body.visibility.is_some() && body.visibility != parent.visibility;
-    let other_space = body.space.as_ref().is_some_and(|space| !space.is_empty() && *space != parent.space);
+    let other_space =
+        body.space.as_ref().is_some_and(|space| !space.is_empty() && *space != parent.space);
     if other_visibility || other_space {
         return Err(not_its_own(&parent).advise("Leave `visibility` and `space` out."));
     }
@@ -47,13 +48,15 @@ async fn create(
         }
         Err(error) => settle(error, "commentId", &id, stored).await?,
     };
-    comment.parent = parent.name;
+    comment.parent.clone_from(&parent.name);
     Ok(with_url(&cx, comment).await)
 }
 
 /// Older versions answer a bare 500 to a comment that is too long or whose id is taken.
 async fn cause_of(cx: &Context, id: &str, bytes: usize) -> Option<Error> {
-    if let Some(limit) = versions::limits(cx).await.ok()?.content_bytes.filter(|limit| bytes > *limit) {
+    if let Some(limit) =
+        versions::limits(cx).await.ok()?.content_bytes.filter(|limit| bytes > *limit)
+    {
         let message = format!("The comment is too long: {bytes} bytes, and Memos takes {limit}.");
         return Some(Error::arguments(message));
     }
@@ -67,7 +70,8 @@ pub(super) async fn check_audience(
     change: &MemoUpdateMemoBody,
 ) -> Result<(), Error> {
     let visibility = change.visibility.as_ref().or(comment.visibility.as_ref());
-    let changes_audience = visibility != comment.visibility.as_ref() || change.space.value().is_some();
+    let changes_audience =
+        visibility != comment.visibility.as_ref() || change.space.value().is_some();
     if !changes_audience || visibility == Some(&Visibility::Private) {
         return Ok(());
     }

@@ -5,7 +5,9 @@ use std::future::Future;
 use http::StatusCode;
 use memos_mcp_tools::{Context, Error, Next, Tools};
 
-use super::{attachment_name, attachments, memo_name, memos::with_url, names::new_id, read_memo, relations};
+use super::{
+    attachment_name, attachments, memo_name, memos::with_url, names::new_id, read_memo, relations,
+};
 use crate::api::{self, *};
 
 pub(super) fn add(tools: &mut Tools) {
@@ -30,7 +32,7 @@ async fn create(
     }
     for relation in input.body.relations.iter_mut().flatten() {
         relation.related_memo.name = memo_name(&relation.related_memo.name)?;
-        relation.r#type = Some(MemoCreateMemoBodyRelationsType::Reference);
+        relation.r#type = Some(RelationType::Reference);
         targets.push(relation.related_memo.name.clone());
     }
     let has_links = !files.is_empty() || !targets.is_empty();
@@ -39,7 +41,8 @@ async fn create(
 
     let (content, pinned) = (input.body.content.clone(), input.body.pinned);
     let state = input.body.state.clone();
-    let stored = async { Ok(Some(read_memo(&cx, &name).await?).filter(|memo| memo.content == content)) };
+    let stored =
+        async { Ok(Some(read_memo(&cx, &name).await?).filter(|memo| memo.content == content)) };
     let memo = match next.run(&cx, input).await {
         Ok(memo) => memo,
         Err(error) if has_links && error.status() != Some(StatusCode::CONFLICT) => {

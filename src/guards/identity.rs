@@ -62,7 +62,8 @@ pub async fn me(cx: &Context) -> Result<Arc<User>, Error> {
 
 async fn ask(cx: &Context) -> Result<Arc<User>, Error> {
     let reply = api::auth_get_current_user(cx, AuthGetCurrentUserInput::default()).await?;
-    let nobody = || Error::from_status(StatusCode::UNAUTHORIZED, "Memos knows no user by this token");
+    let nobody =
+        || Error::from_status(StatusCode::UNAUTHORIZED, "Memos knows no user by this token");
     let user = Arc::new(reply.user.ok_or_else(nobody)?);
     cx.remember(Arc::clone(&user));
     Ok(user)

@@ -120,9 +120,10 @@ async fn attachments(
     let mut attachments = all.await?;
     // Memos' own order changes whenever a file is linked, and breaks no ties.
     attachments.sort_by(|a, b| a.name.cmp(&b.name));
-    let (next_page_token, extra) = keep_page(&cx, &mut attachments, cursor, input.page_size, |file| {
-        (&file.name, &file.create_time)
-    });
+    let (next_page_token, extra) =
+        keep_page(&cx, &mut attachments, cursor, input.page_size, |file| {
+            (&file.name, &file.create_time)
+        });
     Ok(ListAttachmentsResponse { attachments, next_page_token, extra, ..Default::default() })
 }
 

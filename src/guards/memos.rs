@@ -68,7 +68,11 @@ pub(super) async fn with_url(cx: &Context, mut memo: Memo) -> Memo {
     memo
 }
 
-async fn get(cx: Context, input: MemoGetMemoInput, next: Next<MemoGetMemoInput>) -> Result<Memo, Error> {
+async fn get(
+    cx: Context,
+    input: MemoGetMemoInput,
+    next: Next<MemoGetMemoInput>,
+) -> Result<Memo, Error> {
     let memo = next.run(&cx, input).await?;
     Ok(with_url(&cx, memo).await)
 }
@@ -83,11 +87,19 @@ async fn update(
         input.body.space = Nullable::Absent;
     }
     let (cx, before) = claim(&cx, &input.memo).await?;
+    if may_blank_by_accident(&input) && before.as_ref().is_none_or(|memo| !memo.content.is_empty())
+    {
+        return Err(Error::refused(
+            "Nothing was changed: the empty `content` would erase the memo's text. Leave it out, \
+             or send it alone if that is what you mean.",
+        ));
+    }
     if let Some(comment) = before.as_ref().filter(|memo| !memo.parent.is_empty()) {
         comments::check_audience(&cx, comment, &input.body).await?;
     }
     let (name, content) = (input.memo.clone(), input.body.content.clone());
-    let replaces_text = |memo: &Memo| before.as_ref().is_some_and(|old| old.content != memo.content);
+    let replaces_text =
+        |memo: &Memo| before.as_ref().is_some_and(|old| old.content != memo.content);
     let mut memo = match next.run(&cx, input).await {
         // The text that was replaced exists only here, so it is worth finding out.
         Err(error) if error.is_outcome_unknown() && content.is_some() => {
@@ -101,6 +113,18 @@ async fn update(
         memo.previous_content = before.map(|old| old.content).unwrap_or_default();
     }
     Ok(with_url(&cx, memo).await)
+}
+
+/// Some models write "" for every field that they do not use.
+fn may_blank_by_accident(input: &MemoUpdateMemoInput) -> bool {
+    let alone = MemoUpdateMemoBody {
+        content: Some(String::new()),
+        name: input.body.name.clone(),
+        ..Default::default()
+    };
+    input.body.content == alone.content
+        && input.body != alone
+        && input.update_mask.as_deref().is_none_or(str::is_empty)
 }
 
 async fn delete(
@@ -125,7 +149,9 @@ async fn delete(
     }
     if let Err(error) = next.run(&cx, input).await {
         let is_gone = error.is_outcome_unknown()
-            && read_memo(&cx, &name).await.is_err_and(|now| now.status() == Some(StatusCode::NOT_FOUND));
+            && read_memo(&cx, &name)
+                .await
+                .is_err_and(|now| now.status() == Some(StatusCode::NOT_FOUND));
         if !is_gone {
             return Err(error);
         }

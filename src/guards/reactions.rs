@@ -46,7 +46,10 @@ async fn delete(
     let id = resource_id("memos/{memo}/reactions/{reaction}", &input.reaction)?;
     let reactions = all_reactions(&cx, &memo).await?;
     let Some(reaction) = reactions.iter().find(|reaction| id_of(&reaction.name) == id) else {
-        return Err(Error::from_status(StatusCode::NOT_FOUND, &format!("{memo} has no reaction {id}")));
+        return Err(Error::from_status(
+            StatusCode::NOT_FOUND,
+            &format!("{memo} has no reaction {id}"),
+        ));
     };
     let edits_others = cx.get::<Options>().is_some_and(|options| options.edit_others);
     if !edits_others && reaction.creator != me(&cx).await?.name {

@@ -23,8 +23,9 @@ pub async fn change_references(
 
 pub(super) async fn check_targets(cx: &Context, targets: &[String]) -> Result<(), Error> {
     for target in targets {
-        let unusable =
-            |error: Error| error.advise(format!("{target} cannot be referred to; nothing was changed."));
+        let unusable = |error: Error| {
+            error.advise(format!("{target} cannot be referred to; nothing was changed."))
+        };
         read_memo(cx, target).await.map_err(unusable)?;
     }
     Ok(())

@@ -43,7 +43,9 @@ impl From<Error> for Miss {
     fn from(error: Error) -> Self {
         // The caller's own request has not left, whatever became of ours.
         match error.kind() {
-            ErrorKind::Interrupted => Self::Error(Error::new(ErrorKind::Unreachable, error.to_string())),
+            ErrorKind::Interrupted => {
+                Self::Error(Error::new(ErrorKind::Unreachable, error.to_string()))
+            }
             _ => Self::Error(error),
         }
     }

@@ -26,7 +26,9 @@ fn brackets_pair_up(filter: &str) -> bool {
     while let Some(next) = rest.chars().next() {
         let after = match next {
             '"' | '\'' => after_string(rest, matches!(previous, 'r' | 'R')),
-            '/' if rest.starts_with("//") => Some(rest.split_once('\n').map_or("", |(_, after)| after)),
+            '/' if rest.starts_with("//") => {
+                Some(rest.split_once('\n').map_or("", |(_, after)| after))
+            }
             ')' if depth == 0 => None,
             _ => rest.get(next.len_utf8()..),
         };

@@ -4,7 +4,11 @@ use http::StatusCode;
 use memos_mcp_tools::{Context, Error};
 use serde_json::Value;
 
-use super::{files::file_path, message::{read_json, segment}, release, with_release};
+use super::{
+    files::file_path,
+    message::{read_json, segment},
+    release, with_release,
+};
 use crate::{Options, api::Attachment, guards};
 
 /// What Memos lets the caller store. A limit is `None` where Memos does not tell the caller.

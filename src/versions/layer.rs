@@ -21,7 +21,9 @@ pub(super) const DETECT: &str = "/.release";
 const MAX_WAIT: Duration = Duration::from_secs(10);
 const MAX_TRIES: usize = 4;
 
-pub(super) fn translation(detector: Arc<Detector>) -> impl tower::Layer<Backend, Service = Backend> {
+pub(super) fn translation(
+    detector: Arc<Detector>,
+) -> impl tower::Layer<Backend, Service = Backend> {
     layer_fn(move |memos: Backend| {
         let detector = Arc::clone(&detector);
         Backend::new(service_fn(move |request| send(Arc::clone(&detector), memos.clone(), request)))
@@ -52,7 +54,8 @@ async fn send(
                 tokio::time::sleep(wait).await;
                 continue;
             }
-            let may_be_stale = is_unrouted(&refusal) || refusals::is_about_filter(&request, &refusal);
+            let may_be_stale =
+                is_unrouted(&refusal) || refusals::is_about_filter(&request, &refusal);
             if let Some(release) = &release
                 && may_be_stale
                 && has_changed(&detector, release, &request).await

@@ -19,6 +19,7 @@ use std::{future::Future, sync::Arc};
 
 use memos_mcp_tools::{Backend, Context, Error, Tools};
 
+use self::{detect::Detector, release::Release};
 pub use self::{
     files::{Part, download, events},
     filter::{all_of, quote},
@@ -26,10 +27,6 @@ pub use self::{
     release::Dialect,
     stats::tag_counts,
     wrappers::archived_comments,
-};
-use self::{
-    detect::Detector,
-    release::Release,
 };
 
 /// The generated tools, over any supported Memos.

@@ -57,11 +57,13 @@ fn advice(
     refusal: &Response<Bytes>,
     release: Option<&Release>,
 ) -> Option<String> {
-    let says = |text: &str| json(refusal)["message"].as_str().is_some_and(|said| said.contains(text));
+    let says =
+        |text: &str| json(refusal)["message"].as_str().is_some_and(|said| said.contains(text));
     match refusal.status() {
         StatusCode::UNAUTHORIZED => {
             let has_token = request.headers().contains_key(header::AUTHORIZATION);
-            let cause = if has_token { "The token is wrong or has expired" } else { "No token was given" };
+            let cause =
+                if has_token { "The token is wrong or has expired" } else { "No token was given" };
             Some(format!(
                 "{cause}. Create an access token in Memos' settings, and give it as MEMOS_TOKEN \
                  or, over HTTP, as `Authorization: Bearer`."
@@ -74,12 +76,16 @@ fn advice(
         StatusCode::BAD_REQUEST if says("content too long") => {
             Some("That limit is in bytes. Split the text over several memos.".to_owned())
         }
-        _ if is_about_filter(request, refusal) && request.uri().path() == "/memos" => Some(format!(
-            r#"On this Memos, write times as {}, text as `content.contains("tea")` and tags as `tag in ["work"]`."#,
-            release?.dialect.time_examples()
-        )),
+        _ if is_about_filter(request, refusal) && request.uri().path() == "/memos" => {
+            Some(format!(
+                r#"On this Memos, write times as {}, text as `content.contains("tea")` and tags as `tag in ["work"]`."#,
+                release?.dialect.time_examples()
+            ))
+        }
         _ if is_unrouted(refusal) && request.uri().path().to_lowercase().contains("space") => {
-            release.filter(|release| !release.has_spaces).map(|release| release.no_spaces().to_string())
+            release
+                .filter(|release| !release.has_spaces)
+                .map(|release| release.no_spaces().to_string())
         }
         _ => None,
     }

@@ -85,7 +85,8 @@ async fn get_memo(
     let same_second = with_dialect(cx, |dialect| {
         let filter = Some(format!("created_ts == {}", dialect.time(created)));
         let page_size = Some(guards::MAX_PAGE_SIZE);
-        let input = MemoListMemosInput { filter, page_size, state: state.clone(), ..Default::default() };
+        let input =
+            MemoListMemosInput { filter, page_size, state: state.clone(), ..Default::default() };
         api::memo_list_memos(cx, input)
     });
     if let Some(listed) = same_second.await?.memos.into_iter().find(|one| one.name == memo.name) {

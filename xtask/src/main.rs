@@ -11,6 +11,7 @@ mod instance;
 mod interop;
 mod live;
 mod load;
+mod served;
 mod words;
 mod workspace;
 

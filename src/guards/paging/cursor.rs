@@ -30,7 +30,8 @@ impl Cursor {
         let Some(token) = token.filter(|token| !token.is_empty()) else { return Ok(None) };
         let read = || {
             let (rest, id) = token.strip_prefix(order.letter())?.split_once('.')?;
-            let (is_ahead, seconds) = rest.strip_prefix('p').map_or((false, rest), |rest| (true, rest));
+            let (is_ahead, seconds) =
+                rest.strip_prefix('p').map_or((false, rest), |rest| (true, rest));
             Some(Self { order, is_ahead, seconds: seconds.parse().ok()?, id: id.to_owned() })
         };
         read().map(Some).ok_or_else(|| {

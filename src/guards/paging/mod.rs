@@ -119,7 +119,9 @@ impl Walk<'_> {
     ) -> Result<(Vec<Memo>, bool), Error> {
         let asked = count + if cursor.is_some() { SPARE_ROWS } else { 0 };
         let mut request = MemoListMemosInput {
-            page_size: Some(i32::try_from(asked).map_or(MAX_PAGE_SIZE, |size| size.min(MAX_PAGE_SIZE))),
+            page_size: Some(
+                i32::try_from(asked).map_or(MAX_PAGE_SIZE, |size| size.min(MAX_PAGE_SIZE)),
+            ),
             page_token: None,
             order_by: self.order.to_argument(),
             ..self.input.clone()
@@ -172,7 +174,9 @@ impl Walk<'_> {
 /// Memos' next token, unless following it would never end.
 pub(super) fn advance(previous: Option<String>, next: String) -> Result<String, Error> {
     if previous.as_ref() == Some(&next) {
-        return Err(Error::other("Memos gave the same page again, so the listing cannot be finished."));
+        return Err(Error::other(
+            "Memos gave the same page again, so the listing cannot be finished.",
+        ));
     }
     Ok(next)
 }

@@ -1,0 +1,64 @@
+//! `memos-mcp doctor`: each step of a call in turn, stopping at the first that fails.
+
+use std::io::Write;
+
+use http::StatusCode;
+use memos_mcp_serve::cli;
+use memos_mcp_tools::{Caller, Context, Error};
+
+use super::{APP, home_page, server, with_url_advice};
+use crate::{Options, api, guards, versions};
+
+pub(super) async fn run(shared: &cli::Options, options: Options) -> Result<(), Error> {
+    let url = home_page(shared)?;
+    if shared.url()?.trim().trim_end_matches('/') == url {
+        report("Address", &url);
+    } else {
+        report("Address", &format!("{url} (the rest of what was given is not needed)"));
+    }
+    let server = shared.apply(server(shared, options)?)?;
+    let tools = server.tools();
+    let cx = tools.context(Caller::local(APP.credentials(&server)?));
+
+    let version = versions::version(&cx).await.map_err(|error| match error.status() {
+        Some(StatusCode::UNAUTHORIZED) => sign_in_failure(&cx, error),
+        _ => with_url_advice(error),
+    })?;
+    report("Version", &version);
+    report("User", &user(&cx).await.map_err(|error| sign_in_failure(&cx, error))?);
+
+    let limits = versions::limits(&cx).await?;
+    let bytes = |limit: Option<usize>| {
+        limit.map_or("not shown to this user".to_owned(), |bytes| format!("{bytes} bytes"))
+    };
+    report("Memo size", &bytes(limits.content_bytes));
+    report("File size", &bytes(limits.upload_bytes));
+    report("Tools", &tools.iter().count().to_string());
+    Ok(())
+}
+
+async fn user(cx: &Context) -> Result<String, Error> {
+    if cx.credentials().is_empty() {
+        let one_memo = api::MemoListMemosInput { page_size: Some(1), ..Default::default() };
+        api::memo_list_memos(cx, one_memo).await?;
+        return Ok("none, so only public memos can be read. Set MEMOS_TOKEN to sign in.".to_owned());
+    }
+    let me = guards::me(cx).await?;
+    let role = me.role.as_ref().map_or("", api::Role::as_str).to_lowercase();
+    let token = std::env::var("MEMOS_TOKEN").unwrap_or_default();
+    let is_bare = token.bytes().all(|byte| byte.is_ascii_graphic() && !b"\"'".contains(&byte));
+    let slip = if is_bare { "" } else { "; what surrounds the token in MEMOS_TOKEN is ignored" };
+    Ok(format!("{} ({role}{slip})", me.username))
+}
+
+fn sign_in_failure(cx: &Context, error: Error) -> Error {
+    if cx.credentials().is_empty() && error.status() == Some(StatusCode::UNAUTHORIZED) {
+        return error.advise("This instance is private, so nothing can be read without one.");
+    }
+    error
+}
+
+fn report(what: &str, finding: &str) {
+    // A closed pipe is no reason to stop checking.
+    writeln!(std::io::stdout(), "{what:<10} {finding}").ok();
+}

@@ -1,0 +1,66 @@
+//! The command line: the shared commands, with Memos' flags and `doctor`.
+
+mod doctor;
+
+use std::process::ExitCode;
+
+use clap::{Parser, Subcommand};
+use memos_mcp_serve::{
+    Server,
+    cli::{self, App},
+};
+use memos_mcp_tools::Error;
+
+use crate::{Options, address};
+
+const APP: App = App {
+    name: env!("CARGO_PKG_NAME"),
+    version: env!("CARGO_PKG_VERSION"),
+    about: "Gives an AI client the notes on a Memos server. Set MEMOS_URL and MEMOS_TOKEN.",
+    env_prefix: "MEMOS",
+    default_url: Some("http://localhost:5230"),
+};
+
+#[derive(Parser)]
+struct Arguments {
+    #[command(flatten)]
+    shared: cli::Options,
+    #[command(flatten)]
+    memos: Options,
+    #[command(subcommand)]
+    command: Option<Command>,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    #[command(flatten)]
+    Shared(cli::Command),
+    /// Check the address, the token and the version, and say how to fix what is wrong
+    Doctor,
+}
+
+/// Runs the program.
+pub fn main() -> ExitCode {
+    let Arguments { shared, memos, command } = APP.parse();
+    let command = match command {
+        Some(Command::Doctor) => return APP.block_on(&shared, doctor::run(&shared, memos)),
+        Some(Command::Shared(command)) => Some(command),
+        None => None,
+    };
+    APP.run::<Arguments>(command, &shared, || server(&shared, memos))
+}
+
+fn home_page(shared: &cli::Options) -> Result<String, Error> {
+    address::home_page(shared.url()?).map_err(with_url_advice)
+}
+
+fn with_url_advice(error: Error) -> Error {
+    error.advise("The address comes from MEMOS_URL or --url.")
+}
+
+fn server(shared: &cli::Options, mut options: Options) -> Result<Server, Error> {
+    let url = home_page(shared)?;
+    let backend = memos_mcp_tools::Backend::http(&url)?;
+    options.web_url = Some(url);
+    Ok(crate::server(backend, &options)?)
+}

@@ -1,0 +1,32 @@
+//! The operator's choices that are particular to Memos.
+
+use std::path::PathBuf;
+
+/// Which tools there are, and what they may do.
+#[derive(Debug, Clone, Default)]
+#[cfg_attr(feature = "cli", derive(clap::Args), group(id = "memos"))]
+pub struct Options {
+    /// Which set of tools to offer
+    #[cfg_attr(feature = "cli", arg(long, global = true, value_enum, default_value_t))]
+    pub profile: Profile,
+    /// The folder from which `attach_file` may upload, over stdio and the shell
+    #[cfg_attr(feature = "cli", arg(long, global = true, value_name = "DIR"))]
+    pub files: Option<PathBuf>,
+    /// Let an admin's token change and delete other people's memos
+    #[cfg_attr(feature = "cli", arg(long, global = true))]
+    pub edit_others: bool,
+    /// Where people open Memos, for the `url` in results when Memos has no instance URL
+    #[cfg_attr(feature = "cli", arg(skip))]
+    pub web_url: Option<String>,
+}
+
+/// A set of tools. Both have the task tools.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+#[cfg_attr(feature = "cli", derive(clap::ValueEnum))]
+pub enum Profile {
+    /// One tool for each operation of the API
+    #[default]
+    Api,
+    /// The tools of the server that Memos had built in up to 0.29
+    Notes,
+}
