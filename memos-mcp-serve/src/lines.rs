@@ -96,7 +96,7 @@ impl<R: AsyncRead + Send + Unpin, W: AsyncWrite + Send + Unpin + 'static> Lines<
         match &mut message {
             JsonRpcMessage::Request(request) => {
                 let id = request.id.clone();
-                if self.unanswered.len() >= message::MAX_IN_PROGRESS {
+                if self.unanswered.len() >= message::MAX_IN_PROGRESS.into() {
                     return Err(invalid(message::BUSY.to_owned(), Some(id)));
                 }
                 if self.unanswered.contains_key(&id) {

@@ -6,7 +6,7 @@ use serde::Deserialize;
 /// Room for a file of 32 MiB in base64.
 pub const MAX_BYTES: usize = 48 << 20;
 /// How many requests may be running or waiting at once.
-pub const MAX_IN_PROGRESS: usize = 1024;
+pub const MAX_IN_PROGRESS: u16 = 1024;
 /// Each value costs hundreds of bytes while it is parsed, however short its text.
 const MAX_VALUES: usize = 200_000;
 

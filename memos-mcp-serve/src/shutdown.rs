@@ -9,6 +9,8 @@ pub struct Shutdown {
     pub begun: CancellationToken,
     /// Cancels the calls that are still running, so that each can say how far it came.
     pub overdue: CancellationToken,
+    /// No call is running, and none will start.
+    pub drained: CancellationToken,
     running: watch::Sender<()>,
 }
 

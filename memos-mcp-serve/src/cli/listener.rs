@@ -39,17 +39,24 @@ pub async fn serve(server: Arc<Server>, flags: Serve) -> Result<(), Error> {
     let local_only = !bound.ip().is_loopback() && options.public_url.is_none();
     let endpoint = Endpoint::new(Arc::clone(&server), options);
 
-    let stopping = &server.shutdown.begun;
+    let stopping = &server.shutdown.drained;
     signals::finish(&server.shutdown, async {
         tracing::info!("listening on http://{bound}/mcp");
         if local_only {
             tracing::warn!("without --public-url, only requests for localhost are served");
         }
         let places = Arc::new(Semaphore::new(MAX_CONNECTIONS as usize));
-        stopping.run_until_cancelled(accept(listener, &places, &endpoint, stopping)).await;
-        tracing::info!("stopping, once the calls in flight have finished");
-        drop(places.acquire_many(MAX_CONNECTIONS).await);
+        tokio::select! {
+            () = accept(listener, &places, &endpoint, stopping) => {}
+            () = async {
+                server.shutdown.begun.cancelled().await;
+                tracing::info!("stopping, once the calls in flight have finished");
+                endpoint.drain().await;
+            } => {}
+        }
+        // The port is closed by now, so a proxy that tries again goes to another replica.
         endpoint.shut_down().await;
+        drop(places.acquire_many(MAX_CONNECTIONS).await);
         Ok(())
     })
     .await

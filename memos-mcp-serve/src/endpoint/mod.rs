@@ -47,7 +47,7 @@ pub struct EndpointOptions {
     /// The largest request body.
     pub max_request_bytes: usize,
     /// How many requests may be running or waiting. More are refused with 503.
-    pub max_in_progress: usize,
+    pub max_in_progress: u16,
 }
 
 impl Default for EndpointOptions {
@@ -86,7 +86,7 @@ impl Endpoint {
             .with_json_response(true);
         let shared = Arc::clone(&server);
         Self(Arc::new(Gate {
-            queue: Arc::new(Semaphore::new(options.max_in_progress.min(Semaphore::MAX_PERMITS))),
+            queue: Arc::new(Semaphore::new(options.max_in_progress.into())),
             bodies: Bodies::new(options.max_request_bytes),
             sessions: options.sessions.then(|| Sessions::new(&server, config.clone())),
             stateless: StreamableHttpService::new(
@@ -100,10 +100,18 @@ impl Endpoint {
     }
 
     /// Ends the open subscriptions, which would hold up a graceful shutdown for ever, and waits
-    /// for the calls in flight.
+    /// for the calls in flight. Later requests get 503 once those calls have ended.
     pub async fn shut_down(&self) {
-        self.0.server.shutdown.begun.cancel();
-        self.0.server.shutdown.idle().await;
+        self.drain().await;
+        self.0.server.shutdown.drained.cancel();
+    }
+
+    /// Waits for the calls in flight, even those whose clients have gone.
+    pub(crate) async fn drain(&self) {
+        let Gate { server, queue, options, .. } = &*self.0;
+        server.shutdown.begun.cancel();
+        let _every_place = queue.acquire_many(options.max_in_progress.into()).await;
+        queue.close();
     }
 }
 
@@ -146,7 +154,7 @@ impl Gate {
             Caller { credentials, extensions: head.extensions.clone(), ..Caller::default() };
         let checked = self.check(&caller).await?;
         let (body, mut permits) = self.read(&head, body, &caller, &checked).await?;
-        permits.push(self.place()?);
+        permits.push(self.place().await?);
 
         // rmcp serves only a client that names both types.
         let both = HeaderValue::from_static("application/json, text/event-stream");
@@ -171,7 +179,15 @@ impl Gate {
         }
     }
 
-    fn place(&self) -> Result<OwnedSemaphorePermit, Refusal> {
+    async fn place(&self) -> Result<OwnedSemaphorePermit, Refusal> {
+        let shutdown = &self.server.shutdown;
+        if shutdown.begun.is_cancelled() {
+            // Refused at once, a call could run on another replica beside one that is still
+            // running here, and the two share no locks.
+            shutdown.drained.cancelled().await;
+            let message = "The server is stopping, and did nothing. Try again in a second.";
+            return Err(Refusal::new(StatusCode::SERVICE_UNAVAILABLE, message));
+        }
         Arc::clone(&self.queue).try_acquire_owned().map_err(|_| Refusal::busy())
     }
 
@@ -179,7 +195,7 @@ impl Gate {
     /// that need the API.
     async fn check(&self, caller: &Caller) -> Result<Result<(), Error>, Refusal> {
         // The place is given back while the body is read, so slow senders cannot fill the queue.
-        let _place = self.place()?;
+        let _place = self.place().await?;
         match self.server.verify(caller).await {
             Err(error) if is_rejection(&error) => {
                 Err(Refusal::new(StatusCode::UNAUTHORIZED, error.to_string()))

@@ -254,8 +254,11 @@ async fn listening_hears_of_changes_until_a_shutdown_that_waits_for_calls() {
         assert!(endpoint.shut_down().now_or_never().is_none());
         assert_eq!(stream.next().await.unwrap()["result"]["resultType"], "complete");
         fixture.unwatched.notified().await;
+        let mut late = Box::pin(web.post(call("echo", "")));
+        assert!((&mut late).now_or_never().is_none(), "refused while a call was running");
         fixture.release.add_permits(1);
         endpoint.shut_down().await;
+        assert_has(late.await.refusal(503).await, "stopping");
     };
     let (waited, ()) = tokio::join!(web.result(call("wait", "kept")), meanwhile);
     assert_eq!(waited["structuredContent"]["text"], "kept");
