@@ -1,9 +1,167 @@
-//! The `interop` chore.
+//! Uses every tool, resource and prompt through the official MCP clients, on a real Memos.
+//!
+//! A client fails if it rejects a result, writes anything on stderr, or gets a wrong answer.
 
-/// Its arguments.
+mod tour;
+
+use std::{collections::BTreeSet, path::PathBuf};
+
+use anyhow::{Context, Result, ensure};
+use clap::ValueEnum;
+use serde_json::{Value, json};
+use xshell::{Cmd, Shell, cmd};
+
+use self::tour::Step;
+use crate::{
+    instance::real::{self, RealMemos},
+    served::Served,
+    workspace,
+};
+
 #[derive(clap::Args)]
-pub struct Args {}
+pub struct Args {
+    /// Only lint and type-check the client scripts, which needs no Memos.
+    #[arg(long)]
+    lint: bool,
+    /// The clients to use. The default is all of them.
+    clients: Vec<Client>,
+}
 
-pub fn run(_args: Args) -> anyhow::Result<()> {
-    anyhow::bail!("not written yet")
+#[derive(Debug, Clone, Copy, ValueEnum)]
+enum Client {
+    /// `@modelcontextprotocol/sdk`, which speaks 2025-11-25.
+    Typescript1,
+    /// `@modelcontextprotocol/client`, set to speak 2026-07-28.
+    Typescript2,
+    /// `mcp`, which picks 2026-07-28.
+    Python,
+    /// The Inspector's command line.
+    Inspector,
+}
+
+pub fn run(Args { lint, clients }: Args) -> Result<()> {
+    let scripts = Scripts::install()?;
+    if lint {
+        return scripts.lint();
+    }
+    let binary = workspace::binary("memos-mcp", false)?;
+    let runtime = tokio::runtime::Runtime::new()?;
+    let clients = if clients.is_empty() { Client::value_variants() } else { &clients };
+    for &client in clients {
+        for (profile, transport) in
+            [("api", "stdio"), ("api", "http"), ("notes", "stdio"), ("notes", "http")]
+        {
+            let memos = runtime.block_on(RealMemos::start(&real::binary()));
+            let steps = runtime.block_on(tour::prepare(&memos.ana, profile));
+            let served = Served::start(&binary, &["--url", &memos.url, "--profile", profile])?;
+            let target = match transport {
+                "http" => json!({"url": served.url, "token": memos.ana.token}),
+                _ => json!({"command": binary, "env": {
+                    "MEMOS_URL": memos.url,
+                    "MEMOS_TOKEN": memos.ana.token,
+                    "MEMOS_PROFILE": profile,
+                    "MEMOS_LOG_LEVEL": "warn",
+                }}),
+            };
+            let run = format!("{client:?}, {profile} profile, {transport}");
+            let tools = scripts.tour(client, &target, &steps).context(run.clone())?;
+            println!("{run}: {tools} tools called on Memos {}, no warning", memos.version);
+        }
+    }
+    Ok(())
+}
+
+struct Scripts {
+    sh: Shell,
+    /// Where the virtual environment keeps its programs.
+    python_bin: PathBuf,
+}
+
+impl Scripts {
+    fn install() -> Result<Self> {
+        let sh = workspace::shell()?;
+        let environment = workspace::root().join("target/interop-venv");
+        let python_bin = environment.join("bin");
+        sh.change_dir("xtask/src/interop");
+        sh.set_var("RUFF_NO_CACHE", "true");
+        // The Inspector is to keep out of the user's keychain and home folder.
+        sh.set_var("MCP_INSPECTOR_SECRET_STORE", "memory");
+        sh.set_var("MCP_STORAGE_DIR", environment.join("inspector"));
+        cmd!(sh, "npm install --no-package-lock --loglevel=error --no-audit --no-fund").run()?;
+        cmd!(sh, "node_modules/.bin/tsc").run()?;
+        cmd!(sh, "python3 -m venv {environment}").run()?;
+        cmd!(sh, "{python_bin}/pip install -q --disable-pip-version-check -r requirements.txt")
+            .run()?;
+        Ok(Self { sh, python_bin })
+    }
+
+    fn lint(&self) -> Result<()> {
+        let Self { sh, python_bin } = self;
+        cmd!(sh, "node_modules/.bin/biome ci --error-on-warnings client.ts").run()?;
+        cmd!(sh, "{python_bin}/ruff check client.py").run()?;
+        cmd!(sh, "{python_bin}/ruff format --check client.py").run()?;
+        Ok(cmd!(sh, "{python_bin}/mypy --strict --cache-dir={python_bin}/../mypy client.py")
+            .run()?)
+    }
+
+    /// Takes the steps, checks their results, and returns how many tools there were.
+    fn tour(&self, client: Client, target: &Value, steps: &[Step]) -> Result<usize> {
+        let Self { sh, python_bin } = self;
+        let plan = json!({"target": target, "steps": steps}).to_string();
+        let script = |command: Cmd<'_>| Ok(serde_json::from_value(output(command.stdin(&plan))?)?);
+        let results: Result<Vec<Value>> = match client {
+            Client::Typescript1 => script(cmd!(sh, "node node_modules/.built/client.js 1")),
+            Client::Typescript2 => script(cmd!(sh, "node node_modules/.built/client.js 2")),
+            Client::Python => script(cmd!(sh, "{python_bin}/python -W error client.py")),
+            Client::Inspector => steps.iter().map(|step| self.inspect(target, step)).collect(),
+        };
+        let results = results?;
+        ensure!(results.len() == steps.len(), "some steps have no result");
+        for (step, result) in steps.iter().zip(&results) {
+            step.check(result)?;
+        }
+        let listed = results[0]["tools"].as_array().context("the first step lists the tools")?;
+        let called: BTreeSet<_> = steps.iter().map(|step| step.params["name"].as_str()).collect();
+        for tool in listed {
+            ensure!(called.contains(&tool["name"].as_str()), "{} was not called", tool["name"]);
+        }
+        Ok(listed.len())
+    }
+
+    fn inspect(&self, target: &Value, Step { method, params, .. }: &Step) -> Result<Value> {
+        let text = |value: &Value| value.as_str().unwrap_or_default().to_owned();
+        let pairs = |object: &Value| -> Vec<String> {
+            let pairs = object.as_object().into_iter().flatten();
+            pairs.map(|(name, value)| format!("{name}={}", text(value))).collect()
+        };
+        let mut flags = vec![text(target.get("url").unwrap_or(&target["command"]))];
+        let mut flag = |name: &str, value: String| flags.extend([name.to_owned(), value]);
+        match target["token"].as_str() {
+            Some(token) => flag("--header", format!("Authorization: Bearer {token}")),
+            None => pairs(&target["env"]).into_iter().for_each(|pair| flag("-e", pair)),
+        }
+        match *method {
+            "tools/call" => {
+                flag("--tool-name", text(&params["name"]));
+                flag("--tool-args-json", params["arguments"].to_string());
+            }
+            "prompts/get" => {
+                flag("--prompt-name", text(&params["name"]));
+                pairs(&params["arguments"])
+                    .into_iter()
+                    .for_each(|pair| flag("--prompt-args", pair));
+            }
+            "resources/read" => flag("--uri", text(&params["uri"])),
+            _ => {}
+        }
+        output(cmd!(self.sh, "node_modules/.bin/mcp-inspector --cli {flags...} --method {method}"))
+    }
+}
+
+/// The JSON that a client prints, if it has nothing to say on stderr.
+fn output(command: Cmd<'_>) -> Result<Value> {
+    let output = command.ignore_status().output()?;
+    let stderr = String::from_utf8_lossy(&output.stderr);
+    ensure!(output.status.success() && stderr.is_empty(), "{}: {stderr}", output.status);
+    Ok(serde_json::from_slice(&output.stdout)?)
 }

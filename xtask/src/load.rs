@@ -1,9 +1,111 @@
-//! The `load` chore.
+//! Puts `serve` under load and bad input in front of a real Memos, and watches its memory.
+//!
+//! Memory is read from `/proc`, so this runs on Linux.
 
-/// Its arguments.
+mod caller;
+mod cases;
+mod soak;
+
+use std::{path::PathBuf, time::Duration};
+
+use anyhow::{Context, Result, bail};
+use clap::ValueEnum;
+use tokio::time::{sleep, timeout};
+
+use self::caller::Caller;
+use crate::{
+    instance::real::{self, RealMemos},
+    served::Served,
+    workspace,
+};
+
+const MEMOS: usize = 2000;
+/// A case that takes the server past this is stopped.
+const MEMORY_CAP_MIB: f64 = 1024.0;
+
 #[derive(clap::Args)]
-pub struct Args {}
+pub struct Args {
+    /// The `memos-mcp` to use. The default is a fresh release build.
+    #[arg(long, value_name = "FILE")]
+    binary: Option<PathBuf>,
+    /// How long the soak lasts.
+    #[arg(long, default_value_t = 10, value_parser = clap::value_parser!(u64).range(3..=1440))]
+    minutes: u64,
+    /// The cases to run. The default is all of them.
+    cases: Vec<Case>,
+}
 
-pub fn run(_args: Args) -> anyhow::Result<()> {
-    anyhow::bail!("not written yet")
+#[derive(Debug, Clone, Copy, ValueEnum)]
+enum Case {
+    /// 512 connections for ten seconds.
+    Crowd,
+    /// A body of 100 MB with no token.
+    Oversize,
+    /// The largest file that Memos takes by default.
+    Upload,
+    /// 200 requests that are never finished.
+    HalfSent,
+    /// A steady mix of calls, sessions, subscriptions and wrong tokens.
+    Soak,
+}
+
+/// A fresh server, and a signed-in caller of it.
+struct Bench<'a> {
+    memos: &'a RealMemos,
+    served: Served,
+    ana: Caller,
+}
+
+pub fn run(Args { binary, minutes, cases }: Args) -> Result<()> {
+    let binary = binary.map_or_else(|| workspace::binary("memos-mcp", true), Ok)?;
+    let cases = if cases.is_empty() { Case::value_variants() } else { &cases };
+    tokio::runtime::Runtime::new()?.block_on(async {
+        let memos = RealMemos::start(&real::binary()).await;
+        for number in 0..MEMOS {
+            let text = format!("Note {number} #load\n\n{}", "Some words to keep. ".repeat(19));
+            memos.ana.memo(&format!("m{number}"), &text).await;
+        }
+        for case in cases {
+            let sessions = matches!(case, Case::Soak).then_some("--sessions");
+            let flags = [&["--url", &memos.url], sessions.as_slice()].concat();
+            let served = Served::start(&binary, &flags)?;
+            let ana = Caller::new(&served.url, &memos.ana.token);
+            let bench = Bench { memos: &memos, served, ana };
+            let report = async {
+                match case {
+                    Case::Crowd => cases::crowd(&bench).await,
+                    Case::Oversize => cases::oversize(&bench).await,
+                    Case::Upload => cases::upload(&bench).await,
+                    Case::HalfSent => cases::half_sent(&bench).await,
+                    Case::Soak => soak::run(&bench, minutes).await,
+                }
+            };
+            let report = tokio::select! {
+                report = timeout(Duration::from_secs(60 * (minutes + 1)), report) => report?,
+                over = watch_memory(bench.served.pid()) => over,
+            };
+            let report = report.with_context(|| format!("{case:?}"))?;
+            bench.ana.get_memo(0).await.context("the call after it")?;
+            println!("{case:?}: {report}; peak {:.0} MiB", peak_mib(bench.served.pid())?);
+        }
+        Ok(())
+    })
+}
+
+async fn watch_memory(pid: u32) -> Result<String> {
+    while peak_mib(pid)? < MEMORY_CAP_MIB {
+        sleep(Duration::from_millis(100)).await;
+    }
+    bail!("the server took over {MEMORY_CAP_MIB} MiB")
+}
+
+fn peak_mib(pid: u32) -> Result<f64> {
+    status_mib(pid, "VmHWM:")
+}
+
+fn status_mib(pid: u32, field: &str) -> Result<f64> {
+    let status = std::fs::read_to_string(format!("/proc/{pid}/status"))?;
+    let value = status.lines().find_map(|line| line.strip_prefix(field));
+    let kib = value.context("the process has ended")?.trim_end_matches("kB").trim();
+    Ok(kib.parse::<f64>()? / 1024.0)
 }

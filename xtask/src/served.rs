@@ -24,7 +24,8 @@ impl Served {
         let mut log = BufReader::new(served.process.stderr.take().context("no stderr")?);
         let mut line = String::new();
         log.read_line(&mut line)?;
-        let (_, url) = line.split_once("listening on ").with_context(|| format!("serve: {line}"))?;
+        let (_, url) =
+            line.split_once("listening on ").with_context(|| format!("serve: {line}"))?;
         served.url = url.trim().to_owned();
         std::thread::spawn(move || io::copy(&mut log, &mut io::sink()));
         Ok(served)

@@ -1,0 +1,87 @@
+//! The short cases. Each returns what it measured, or fails if that is out of bounds.
+
+use std::time::{Duration, Instant};
+
+use anyhow::{Result, ensure};
+use base64::prelude::{BASE64_STANDARD, Engine};
+use serde_json::json;
+use tokio::{
+    io::{AsyncReadExt, AsyncWriteExt},
+    net::TcpStream,
+    task::JoinSet,
+    time::timeout,
+};
+
+use super::{Bench, Caller, MEMOS, peak_mib};
+
+pub async fn crowd(Bench { memos, served, .. }: &Bench<'_>) -> Result<String> {
+    let (start, mut callers) = (Instant::now(), JoinSet::new());
+    for seed in 0..512 {
+        let caller = Caller::new(&served.url, &memos.ana.token);
+        callers.spawn(async move {
+            let (mut random, mut waits) = (fastrand::Rng::with_seed(seed), Vec::new());
+            while start.elapsed() < Duration::from_secs(10) {
+                let sent = Instant::now();
+                caller.get_memo(random.usize(..MEMOS)).await?;
+                waits.push(sent.elapsed());
+            }
+            anyhow::Ok(waits)
+        });
+    }
+    let mut waits = callers.join_all().await.into_iter().collect::<Result<Vec<_>>>()?.concat();
+    waits.sort();
+    let together = peak_mib(served.pid())? + peak_mib(memos.pid())?;
+    ensure!(together < 200.0, "{together:.0} MiB with Memos");
+    Ok(format!(
+        "{} calls, no error, {:.0} a second, median {:.2?}, {together:.0} MiB with Memos",
+        waits.len(),
+        waits.len() as f64 / start.elapsed().as_secs_f64(),
+        waits[waits.len() / 2],
+    ))
+}
+
+/// Opens a connection and sends the start of a request.
+async fn begin(bench: &Bench<'_>, rest: &str) -> Result<TcpStream> {
+    let address = bench.served.url.trim_start_matches("http://").trim_end_matches("/mcp");
+    let mut stream = TcpStream::connect(address).await?;
+    let head = "POST /mcp HTTP/1.1\r\nHost: localhost\r\nContent-Type: application/json\r\n";
+    stream.write_all(format!("{head}{rest}").as_bytes()).await?;
+    Ok(stream)
+}
+
+pub async fn oversize(bench: &Bench<'_>) -> Result<String> {
+    const BYTES: usize = 100_000_000;
+    let mut waits = Vec::new();
+    // Some clients look for an early answer, and some send everything first.
+    for body in [Vec::new(), vec![b' '; BYTES]] {
+        let start = Instant::now();
+        let mut stream = begin(bench, &format!("Content-Length: {BYTES}\r\n\r\n")).await?;
+        stream.write_all(&body).await?;
+        let mut reply = String::new();
+        stream.read_to_string(&mut reply).await?;
+        ensure!(reply.starts_with("HTTP/1.1 413"), "{reply}");
+        waits.push(start.elapsed());
+    }
+    Ok(format!("413 in {:.1?} from the headers, {:.0?} with the body sent", waits[0], waits[1]))
+}
+
+pub async fn upload(Bench { ana, .. }: &Bench<'_>) -> Result<String> {
+    const BYTES: usize = 30 << 20;
+    let body = json!({"filename": "large.bin", "content": BASE64_STANDARD.encode(vec![7; BYTES])});
+    let file = ana.call("attachment_create_attachment", json!({"body": body})).await?;
+    ensure!(file["size"].as_str() == Some(&BYTES.to_string()), "{file}");
+    Ok(format!("{} MiB stored", BYTES >> 20))
+}
+
+pub async fn half_sent(bench: &Bench<'_>) -> Result<String> {
+    let (start, mut readers) = (Instant::now(), JoinSet::new());
+    for rest in ["Content-Le", "Content-Length: 500\r\n\r\n{"].repeat(100) {
+        let mut stream = begin(bench, rest).await?;
+        readers.spawn(async move { stream.read_to_end(&mut Vec::new()).await });
+    }
+    let sent = Instant::now();
+    bench.ana.get_memo(0).await?;
+    let meanwhile = sent.elapsed();
+    timeout(Duration::from_secs(30), readers.join_all()).await?;
+    Ok(format!("all closed in {:.0?}, and a call meanwhile took {meanwhile:.0?}", start.elapsed()))
+}
