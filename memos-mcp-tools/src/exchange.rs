@@ -58,7 +58,8 @@ impl Upstream {
 
     fn too_slow(&self) -> Error {
         let seconds = self.limits.timeout.as_secs_f32();
-        Error::new(ErrorKind::Interrupted, format!("The API timed out: no reply in {seconds} s"))
+        let message = format!("The API timed out: no reply in {seconds} s (see --timeout)");
+        Error::new(ErrorKind::Interrupted, message)
     }
 
     /// Sends a request, and turns a failing status into an error.
@@ -147,8 +148,9 @@ pub async fn read_body(mut body: ReplyBody, max_bytes: usize) -> Result<Bytes, E
         let Ok(data) = frame?.into_data() else { continue };
         if announced.max(whole.len() + data.len()) > max_bytes {
             let message = format!(
-                "The API accepted the request, but its reply is over the limit of {max_bytes} \
-                 bytes. Do not repeat a change; for a read, ask for less."
+                "The API accepted the request, but its reply is over the limit of {:.0} MiB. \
+                 Do not repeat a change; for a read, ask for less.",
+                max_bytes as f64 / f64::from(1 << 20)
             );
             return Err(Error::new(ErrorKind::Undecodable, message));
         }

@@ -48,6 +48,8 @@ async fn create(
         }
         Err(error) => settle(error, "commentId", &id, stored).await?,
     };
+    // Only some versions repeat `parent` as a relation.
+    comment.relations.clear();
     comment.parent.clone_from(&parent.name);
     Ok(with_url(&cx, comment).await)
 }

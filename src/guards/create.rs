@@ -32,6 +32,7 @@ async fn create(
     }
     for relation in input.body.relations.iter_mut().flatten() {
         relation.related_memo.name = memo_name(&relation.related_memo.name)?;
+        relation.memo = Some(MemoRefInput { name: name.clone() });
         relation.r#type = Some(RelationType::Reference);
         targets.push(relation.related_memo.name.clone());
     }
@@ -94,6 +95,6 @@ pub(super) async fn settle<T>(
 }
 
 pub(super) fn taken(id_argument: &str, id: &str) -> Error {
-    Error::from_status(StatusCode::CONFLICT, &format!("the id \"{id}\" is taken"))
+    Error::from_status(StatusCode::CONFLICT, &format!("the id \"{id}\" already exists"))
         .advise(format!("Choose another `{id_argument}`, or leave it out."))
 }

@@ -136,6 +136,7 @@ impl Probe<'_> {
                 StatusCode::OK if profile["version"].is_string() => return Ok((root, profile)),
                 StatusCode::OK => saw_web_page |= message::is_html(&reply),
                 StatusCode::NOT_FOUND | StatusCode::GONE => {}
+                StatusCode::TOO_MANY_REQUESTS => return Err(Miss::Reply(Box::new(reply))),
                 _ => failure = Some(reply),
             }
         }

@@ -88,6 +88,8 @@ pub(super) fn add_mask(endpoint: &Endpoint, arguments: &mut Arguments) -> Result
             paths.push((*implied).to_owned());
         }
     }
+    // A field that the mask names and the body lacks is cleared, on every gateway.
+    fields.retain(|_, value| !value.is_null());
     if let Some(absent) = given.iter().find(|path| !paths.contains(path)) {
         return Err(Error::arguments(format!(
             "`{0}` names `{1}`, which `{2}` does not have, so it would be blanked. Give it a \

@@ -88,9 +88,7 @@ async fn the_mask_comes_from_the_body_and_can_only_be_narrowed() {
     };
     assert_eq!(
         update(Value::Null, json!({"title": null, "shelfMark": null, "name": "a"})).await,
-        Ok(
-            json!({"uri": "/books/a?mask=shelf_mark", "body": {"shelfMark": null, "name": "books/a"}})
-        )
+        Ok(json!({"uri": "/books/a?mask=shelf_mark", "body": {"name": "books/a"}}))
     );
     assert_eq!(
         update(" title ".into(), json!({"title": "x", "shelfMark": "y"})).await,

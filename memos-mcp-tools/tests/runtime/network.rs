@@ -132,9 +132,9 @@ async fn a_hang_and_a_long_reply_are_given_up() {
     let mut hanging = over(Router::new().fallback(std::future::pending::<()>)).await;
     assert!(read(hanging.set_limits(limits)).await.unwrap_err().contains("timed out"));
 
-    let mut long = over(Router::new().fallback(async || "x".repeat(101))).await;
-    long.set_limits(Limits { max_reply_bytes: 100, ..Limits::default() });
-    assert!(read(&long).await.unwrap_err().contains("over the limit of 100 bytes"));
+    let mut long = over(Router::new().fallback(async || "x".repeat((1 << 20) + 1))).await;
+    long.set_limits(Limits { max_reply_bytes: 1 << 20, ..Limits::default() });
+    assert!(read(&long).await.unwrap_err().contains("over the limit of 1 MiB"));
 }
 
 #[tokio::test]

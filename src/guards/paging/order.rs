@@ -24,17 +24,17 @@ impl Order {
                 [] => continue,
                 [field] => (field, "desc".to_owned()),
                 [field, direction] => (field, direction.to_ascii_lowercase()),
-                _ => return Err(unknown()),
+                _ => return Err(unknown(term)),
             };
             let by_update = match field {
-                _ if direction != "asc" && direction != "desc" => return Err(unknown()),
+                _ if direction != "asc" && direction != "desc" => return Err(unknown(term)),
                 "pinned" => {
                     order.pinned_first = true;
                     continue;
                 }
                 "create_time" | "createTime" | "name" => false,
                 "update_time" | "updateTime" => true,
-                _ => return Err(unknown()),
+                _ => return Err(unknown(term)),
             };
             if !std::mem::replace(&mut has_time, true) {
                 (order.by_update, order.ascending) = (by_update, direction == "asc");
@@ -64,9 +64,10 @@ impl Order {
     }
 }
 
-fn unknown() -> Error {
-    Error::arguments(
-        "`orderBy` is a comma-separated list of `pinned`, `create_time` and `update_time`, each \
-         with an optional `asc` or `desc`.",
-    )
+fn unknown(term: &str) -> Error {
+    Error::arguments(format!(
+        "`orderBy` cannot have {:.80}. It is a comma-separated list of `pinned`, `create_time` \
+         and `update_time`, each with an optional `asc` or `desc`.",
+        format!("{:?}", term.trim())
+    ))
 }
