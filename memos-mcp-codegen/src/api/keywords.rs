@@ -55,6 +55,18 @@ impl Keywords {
         self.0.get("format")?.as_str()
     }
 
+    /// Whether the pattern has a slash other than to rule one out, as `shelves/[^/]+` does.
+    pub fn expects_slash(&self) -> bool {
+        let pattern = self.0.get("pattern").and_then(Value::as_str).unwrap_or_default();
+        // Some documents write a pattern between slashes.
+        let pattern =
+            pattern.strip_prefix('/').and_then(|it| it.rsplit_once('/')).map_or(pattern, |it| it.0);
+        let mut pieces = pattern.split('[');
+        let mut outside =
+            pieces.next().into_iter().chain(pieces.filter_map(|it| Some(it.split_once(']')?.1)));
+        outside.any(|literal| literal.contains('/'))
+    }
+
     pub fn to_map(&self) -> Map<String, Value> {
         self.0.clone()
     }

@@ -71,8 +71,11 @@ impl<'d> Schemas<'d> {
 
     pub(super) fn unite(&mut self, id: SchemaId, branches: &[SchemaId]) -> Schema<'d> {
         let branches = self.resolved(branches);
-        let notes =
-            branches.iter().map(|branch| branch.notes).reduce(Notes::or).unwrap_or_default();
+        let is_null = |branch: &&Rc<Schema>| branch.forms().is_some_and(|forms| forms.count() == 0);
+        let of_values =
+            branches.iter().filter(|branch| !is_null(branch)).map(|branch| branch.notes);
+        let mut notes = of_values.reduce(Notes::or).unwrap_or_default();
+        notes.nullable = branches.iter().any(|branch| branch.notes.nullable);
         let mut schema = Schema { notes, ..Schema::new(id, Shape::Any) };
         if let Some(flawed) = branches.iter().find(|b| matches!(b.shape, Shape::Flawed(_))) {
             schema.shape = flawed.shape.clone();
@@ -89,8 +92,8 @@ impl<'d> Schemas<'d> {
         }
         let mut descriptions = branches.iter().filter_map(|branch| branch.notes.description);
         let is_agreed = descriptions.all(|words| Some(words) == notes.description);
-        // One branch's words would misdescribe a merged object, but still help with a scalar.
-        if !is_agreed && schema.object().is_some() {
+        // One branch's words would misdescribe a merged object or enum, but help with a scalar.
+        if !is_agreed && (schema.object().is_some() || schema.values().is_some()) {
             schema.notes.description = None;
         }
         identified(schema, &branches)

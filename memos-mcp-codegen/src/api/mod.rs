@@ -11,6 +11,7 @@ mod operation;
 mod schema;
 mod schemas;
 mod security;
+mod unions;
 
 use indexmap::IndexMap;
 use openapiv3::Server;

@@ -60,7 +60,8 @@ impl<'d> Schemas<'d> {
             }
         };
         let mut forms = Forms::default();
-        if node["not"].as_object().is_some_and(|not| not.is_empty()) {
+        let is_only_null = matches!(schema.enumeration[..], [Value::Null]);
+        if is_only_null || node["not"].as_object().is_some_and(|not| not.is_empty()) {
             return Shape::Of(Rc::new(forms));
         }
         let kinds = kinds(&schema, node);

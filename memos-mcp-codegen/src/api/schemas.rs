@@ -3,15 +3,12 @@
 //! A property that two combined objects share becomes a new combination, resolved in its turn.
 //! Equal combinations get one id, so recursive schemas close into cycles.
 
-use std::{collections::HashMap, ptr, rc::Rc};
+use std::{collections::HashMap, rc::Rc};
 
 use indexmap::IndexSet;
 use serde_json::Value;
 
-use super::{
-    Forms, Object, Schema, SchemaId, Shape, elements, members,
-    schema::{Notes, Text},
-};
+use super::{Schema, SchemaId, Shape, elements, members, schema::Notes};
 use crate::{
     document::{Document, SCHEMAS},
     report::Diagnostic,
@@ -58,13 +55,15 @@ pub struct Schemas<'d> {
     bases: HashMap<*const Value, SchemaId>,
     combinations: HashMap<Combination, SchemaId>,
     /// The components that name each component in their `allOf`.
-    heirs: Option<HashMap<&'d str, Vec<&'d str>>>,
+    pub(super) heirs: Option<HashMap<&'d str, Vec<&'d str>>>,
     resolving: Vec<SchemaId>,
 }
 
 impl SchemaId {
     /// The schema that allows anything.
     pub const ANY: Self = Self(0);
+    /// The schema that allows only null.
+    pub(super) const NULL: Self = Self(1);
 }
 
 impl<'d> Schemas<'d> {
@@ -78,11 +77,12 @@ impl<'d> Schemas<'d> {
             heirs: None,
             resolving: Vec::new(),
         };
-        schemas.make(Shape::Any);
+        schemas.make(Shape::Any, Notes::default());
+        schemas.make(Shape::Of(Rc::default()), Notes { nullable: true, ..Notes::default() });
         schemas
     }
 
-    fn components(&self) -> &'d Value {
+    pub(super) fn components(&self) -> &'d Value {
         &self.document.root()["components"]["schemas"]
     }
 
@@ -107,14 +107,14 @@ impl<'d> Schemas<'d> {
         *self.nodes.entry(node).or_insert_with(|| add(entries, Origin::Node { node, name }, 0))
     }
 
-    fn base(&mut self, node: &'d Value, name: &'d str) -> SchemaId {
+    pub(super) fn base(&mut self, node: &'d Value, name: &'d str) -> SchemaId {
         let entries = &mut self.entries;
         *self.bases.entry(node).or_insert_with(|| add(entries, Origin::Base { node, name }, 0))
     }
 
-    pub(super) fn make(&mut self, shape: Shape<'d>) -> SchemaId {
+    pub(super) fn make(&mut self, shape: Shape<'d>, notes: Notes<'d>) -> SchemaId {
         let identity = add(&mut self.entries, Origin::Made, 0);
-        let schema = Schema::new(identity, shape);
+        let schema = Schema { notes, ..Schema::new(identity, shape) };
         self.entries[identity.0].resolved = Some(Rc::new(schema));
         identity
     }
@@ -217,95 +217,6 @@ impl<'d> Schemas<'d> {
         }
         schema
     }
-
-    /// A part of `heir`'s `allOf`. A parent that lists `heir` as a subtype gives only its own part.
-    fn inherited(&mut self, part: &'d Value, heir: &'d Value) -> SchemaId {
-        let components = self.components();
-        let Some(name) = referent(part) else { return self.node(part) };
-        let parent = &components[name];
-        let listed = branch_lists(parent).flatten().filter_map(referent);
-        let mut subtypes = listed.chain(self.subtypes(parent, Some(name)));
-        if subtypes.any(|subtype| ptr::eq(&components[subtype], heir)) {
-            self.base(parent, name)
-        } else {
-            self.node(part)
-        }
-    }
-
-    /// The components that a discriminator chooses from where there is no `oneOf` or `anyOf`.
-    fn subtypes(&mut self, node: &'d Value, name: Option<&'d str>) -> IndexSet<&'d str> {
-        let Some(name) = name.filter(|_| node.get("discriminator").is_some()) else {
-            return IndexSet::new();
-        };
-        let components = self.components();
-        let heirs = self.heirs.get_or_insert_with(|| {
-            let mut heirs = HashMap::<_, Vec<_>>::new();
-            for (heir, node) in members(components) {
-                for parent in elements(&node["allOf"]).filter_map(referent) {
-                    heirs.entry(parent).or_default().push(heir);
-                }
-            }
-            heirs
-        });
-        let mapped = mapping(node).map(|(_, target)| target);
-        mapped.chain(heirs.get(name).into_iter().flatten().copied()).collect()
-    }
-
-    /// A node's `oneOf` and `anyOf`, or else its subtypes, each as one schema.
-    fn unions(&mut self, node: &'d Value, name: Option<&'d str>) -> Vec<SchemaId> {
-        let mut lists = Vec::new();
-        for branches in branch_lists(node) {
-            lists.push(branches.iter().map(|to| (referent(to), self.node(to))).collect::<Vec<_>>());
-        }
-        if lists.is_empty() {
-            let subtypes = self.subtypes(node, name).into_iter().filter_map(|subtype| {
-                let id = if Some(subtype) == name {
-                    self.base(node, subtype)
-                } else {
-                    self.named(subtype)?
-                };
-                Some((Some(subtype), id))
-            });
-            lists.push(subtypes.collect());
-        }
-        let mut unions = Vec::new();
-        for list in lists.into_iter().filter(|list| !list.is_empty()) {
-            let branches: Vec<_> =
-                list.into_iter().map(|(name, id)| self.tagged(node, name, id)).collect();
-            unions.push(self.either(&branches));
-        }
-        unions
-    }
-
-    /// A branch with the discriminator's property narrowed to the values that choose it.
-    fn tagged(&mut self, union: &'d Value, name: Option<&'d str>, branch: SchemaId) -> SchemaId {
-        let (Some(property), Some(name)) = (union["discriminator"]["propertyName"].as_str(), name)
-        else {
-            return branch;
-        };
-        let schema = self.get(branch);
-        let Some(object) = schema.object() else { return branch };
-        let declared = self.get(object.properties.get(property).copied().unwrap_or(SchemaId::ANY));
-        let mut values: IndexSet<_> =
-            mapping(union).filter(|(_, target)| *target == name).map(|(value, _)| value).collect();
-        if values.is_empty() {
-            values.insert(name);
-        }
-        // A branch's own word on its tag outranks a name that it does not allow.
-        values.retain(|value| declared.admits(&Value::from(*value)));
-        if values.is_empty() || !object.variants.is_empty() && declared.values().is_some() {
-            return branch;
-        }
-        let text = Some(Text { values, closed: true, ..Text::default() });
-        let tag = self.make(Shape::Of(Rc::new(Forms { text, ..Forms::default() })));
-        let object = Some(Object {
-            properties: [(property, tag)].into(),
-            required: [property].into(),
-            ..Object::default()
-        });
-        let tagging = self.make(Shape::Of(Rc::new(Forms { object, ..Forms::default() })));
-        self.all(&[branch, tagging])
-    }
 }
 
 fn add<'d>(entries: &mut Vec<Entry<'d>>, origin: Origin<'d>, alternation: usize) -> SchemaId {
@@ -313,16 +224,6 @@ fn add<'d>(entries: &mut Vec<Entry<'d>>, origin: Origin<'d>, alternation: usize)
     SchemaId(entries.len() - 1)
 }
 
-fn referent(node: &Value) -> Option<&str> {
+pub(super) fn referent(node: &Value) -> Option<&str> {
     node.get("$ref")?.as_str()?.strip_prefix(SCHEMAS)
-}
-
-fn branch_lists(node: &Value) -> impl Iterator<Item = &Vec<Value>> {
-    ["oneOf", "anyOf"].into_iter().filter_map(|key| node.get(key)?.as_array())
-}
-
-/// A discriminator's pairs of a value and the component that it chooses.
-fn mapping(node: &Value) -> impl Iterator<Item = (&str, &str)> {
-    members(&node["discriminator"]["mapping"])
-        .filter_map(|(value, target)| Some((value, target.as_str()?.strip_prefix(SCHEMAS)?)))
 }

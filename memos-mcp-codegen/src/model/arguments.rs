@@ -127,7 +127,8 @@ impl<'a, 'd> Lowering<'a, 'd> {
                 prose::sentences([field.doc.clone(), prose::tidy(&format!("Sent as `{name}`."))]);
         }
         if field.is_some() || has_default {
-            let (argument, resource, slashes) = (argument.to_owned(), None, false);
+            let (argument, resource, slashes) =
+                (argument.to_owned(), None, self.holds_slashes(parameter));
             endpoint.parameters.push(Parameter {
                 name,
                 argument,
@@ -138,6 +139,15 @@ impl<'a, 'd> Lowering<'a, 'd> {
             });
         }
         field
+    }
+
+    fn holds_slashes(&mut self, parameter: &api::Parameter) -> bool {
+        let schema = self.api.schemas.get(parameter.schema);
+        let text = schema.forms().and_then(|forms| forms.text.as_ref());
+        let has_slash = |text: &api::Text| {
+            text.keywords.expects_slash() || text.values.iter().any(|value| value.contains('/'))
+        };
+        parameter.location == Location::Path && text.is_some_and(has_slash)
     }
 
     fn check_parameter(&mut self, parameter: &api::Parameter, edits: &Edits, has_default: bool) {

@@ -3,7 +3,7 @@
 use serde::Deserialize;
 use serde_json::Value;
 
-use super::style;
+use super::style::{self, Lists};
 use crate::{
     Error, File,
     endpoint::{Body, Encoding, Parameter, Part},
@@ -34,8 +34,8 @@ fn form(styles: &[Parameter], value: &Value) -> String {
     let mut pairs = Vec::new();
     for (key, field) in value.as_object().into_iter().flatten() {
         match styles.iter().find(|parameter| parameter.argument == key) {
-            Some(parameter) => style::pairs(parameter, field, &mut pairs),
-            None => style::bracketed(key, field, &mut pairs),
+            Some(parameter) => style::pairs(parameter, field, Lists::Indexed, &mut pairs),
+            None => style::exploded(key, field, Lists::Indexed, &mut pairs),
         }
     }
     pairs.join("&")
@@ -57,7 +57,7 @@ fn multipart(body: &Body, parts: &[Part], value: Value) -> Result<(String, Vec<u
     let Value::Object(fields) = value else {
         return Err(Error::arguments(format!("`{}` must be an object.", body.argument)));
     };
-    for (name, field) in fields {
+    for (name, field) in fields.into_iter().filter(|(_, field)| !field.is_null()) {
         let part = parts.iter().find(|part| part.name == name);
         let fixed = part.and_then(|part| part.media_type).filter(|one| !one.contains(['*', ',']));
         let is_file = part.is_some_and(|part| part.file);

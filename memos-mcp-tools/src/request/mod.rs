@@ -10,6 +10,7 @@ use http::{Request, header};
 use serde_json::{Map, Value};
 
 pub use self::path::resource_id;
+use self::style::Lists;
 use crate::{
     Error,
     endpoint::{Endpoint, Location},
@@ -39,8 +40,8 @@ pub(crate) fn build(endpoint: &Endpoint, arguments: Value) -> Result<Request<Byt
         };
         match parameter.location {
             Location::Path => {}
-            Location::Query => style::pairs(parameter, value, &mut query),
-            Location::Cookie => style::pairs(parameter, value, &mut cookies),
+            Location::Query => style::pairs(parameter, value, Lists::Repeated, &mut query),
+            Location::Cookie => style::pairs(parameter, value, Lists::Repeated, &mut cookies),
             Location::Header => {
                 let text = style::joined(parameter, value, str::to_owned);
                 if text.contains(|letter: char| letter.is_ascii_control() && letter != '\t') {

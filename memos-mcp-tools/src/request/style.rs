@@ -68,19 +68,19 @@ pub(super) fn joined(
 }
 
 /// Appends a value as the `name=value` pairs of a query, a cookie header or a form.
-pub(super) fn pairs(parameter: &Parameter, value: &Value, pairs: &mut Vec<String>) {
+pub(super) fn pairs(parameter: &Parameter, value: &Value, lists: Lists, pairs: &mut Vec<String>) {
     let name = parameter.name;
     let delimiter = match parameter.style {
         Style::Json => {
             return pairs.push(format!("{}={}", escape(name), escape(&value.to_string())));
         }
-        Style::DeepObject => return bracketed(name, value, pairs),
+        Style::DeepObject => return bracketed(name, value, lists, pairs),
         _ if parameter.explode => {
             return match value {
                 Value::Object(fields) => {
-                    fields.iter().for_each(|(key, field)| bracketed(key, field, pairs));
+                    fields.iter().for_each(|(key, field)| exploded(key, field, lists, pairs));
                 }
-                other => bracketed(name, other, pairs),
+                other => exploded(name, other, lists, pairs),
             };
         }
         Style::SpaceDelimited => "%20",
@@ -94,20 +94,34 @@ pub(super) fn pairs(parameter: &Parameter, value: &Value, pairs: &mut Vec<String
     }
 }
 
-/// Appends `name[key][0][key]=value` pairs. A list of scalars repeats its name.
-pub(super) fn bracketed(name: &str, value: &Value, pairs: &mut Vec<String>) {
+/// How a list of scalars is written among bracketed keys, where OpenAPI does not say.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Lists {
+    /// `a[b]=1&a[b]=2`, as parsers of a query take it.
+    Repeated,
+    /// `a[b][0]=1&a[b][1]=2`. Parsers of nested forms keep only the last of a repeated key.
+    Indexed,
+}
+
+/// Appends a value under its own name, which a list of scalars repeats.
+pub(super) fn exploded(name: &str, value: &Value, lists: Lists, pairs: &mut Vec<String>) {
+    bracketed(name, value, if is_nested(value) { lists } else { Lists::Repeated }, pairs);
+}
+
+/// Appends `name[key][0][key]=value` pairs.
+fn bracketed(name: &str, value: &Value, lists: Lists, pairs: &mut Vec<String>) {
     match value {
         Value::Object(fields) => {
-            fields
-                .iter()
-                .for_each(|(key, field)| bracketed(&format!("{name}[{key}]"), field, pairs));
-        }
-        Value::Array(items) if is_nested(value) => {
-            for (index, item) in items.iter().enumerate() {
-                bracketed(&format!("{name}[{index}]"), item, pairs);
+            for (key, field) in fields {
+                bracketed(&format!("{name}[{key}]"), field, lists, pairs);
             }
         }
-        Value::Array(items) => items.iter().for_each(|item| bracketed(name, item, pairs)),
+        Value::Array(items) if lists == Lists::Indexed || is_nested(value) => {
+            for (index, item) in items.iter().enumerate() {
+                bracketed(&format!("{name}[{index}]"), item, lists, pairs);
+            }
+        }
+        Value::Array(items) => items.iter().for_each(|item| bracketed(name, item, lists, pairs)),
         scalar => pairs.push(format!("{}={}", escape(name), escape(&text(scalar)))),
     }
 }

@@ -1,0 +1,127 @@
+//! Finds the branches of a union: listed in `oneOf` or `anyOf`, or implied by a discriminator.
+
+use std::{collections::HashMap, ptr, rc::Rc};
+
+use indexmap::IndexSet;
+use serde_json::Value;
+
+use super::{
+    Forms, Object, SchemaId, Schemas, Shape, Text, elements, members, schema::Notes,
+    schemas::referent,
+};
+use crate::document::SCHEMAS;
+
+impl<'d> Schemas<'d> {
+    /// A part of `heir`'s `allOf`. A parent that lists `heir` as a subtype gives only its own part.
+    pub(super) fn inherited(&mut self, part: &'d Value, heir: &'d Value) -> SchemaId {
+        let components = self.components();
+        let Some(name) = referent(part) else { return self.node(part) };
+        let parent = &components[name];
+        let listed = branch_lists(parent).flatten().filter_map(referent);
+        let mut subtypes = listed.chain(self.subtypes(parent, Some(name)));
+        if subtypes.any(|subtype| ptr::eq(&components[subtype], heir)) {
+            self.base(parent, name)
+        } else {
+            self.node(part)
+        }
+    }
+
+    /// The components that a discriminator chooses from where there is no `oneOf` or `anyOf`.
+    fn subtypes(&mut self, node: &'d Value, name: Option<&'d str>) -> IndexSet<&'d str> {
+        let Some(name) = name.filter(|_| node.get("discriminator").is_some()) else {
+            return IndexSet::new();
+        };
+        let components = self.components();
+        let heirs = self.heirs.get_or_insert_with(|| {
+            let mut heirs = HashMap::<_, Vec<_>>::new();
+            for (heir, node) in members(components) {
+                for parent in elements(&node["allOf"]).filter_map(referent) {
+                    heirs.entry(parent).or_default().push(heir);
+                }
+            }
+            heirs
+        });
+        let mapped = mapping(node).map(|(_, target)| target);
+        mapped.chain(heirs.get(name).into_iter().flatten().copied()).collect()
+    }
+
+    /// A node's `oneOf` and `anyOf`, or else its subtypes, each as one schema.
+    pub(super) fn unions(&mut self, node: &'d Value, name: Option<&'d str>) -> Vec<SchemaId> {
+        let mut lists = Vec::new();
+        for branches in branch_lists(node) {
+            lists.push(
+                branches.iter().map(|to| (referent(to), self.branch(to))).collect::<Vec<_>>(),
+            );
+        }
+        if lists.is_empty() {
+            let subtypes = self.subtypes(node, name).into_iter().filter_map(|subtype| {
+                let id = if Some(subtype) == name {
+                    self.base(node, subtype)
+                } else {
+                    self.named(subtype)?
+                };
+                Some((Some(subtype), id))
+            });
+            lists.push(subtypes.collect());
+        }
+        let mut unions = Vec::new();
+        for list in lists.into_iter().filter(|list| !list.is_empty()) {
+            let branches: Vec<_> =
+                list.into_iter().map(|(name, id)| self.tagged(node, name, id)).collect();
+            unions.push(self.either(&branches));
+        }
+        unions
+    }
+
+    fn branch(&mut self, node: &'d Value) -> SchemaId {
+        // OpenAPI 3.0 has no null type, so a branch that says only `nullable` stands for one.
+        let is_note = |(key, _)| matches!(key, "nullable" | "description" | "title");
+        if node["nullable"] == true && members(node).all(is_note) {
+            SchemaId::NULL
+        } else {
+            self.node(node)
+        }
+    }
+
+    /// A branch with the discriminator's property narrowed to the values that choose it.
+    fn tagged(&mut self, union: &'d Value, name: Option<&'d str>, branch: SchemaId) -> SchemaId {
+        let (Some(property), Some(name)) = (union["discriminator"]["propertyName"].as_str(), name)
+        else {
+            return branch;
+        };
+        let schema = self.get(branch);
+        let Some(object) = schema.object() else { return branch };
+        let declared = self.get(object.properties.get(property).copied().unwrap_or(SchemaId::ANY));
+        let mut values: IndexSet<_> =
+            mapping(union).filter(|(_, target)| *target == name).map(|(value, _)| value).collect();
+        if values.is_empty() {
+            values.insert(name);
+        }
+        // A branch's own word on its tag outranks a name that it does not allow.
+        values.retain(|value| declared.admits(&Value::from(*value)));
+        if values.is_empty() || !object.variants.is_empty() && declared.values().is_some() {
+            return branch;
+        }
+        let text = Some(Text { values, closed: true, ..Text::default() });
+        let tag =
+            self.make(Shape::Of(Rc::new(Forms { text, ..Forms::default() })), Notes::default());
+        let object = Some(Object {
+            properties: [(property, tag)].into(),
+            required: [property].into(),
+            ..Object::default()
+        });
+        let tagging =
+            self.make(Shape::Of(Rc::new(Forms { object, ..Forms::default() })), Notes::default());
+        self.all(&[branch, tagging])
+    }
+}
+
+fn branch_lists(node: &Value) -> impl Iterator<Item = &Vec<Value>> {
+    ["oneOf", "anyOf"].into_iter().filter_map(|key| node.get(key)?.as_array())
+}
+
+/// A discriminator's pairs of a value and the component that it chooses.
+fn mapping(node: &Value) -> impl Iterator<Item = (&str, &str)> {
+    members(&node["discriminator"]["mapping"])
+        .filter_map(|(value, target)| Some((value, target.as_str()?.strip_prefix(SCHEMAS)?)))
+}
