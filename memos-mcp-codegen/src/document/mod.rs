@@ -23,6 +23,8 @@ use std::sync::Arc;
 
 use serde_json::{Map, Value};
 
+#[cfg(feature = "proto")]
+use crate::proto::load as load_protos;
 use crate::report::{Diagnostic, Location, Report};
 use position::Text;
 
@@ -52,9 +54,18 @@ pub struct Document {
 }
 
 impl Document {
-    /// Reads OpenAPI 3 or Swagger 2.0 from a YAML or JSON file and the files that it refers to.
+    /// Reads OpenAPI 3 or Swagger 2.0 from a YAML or JSON file and the files that it refers to,
+    /// or the `.proto` files of a folder.
     pub fn load(path: impl AsRef<Path>) -> Result<Self, Report> {
         let path = path.as_ref();
+        if path.is_dir() {
+            return Ok(load_protos(path)?);
+        }
+        if path.extension().is_some_and(|extension| extension == "proto") {
+            let problem =
+                Diagnostic::error(format!("`{}` is a single `.proto` file", path.display()));
+            return Err(problem.help("name the folder that its imports are relative to").into());
+        }
         Ok(normalise::normalise(&files::Files::read(path)?)?)
     }
 
@@ -76,9 +87,17 @@ impl Document {
     /// Where the part of [`root`](Self::root) at a JSON pointer was written, or else the nearest
     /// part around it. The first call for a file reads through it again, so keep this for errors.
     pub fn locate(&self, pointer: &str) -> Option<Location> {
+        self.origin(pointer)?.locate()
+    }
+
+    pub(crate) fn origin(&self, pointer: &str) -> Option<Origin> {
         ancestors(pointer).find_map(|ancestor| {
-            Some(self.origins.get(ancestor)?.locate(&pointer[ancestor.len()..]))
-        })?
+            let mut origin = self.origins.get(ancestor)?.clone();
+            if let Origin::Pointer(_, written) = &mut origin {
+                written.push_str(&pointer[ancestor.len()..]);
+            }
+            Some(origin)
+        })
     }
 
     /// The flaw that the value of a [`FLAW`] key stands for.
@@ -90,6 +109,12 @@ impl Document {
     pub fn warnings(&self) -> Report {
         self.departures.iter().map(|it| it.describe(Diagnostic::warning(&it.message))).collect()
     }
+}
+
+#[cfg(not(feature = "proto"))]
+fn load_protos(path: &Path) -> Result<Document, Diagnostic> {
+    Err(Diagnostic::error(format!("`{}` is a folder, and `.proto` input is off", path.display()))
+        .help("turn on the `proto` feature, or name an OpenAPI file"))
 }
 
 /// A part of a document that cannot be used as written.
@@ -113,7 +138,7 @@ impl Flaw {
 
     fn describe(&self, mut diagnostic: Diagnostic) -> Diagnostic {
         diagnostic.help.clone_from(&self.help);
-        diagnostic.at(self.origin.locate(""))
+        diagnostic.at(self.origin.locate())
     }
 }
 
@@ -127,9 +152,9 @@ pub(crate) enum Origin {
 }
 
 impl Origin {
-    fn locate(&self, below: &str) -> Option<Location> {
+    fn locate(&self) -> Option<Location> {
         match self {
-            Self::Pointer(text, pointer) => text.locate(&format!("{pointer}{below}")),
+            Self::Pointer(text, pointer) => text.locate(pointer),
             Self::Known(location) => Some(location.clone()),
         }
     }

@@ -143,6 +143,12 @@ pub(super) fn style(node: &Node, place: &str) -> Result<Object, Flaw> {
         (Some("csv" | "simple" | "multi" | "form"), _) => (Some("simple"), Some(false)),
         (Some("ssv" | "spaceDelimited"), "query") => (Some("spaceDelimited"), Some(false)),
         (Some("pipes" | "pipeDelimited"), "query") => (Some("pipeDelimited"), Some(false)),
+        (Some("tsv" | "tabDelimited"), "query") => {
+            // OpenAPI 3 dropped this one.
+            let tabs =
+                [("x-style".into(), "tabDelimited".into()), ("explode".into(), false.into())];
+            return Ok(Object::from_iter(tabs));
+        }
         (Some("deepObject"), "query") => (Some("deepObject"), Some(true)),
         (Some(style @ ("label" | "matrix")), "path") => (Some(style), Some(false)),
         (Some(other), _) => {
