@@ -6,7 +6,10 @@
 mod api;
 mod builder;
 mod curation;
+pub mod compare;
 pub mod document;
+#[cfg(feature = "proto")]
+mod proto;
 mod emit;
 mod generate;
 mod model;

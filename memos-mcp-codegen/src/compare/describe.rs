@@ -1,0 +1,74 @@
+//! A comparison in words.
+
+use std::fmt;
+
+use indexmap::IndexMap;
+
+use super::{Change, Diff, Kind, Side, Subject};
+
+impl fmt::Display for Subject {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let position = |side: &Side, path: &str| match side {
+            Side::Request => format!("argument `{path}`"),
+            Side::Reply if path.is_empty() => "the result".to_owned(),
+            Side::Reply => format!("result field `{path}`"),
+        };
+        match self {
+            Self::Operation => f.write_str("the operation"),
+            Self::Argument(name) => f.write_str(&position(&Side::Request, name)),
+            Self::Field(side, path) => f.write_str(&position(side, path)),
+            Self::Value(side, path, value) => {
+                write!(f, "value {value} of {}", position(side, path))
+            }
+            Self::Form(side, path, form) => write!(f, "form `{form}` of {}", position(side, path)),
+        }
+    }
+}
+
+impl fmt::Display for Kind {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Gone => f.write_str("is gone"),
+            Self::Renamed(name) => write!(f, "is renamed to `{name}`"),
+            Self::Retyped(old, new) => write!(f, "is retyped from {old} to {new}"),
+            Self::NowRequired | Self::New { required: true } => f.write_str("is newly required"),
+            Self::New { required: false } => f.write_str("is newly available"),
+            Self::Moved(old, new) => write!(f, "has moved from `{old}` to `{new}`"),
+        }
+    }
+}
+
+impl fmt::Display for Change {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}: {} {}", self.operation, self.subject, self.kind)
+    }
+}
+
+/// Breaks come last, beside the totals. A change to a shared type is said once.
+impl fmt::Display for Diff {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let mut groups = IndexMap::<_, Vec<&Change>>::new();
+        for change in &self.changes {
+            let key = (&change.name, change.kind.to_string(), change.is_break());
+            groups.entry(key).or_default().push(change);
+        }
+        let (breaks, others): (Vec<_>, Vec<_>) =
+            groups.into_values().partition(|it| it[0].is_break());
+        if let Some((old, new)) = &self.root {
+            writeln!(f, "note: the API's root has moved from `{old}/` to `{new}/`")?;
+        }
+        for (level, groups) in [("note", &others), ("break", &breaks)] {
+            for group in groups {
+                writeln!(f, "{level}: {}", group[0])?;
+                let mut also: Vec<_> = group.iter().map(|it| it.operation.as_str()).collect();
+                also.dedup();
+                if also.len() > 1 {
+                    writeln!(f, "    also in {}", also[1..].join(", "))?;
+                }
+            }
+        }
+        let count = |n: usize, word: &str| format!("{n} {word}{}", if n == 1 { "" } else { "s" });
+        let notes = others.len() + usize::from(self.root.is_some());
+        writeln!(f, "{}, {}", count(breaks.len(), "break"), count(notes, "other change"))
+    }
+}
