@@ -5,9 +5,6 @@ use serde_json::{Value, json};
 use crate::scene::{assert_no_write, sorted};
 use crate::support::{Memos, Output, assert_mentions};
 
-pub const EVERY_TOOLSET: &str =
-    "memos,tags,attachments,relations,reactions,user,spaces,space-admin";
-
 const TOOLSETS: [(&str, &str); 8] = [
     (
         "memos",
@@ -94,7 +91,7 @@ fn succeeds<E>(outcome: Result<rmcp::model::CallToolResult, E>) -> bool {
 async fn read_only_neither_lists_nor_runs_a_writing_tool() {
     let memos = Memos::start().await;
     memos.ana.memo("abc", "x").await;
-    let tools = memos.stdio(&["--read-only", "--toolsets", EVERY_TOOLSET]).await;
+    let tools = memos.stdio(&["--read-only", "--toolsets", "all"]).await;
     let reading: Vec<_> = tools_of(|_| true).into_iter().filter(|tool| only_reads(tool)).collect();
     assert_eq!(sorted(tools.tool_names().await), reading);
     assert!(succeeds(tools.raw("memo_get_memo", json!({"memo": "abc"})).await));
@@ -114,7 +111,7 @@ async fn read_only_neither_lists_nor_runs_a_writing_tool() {
 #[tokio::test]
 async fn hints_are_true() {
     let memos = Memos::start().await;
-    for tool in memos.tools_as(&memos.ana, &["--toolsets", EVERY_TOOLSET]).await.tools().await {
+    for tool in memos.tools_as(&memos.ana, &["--toolsets", "all"]).await.tools().await {
         let (name, hints) = (&*tool.name, tool.annotations.unwrap());
         let has = |words: &[&str]| name.split('_').any(|word| words.contains(&word));
         assert_eq!(hints.read_only_hint.unwrap_or(false), only_reads(name), "{name}");
@@ -174,7 +171,7 @@ async fn schemas_keep_to_what_every_client_takes() {
     let memos = Memos::start().await;
     for profile in ["api", "notes"] {
         for tool in memos
-            .tools_as(&memos.ana, &["--profile", profile, "--toolsets", EVERY_TOOLSET])
+            .tools_as(&memos.ana, &["--profile", profile, "--toolsets", "all"])
             .await
             .tools()
             .await

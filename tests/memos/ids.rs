@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use crate::catalogue::{EVERY_TOOLSET, is_generated};
+use crate::catalogue::is_generated;
 use crate::scene::{assert_intact, full_memo, scenario};
 use crate::support::{Memos, Release};
 
@@ -32,7 +32,7 @@ fn least(schema: &Value) -> Value {
 #[tokio::test]
 async fn every_tool_refuses_a_bad_id_before_any_request() {
     let memos = Memos::playing(Release::V0_31).await;
-    let tools = memos.tools_as(&memos.ana, &["--toolsets", EVERY_TOOLSET]).await;
+    let tools = memos.tools_as(&memos.ana, &["--toolsets", "all"]).await;
     let mut tried = 0;
     for tool in tools.tools().await.iter().filter(|tool| is_generated(&tool.name)) {
         let schema = Value::Object((*tool.input_schema).clone());

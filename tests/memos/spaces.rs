@@ -2,11 +2,10 @@
 
 use serde_json::json;
 
-use crate::catalogue::EVERY_TOOLSET;
 use crate::scene::{assert_no_write, names, scenario_with};
 use crate::support::{Client, Memos, Release, assert_mentions, each};
 
-const FLAGS: [&str; 2] = ["--toolsets", EVERY_TOOLSET];
+const FLAGS: [&str; 2] = ["--toolsets", "all"];
 
 /// Runs on the releases with Spaces, where ana and ben are in `spaces/team`.
 async fn in_a_team(steps: impl AsyncFn(&Memos, &Client)) {

@@ -2,6 +2,8 @@
 
 use std::process::Stdio;
 
+use clap::Parser;
+use memos_mcp::{Backend, Credentials};
 use rmcp::model::{CallToolRequestParams, CallToolResult, Tool};
 use rmcp::service::RunningService;
 use rmcp::transport::IntoTransport;
@@ -102,8 +104,26 @@ impl Memos {
         self.tools_as(&self.ana, &[]).await
     }
 
-    /// The tools as any user, with flags such as `["--profile", "notes"]`.
+    /// The tools in this process as any user, with flags such as `["--profile", "notes"]`.
     pub async fn tools_as(&self, user: &Rest, flags: &[&str]) -> Client {
-        Client::of_program(super::program(&self.url, &user.token).args(flags)).await
+        let mut flags = Flags::try_parse_from(["memos-mcp"].iter().chain(flags)).unwrap();
+        flags.memos.web_url = Some(self.url.clone());
+        let backend = match &self.stand_in {
+            Some(server) => Backend::in_process(server.router()),
+            None => memos_mcp::connect(&self.url).unwrap(),
+        };
+        let server = flags.shared.apply(memos_mcp::server(backend, &flags.memos).unwrap()).unwrap();
+        let (client_end, server_end) = tokio::io::duplex(1 << 16);
+        let (input, output) = tokio::io::split(server_end);
+        tokio::spawn(server.serve_lines(Credentials::bearer(&user.token).unwrap(), input, output));
+        Client::over(client_end).await
     }
+}
+
+#[derive(Parser)]
+struct Flags {
+    #[command(flatten)]
+    memos: memos_mcp::Options,
+    #[command(flatten)]
+    shared: memos_mcp::serve::cli::Options,
 }

@@ -1,0 +1,5 @@
+//! Generates the tools.
+
+fn main() {
+    memos_mcp_codegen::build("api.yaml", "tools.toml");
+}
