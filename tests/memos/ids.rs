@@ -33,6 +33,9 @@ fn least(schema: &Value) -> Value {
 async fn every_tool_refuses_a_bad_id_before_any_request() {
     let memos = Memos::playing(Release::V0_31).await;
     let tools = memos.tools_as(&memos.ana, &["--toolsets", "all"]).await;
+    // The first call of a connection checks the token, whatever its arguments.
+    tools.ok("auth_get_current_user", json!({})).await;
+    memos.take_requests();
     let mut tried = 0;
     for tool in tools.tools().await.iter().filter(|tool| is_generated(&tool.name)) {
         let schema = Value::Object((*tool.input_schema).clone());

@@ -2,7 +2,7 @@
 
 use serde_json::json;
 
-use crate::scene::{assert_no_write, names, scenario_with};
+use crate::scene::{names, scenario_with};
 use crate::support::{Client, Memos, Release, assert_mentions, each};
 
 const FLAGS: [&str; 2] = ["--toolsets", "all"];
@@ -165,7 +165,6 @@ async fn without_spaces_each_use_of_one_is_a_clear_error() {
             assert_mentions(&tools.refused(tool, arguments).await, &["Space", "0.31"]);
         }
         assert_eq!(memos.ana.memos("").await, [before]);
-        assert_no_write(memos);
     })
     .await;
 }

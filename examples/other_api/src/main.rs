@@ -29,6 +29,7 @@ async fn main() -> Result<(), Box<dyn std::error::Error>> {
 
     // As Rust does:
     let input = library::GetBookInput { isbn: "9780141439587".into() };
-    assert_eq!(library::get_book(&tools.context(Caller::default()), input).await?.title, "Emma");
+    let book = library::get_book(&tools.context(Caller::default()), input).await?;
+    assert_eq!(book.title.as_deref(), Some("Emma"));
     Ok(())
 }
