@@ -6,7 +6,7 @@ use memos_mcp_tools::{Context, Error, Next, Tools};
 use super::{
     create::{settle, taken},
     lock, memo_name,
-    memos::with_url,
+    memos::alone,
     names::new_id,
     read_memo,
 };
@@ -48,10 +48,16 @@ async fn create(
         }
         Err(error) => settle(error, "commentId", &id, stored).await?,
     };
-    // Only some versions repeat `parent` as a relation.
-    comment.relations.clear();
     comment.parent.clone_from(&parent.name);
-    Ok(with_url(&cx, comment).await)
+    Ok(alone(&cx, comment).await)
+}
+
+/// Only some versions repeat a comment's `parent` as a relation.
+pub(super) fn drop_parent_link(memo: &mut Memo) {
+    memo.relations.retain(|link| {
+        link.r#type != Some(RelationType::Comment)
+            || link.memo.as_ref().is_none_or(|comment| comment.name != memo.name)
+    });
 }
 
 /// Older versions answer a bare 500 to a comment that is too long or whose id is taken.

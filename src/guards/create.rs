@@ -6,7 +6,7 @@ use http::StatusCode;
 use memos_mcp_tools::{Context, Error, Next, Tools};
 
 use super::{
-    attachment_name, attachments, memo_name, memos::with_url, names::new_id, read_memo, relations,
+    attachment_name, attachments, memo_name, memos::alone, names::new_id, read_memo, relations,
 };
 use crate::api::{self, *};
 
@@ -61,7 +61,7 @@ async fn create(
     let pinned = pinned.filter(|pinned| *pinned != memo.pinned);
     let state = state.filter(|state| Some(state) != memo.state.as_ref());
     if pinned.is_none() && state.is_none() {
-        return Ok(with_url(&cx, memo).await);
+        return Ok(alone(&cx, memo).await);
     }
     let body = MemoUpdateMemoBody { pinned, state, ..Default::default() };
     let change = MemoUpdateMemoInput { memo: name.clone(), body, ..Default::default() };

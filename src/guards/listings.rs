@@ -8,6 +8,7 @@ use serde::Serialize;
 
 use super::{
     MAX_PAGE_SIZE,
+    comments::drop_parent_link,
     paging::{Cursor, Order, advance, cut, page_size},
     read_memo,
 };
@@ -101,6 +102,7 @@ async fn comments(
         next.run(&cx, input).await.map(|page| (page.memos, page.next_page_token))
     });
     let mut memos = of_a_real_memo(&cx, &input.memo, all.await).await?;
+    memos.iter_mut().for_each(drop_parent_link);
     let (next_page_token, extra) =
         keep_page(&cx, &mut memos, cursor, input.page_size, |memo| (&memo.name, &memo.create_time));
     Ok(ListMemoCommentsResponse { memos, next_page_token, extra, ..Default::default() })

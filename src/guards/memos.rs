@@ -63,7 +63,9 @@ pub(super) async fn claim(cx: &Context, memo: &str) -> Result<(Context, Option<M
     )))
 }
 
-pub(super) async fn with_url(cx: &Context, mut memo: Memo) -> Memo {
+/// A memo as it is returned on its own.
+pub(super) async fn alone(cx: &Context, mut memo: Memo) -> Memo {
+    comments::drop_parent_link(&mut memo);
     memo.url = versions::memo_url(cx, &memo.name).await;
     memo
 }
@@ -74,7 +76,7 @@ async fn get(
     next: Next<MemoGetMemoInput>,
 ) -> Result<Memo, Error> {
     let memo = next.run(&cx, input).await?;
-    Ok(with_url(&cx, memo).await)
+    Ok(alone(&cx, memo).await)
 }
 
 async fn update(
@@ -112,7 +114,7 @@ async fn update(
     if replaces_text(&memo) || Some(&memo.content) == content.as_ref() {
         memo.previous_content = before.map(|old| old.content).unwrap_or_default();
     }
-    Ok(with_url(&cx, memo).await)
+    Ok(alone(&cx, memo).await)
 }
 
 /// Some models write "" for every field that they do not use.
@@ -167,10 +169,8 @@ async fn lost_with(cx: &Context, memo: &Memo) -> Result<Vec<String>, Error> {
     // Some versions leave archived comments out of the listing, but keep their links.
     let linked = memo.relations.iter().filter(|link| link.r#type == Some(RelationType::Comment));
     let linked = linked.filter_map(|link| Some(link.memo.as_ref()?.name.clone()));
-    let mut comments: Vec<String> = (listed.into_iter().chain(archived))
-        .map(|comment| comment.name)
-        .chain(linked.filter(|comment| *comment != memo.name))
-        .collect();
+    let mut comments: Vec<String> =
+        (listed.into_iter().chain(archived)).map(|comment| comment.name).chain(linked).collect();
     comments.sort();
     comments.dedup();
     let losses = [("its files", files), ("its comments", comments)];
