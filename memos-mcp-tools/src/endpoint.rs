@@ -211,7 +211,7 @@ pub struct Paging {
 /// One of an API's security schemes.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
 pub struct Scheme {
-    /// Its name in the document.
+    /// The end of its environment variable's name, in capitals.
     pub name: &'static str,
     /// Where its secret goes.
     pub place: Place,

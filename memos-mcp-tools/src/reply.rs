@@ -20,22 +20,41 @@ pub trait FromReply: Sized {
 
 impl<T: DeserializeOwned> FromReply for T {
     fn from_reply(reply: Response<Bytes>) -> Result<Self, Error> {
-        let body = reply.body();
-        let decoded = if body.is_empty() {
-            serde_json::from_str("null").or_else(|_| serde_json::from_str("{}"))
-        } else {
-            // Checking the whole text once is faster than checking each string in it.
-            serde_json::from_str(&String::from_utf8_lossy(body))
-        };
-        decoded.map_err(|error| {
-            web_page(&reply).unwrap_or_else(|| {
-                let text = excerpt(&String::from_utf8_lossy(body), QUOTED_CHARS);
-                let status = reply.status();
-                let message = format!("The API answered {status}, but not as described ({error})");
-                Error::new(ErrorKind::Undecodable, format!("{message}: {text}"))
-            })
-        })
+        // Checking the whole text once is faster than checking each string in it.
+        let text = String::from_utf8_lossy(reply.body());
+        serde_json::from_str(&text).or_else(|error| without_nulls(&text).ok_or(error)).map_err(
+            |error| {
+                web_page(&reply).unwrap_or_else(|| {
+                    let text = excerpt(&text, QUOTED_CHARS);
+                    let status = reply.status();
+                    let message =
+                        format!("The API answered {status}, but not as described ({error})");
+                    Error::new(ErrorKind::Undecodable, format!("{message}: {text}"))
+                })
+            },
+        )
     }
+}
+
+/// Servers send null where their documents allow none, such as for an empty list.
+fn without_nulls<T: DeserializeOwned>(text: &str) -> Option<T> {
+    fn prune(value: &mut Value) {
+        match value {
+            Value::Array(items) => items.retain_mut(is_kept),
+            Value::Object(fields) => fields.retain(|_, field| is_kept(field)),
+            _ => {}
+        }
+    }
+    fn is_kept(value: &mut Value) -> bool {
+        prune(value);
+        !value.is_null()
+    }
+    if matches!(text.trim(), "" | "null") {
+        return ["null", "{}", "[]"].into_iter().find_map(|empty| serde_json::from_str(empty).ok());
+    }
+    let mut value = serde_json::from_str(text).ok()?;
+    prune(&mut value);
+    serde_json::from_value(value).ok()
 }
 
 /// The output of an operation that replies with nothing. A model reads `{"ok": true}`.

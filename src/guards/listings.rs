@@ -54,7 +54,8 @@ pub async fn all_reactions(cx: &Context, memo: &str) -> Result<Vec<Reaction>, Er
     .await
 }
 
-async fn every<T, F: Future<Output = Result<(Vec<T>, String), Error>>>(
+/// The items of all pages, given a function from a token to a page and the next token.
+pub async fn every<T, F: Future<Output = Result<(Vec<T>, String), Error>>>(
     page: impl Fn(Option<String>) -> F,
 ) -> Result<Vec<T>, Error> {
     let mut all = Vec::new();

@@ -19,11 +19,11 @@ use memos_mcp_tools::Tools;
 
 pub use self::{
     identity::{check_token, me},
-    listings::{all_attachments, all_comments, all_reactions, all_relations},
+    listings::{all_attachments, all_comments, all_reactions, all_relations, every},
     locks::lock,
     memos::{read_for_change, read_memo},
     names::{attachment_name, memo_name},
-    paging::{MAX_PAGE_SIZE, seconds, token_at},
+    paging::{MAX_PAGE_SIZE, page_size, seconds, token_at},
     relations::change_references,
 };
 

@@ -89,7 +89,12 @@ impl<'a> Writer<'a> {
         // A named type's own words are for Rust readers where the field has some.
         let own = shape.description.as_ref().or(target.description.as_ref());
         let own = own.filter(|_| self.detail.description_chars > 0);
-        let own = own.map(|text| excerpt(text, self.detail.description_chars));
+        let mut own = own.map(|text| excerpt(text, self.detail.description_chars));
+        if let Some(own) =
+            own.as_mut().filter(|own| !words.is_empty() && !own.ends_with(['.', '…']))
+        {
+            own.push('.');
+        }
         let description = own.into_iter().chain(words).collect::<Vec<_>>().join(" ");
         self.room = self.room.checked_sub(description.len() + r#"{"type":"array"}"#.len())?;
         if !description.is_empty() {
@@ -183,7 +188,7 @@ impl<'a> Writer<'a> {
             words.push(format!("Default {}.", excerpt(&default.to_string(), 80)));
         }
         let says_so = shape.description.as_ref().is_some_and(|text| text.contains("null"));
-        if shape.nullable && !says_so {
+        if shape.nullable && !says_so && !matches!(target.kind, Kind::Any) {
             words.push("May be null.".to_owned());
         }
     }

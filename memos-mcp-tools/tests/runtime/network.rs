@@ -118,6 +118,19 @@ async fn a_success_of_the_wrong_shape_is_quoted() {
 }
 
 #[tokio::test]
+async fn nulls_that_the_document_does_not_allow_are_survived() {
+    let shelf = json!({"books": [null, {"title": "a", "other": null}]});
+    let tools = over(Router::new().fallback(async move || Json(shelf))).await;
+    assert_eq!(call(&tools, "list_books", json!({})).await, Ok(json!({"books": [{"title": "a"}]})));
+    for body in ["", "null"] {
+        assert_eq!(
+            read(&over(Router::new().fallback(async move || body)).await).await,
+            Ok(json!({}))
+        );
+    }
+}
+
+#[tokio::test]
 async fn a_token_that_the_api_quotes_is_removed() {
     let body = json!({"message": format!("bad token {TOKEN}")});
     let tools =

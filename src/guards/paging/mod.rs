@@ -38,7 +38,8 @@ pub fn token_at(dialect: Dialect, order_by: Option<&str>, memo: &Memo) -> Result
     Ok(Order::parse(order_by, dialect)?.place(memo).to_string())
 }
 
-pub(super) fn page_size(asked: Option<i32>) -> usize {
+/// The page size asked for, within what Memos allows, or the same default on every version.
+pub fn page_size(asked: Option<i32>) -> usize {
     let asked = asked.and_then(|asked| usize::try_from(asked.min(MAX_PAGE_SIZE)).ok());
     asked.filter(|size| *size > 0).unwrap_or(DEFAULT_PAGE_SIZE)
 }
