@@ -12,7 +12,7 @@ use super::wire::{Call, Fault, Reply, write_time};
 
 pub fn memos(store: &Store, call: &Call) -> Reply {
     let mut rows = select(store, call, call.param("filter"), call.param("state") == "ARCHIVED")?;
-    sort(&mut rows, call.param("orderBy"))?;
+    sort(&mut rows, call.param("orderBy"), store.always_by_update_time)?;
     page(store, call, rows, "memos")
 }
 
@@ -27,7 +27,7 @@ pub fn comments(store: &Store, call: &Call, id: &str) -> Reply {
             && !(memo.archived && store.release >= Dev)
     };
     let mut rows = store.memos.iter().filter(listed).collect::<Vec<_>>();
-    sort(&mut rows, "")?;
+    sort(&mut rows, "", false)?;
     page(store, call, rows, if store.release >= V26_10 { "comments" } else { "memos" })
 }
 
@@ -76,7 +76,7 @@ fn field(store: &Store, memo: &Memo, name: &str) -> Option<Term> {
 }
 
 /// `pinned` always leads, only the first time field counts, and ties go to the newer row.
-fn sort(rows: &mut [&Memo], order_by: &str) -> Reply<()> {
+fn sort(rows: &mut [&Memo], order_by: &str, always_by_update_time: bool) -> Reply<()> {
     let (mut pinned_first, mut time) = (false, None);
     for part in order_by.split(',').filter(|part| !part.trim().is_empty()) {
         let mut words = part.split_whitespace();
@@ -93,7 +93,7 @@ fn sort(rows: &mut [&Memo], order_by: &str) -> Reply<()> {
     let (by_update, ascending) = time.unwrap_or_default();
     rows.reverse();
     rows.sort_by_key(|memo| {
-        let second = if by_update { memo.updated } else { memo.created };
+        let second = if by_update || always_by_update_time { memo.updated } else { memo.created };
         (!(pinned_first && memo.pinned), if ascending { second } else { -second })
     });
     Ok(())

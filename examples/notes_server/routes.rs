@@ -51,9 +51,11 @@ pub fn route(store: &mut Store, request: &Recorded) -> Reply<Response> {
         ["instance", rest @ ..] => {
             instance(store, &call, rest).map(|reply| Json(reply).into_response())
         }
-        _ if store.private && call.user.is_none() => Err(Fault::unauthenticated()),
-        _ => api(store, &call, request.method.as_str(), in_api)
-            .map(|reply| Json(reply).into_response()),
+        _ => match api(store, &call, request.method.as_str(), in_api) {
+            Err(fault) if fault.is_no_route() => Err(fault),
+            _ if store.private && call.user.is_none() => Err(Fault::unauthenticated()),
+            reply => reply.map(|reply| Json(reply).into_response()),
+        },
     }
 }
 
@@ -123,11 +125,14 @@ fn api(store: &mut Store, call: &Call, method: &str, path: &[&str]) -> Reply {
     }
 }
 
-fn instance(store: &Store, call: &Call, path: &[&str]) -> Reply {
+fn instance(store: &mut Store, call: &Call, path: &[&str]) -> Reply {
     let release = store.release;
     match path {
         ["profile"] => {
             let mut profile = json!({"version": store.version, "demo": false, "instanceUrl": ""});
+            if release > V0_27 {
+                profile["commit"] = "unknown".into();
+            }
             if release > V0_30 {
                 profile["accessMode"] = format!(
                     "INSTANCE_ACCESS_MODE_{}",
@@ -140,6 +145,11 @@ fn instance(store: &Store, call: &Call, path: &[&str]) -> Reply {
         ["settings", "MEMO_RELATED"] if release < V26_11_1 => {
             let mut setting =
                 json!({"reactions": ["👍", "👎", "❤️", "🎉", "😄", "😕", "😢", "😡"]});
+            if release == V0_27 {
+                let given = call.body["memoRelatedSetting"]["displayWithUpdateTime"].as_bool();
+                store.always_by_update_time = given.unwrap_or(store.always_by_update_time);
+                setting["displayWithUpdateTime"] = store.always_by_update_time.into();
+            }
             if release < V26_10 {
                 setting["contentLengthLimit"] = CONTENT_BYTES.into();
             }

@@ -75,6 +75,8 @@ pub struct Store {
     pub release: Release,
     pub version: String,
     pub private: bool,
+    /// A setting of 0.27, under which even `create_time` sorts by the update time.
+    pub always_by_update_time: bool,
     pub tokens: Vec<(&'static str, &'static str)>,
     /// How many requests to refuse, and the wait to ask for.
     pub throttle: (usize, u64),
@@ -96,6 +98,7 @@ impl Store {
             release,
             version: release.version().into(),
             private: false,
+            always_by_update_time: false,
             tokens: [ANA_TOKEN, BEN_TOKEN].into_iter().zip(USERS).collect(),
             throttle: (0, 0),
             requests: Vec::new(),

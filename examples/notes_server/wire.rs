@@ -164,6 +164,10 @@ impl Fault {
         Self::new(StatusCode::NOT_FOUND, 5, "Not Found")
     }
 
+    pub fn is_no_route(&self) -> bool {
+        self.body == Self::no_route().body
+    }
+
     pub fn exists(what: &str) -> Self {
         Self::new(StatusCode::CONFLICT, 6, format!("{what} already exists"))
     }

@@ -1,9 +1,10 @@
 //! Deleting a memo takes nothing else with it unless forced.
 
+use memos_mcp::{Caller, Credentials, Options, api};
 use serde_json::json;
 
 use crate::scene::{TEXT, full_memo, scenario};
-use crate::support::assert_mentions;
+use crate::support::{Memos, assert_mentions};
 
 #[tokio::test]
 async fn a_plain_memo_goes_and_its_text_is_returned() {
@@ -76,4 +77,19 @@ async fn the_notes_profile_has_the_same_guard() {
         assert!(!memos.ana.exists("memos/abc").await);
     })
     .await;
+}
+
+#[tokio::test]
+async fn so_has_a_typed_caller() {
+    let memos = Memos::start().await;
+    full_memo(&memos.ana, "abc").await;
+    let tools =
+        memos_mcp::tools(memos_mcp::connect(&memos.url).unwrap(), &Options::default()).unwrap();
+    let cx = tools.context(Caller::local(Credentials::bearer(&memos.ana.token).unwrap()));
+    let error =
+        api::memo_delete_memo(&cx, api::MemoDeleteMemoInput { memo: "abc".into(), force: None })
+            .await
+            .unwrap_err();
+    assert_mentions(&error.to_string(), &["abc-file"]);
+    assert!(memos.ana.exists("attachments/abc-file").await);
 }

@@ -4,7 +4,7 @@ use futures_util::future::join_all;
 use serde_json::json;
 
 use crate::scene::{all, files_body, full_memo, names, references_body, scenario, sorted};
-use crate::support::{assert_mentions, each};
+use crate::support::{Memos, assert_mentions, each};
 
 #[tokio::test]
 async fn listed_relations_can_be_handed_back() {
@@ -157,4 +157,24 @@ async fn the_list_of_files_is_the_callers_own() {
         }
     })
     .await;
+}
+
+/// Up to 0.30, Memos shows only the first hundred.
+#[tokio::test]
+async fn a_memo_with_more_than_a_hundred_files() {
+    let memos = Memos::start().await;
+    let tools = memos.tools().await;
+    memos.ana.memo("abc", "x").await;
+    let ids: Vec<_> = (0..103).map(|n| format!("f{n}")).collect();
+    for id in &ids {
+        memos.ana.file(id, "f.txt", b"x", Some("abc")).await;
+    }
+    let listed =
+        all(&tools, "memo_list_memo_attachments", json!({"memo": "abc"}), "attachments").await;
+    assert_eq!(names(&listed).len(), 103);
+    tools
+        .refused("memo_set_memo_attachments", json!({"memo": "abc", "body": files_body(&ids[1..])}))
+        .await;
+    tools.ok("memo_set_memo_attachments", json!({"memo": "abc", "body": files_body(&ids)})).await;
+    assert_eq!(names(&memos.ana.memos("").await[0]["attachments"]).len(), 103);
 }

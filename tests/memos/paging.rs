@@ -7,7 +7,7 @@ use jiff::Timestamp;
 use serde_json::{Value, json};
 
 use crate::scene::{OLD, all, names, scenario};
-use crate::support::{Memos, assert_mentions};
+use crate::support::{Memos, Release, assert_mentions};
 
 #[tokio::test]
 async fn archiving_each_page_hides_nothing() {
@@ -89,6 +89,17 @@ async fn a_damaged_token_is_an_error() {
     .await;
 }
 
+#[tokio::test]
+async fn more_memos_in_one_second_than_memos_puts_on_a_page() {
+    let memos = Memos::start().await;
+    for n in 0..1030 {
+        memos.ana.memo_with(&format!("m{n}"), json!({"content": "x", "createTime": OLD})).await;
+    }
+    let tools = memos.tools_as(&memos.ana, &["--max-result-bytes", "0"]).await;
+    let listed = all(&tools, "memo_list_memos", json!({"pageSize": 505}), "memos").await;
+    assert_eq!(names(&listed), (0..1030).rev().map(|n| format!("memos/m{n}")).collect::<Vec<_>>());
+}
+
 const ORDERS: [&str; 6] = [
     "",
     "create_time asc",
@@ -103,6 +114,20 @@ async fn random_walks_skip_nothing() {
     scenario(async |memos, _| {
         for (index, order) in ORDERS.into_iter().enumerate() {
             walk(memos, order, memos.release as u64 * 100 + index as u64).await;
+        }
+    })
+    .await;
+}
+
+#[tokio::test]
+async fn nor_do_walks_where_a_setting_changes_the_order() {
+    scenario(async |memos, _| {
+        if memos.release == Release::V0_27 {
+            let setting = json!({"memoRelatedSetting": {"displayWithUpdateTime": true}});
+            memos.ana.patch("instance/settings/MEMO_RELATED", setting).await;
+            for (seed, order) in [(1, ""), (2, "create_time desc"), (3, "pinned")] {
+                walk(memos, order, seed).await;
+            }
         }
     })
     .await;

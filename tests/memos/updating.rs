@@ -153,3 +153,18 @@ async fn arguments_are_read_as_clients_really_send_them() {
     })
     .await;
 }
+
+#[tokio::test]
+async fn blanks_written_for_unused_fields_erase_nothing() {
+    scenario(async |memos, tools| {
+        full_memo(&memos.ana, "abc").await;
+        let body = json!({"pinned": true, "content": "", "space": "", "createTime": "", "state": ""});
+        tools.call("memo_update_memo", json!({"memo": "abc", "body": body})).await.ok();
+        assert_intact(&memos.ana, "abc").await;
+
+        let body = json!({"pinned": true, "space": "", "createTime": "", "updateTime": "", "location": ""});
+        tools.ok("memo_update_memo", json!({"memo": "abc", "body": body})).await;
+        assert_intact(&memos.ana, "abc").await;
+    })
+    .await;
+}

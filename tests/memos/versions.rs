@@ -151,23 +151,26 @@ async fn starting_and_listing_ask_nothing_and_the_version_is_asked_once() {
         tools.tools().await;
         assert!(memos.take_requests().unwrap().is_empty());
 
-        tools.ok("memo_get_memo", json!({"memo": "a"})).await;
+        memos.ana.memo("private", "x").await;
+        tools.ok("memo_get_memo", json!({"memo": "private"})).await;
         memos.take_requests();
-        tools.ok("memo_get_memo", json!({"memo": "a"})).await;
+        tools.ok("memo_get_memo", json!({"memo": "private"})).await;
         assert_eq!(memos.take_requests().unwrap().len(), 1, "{release:?}");
     }
 }
 
 #[tokio::test]
 async fn a_private_build_from_source_is_still_recognised() {
-    let memos = Memos::playing(Release::V26_11_2).await;
-    memos.ana.memo("abc", "x").await;
-    memos.comment(&memos.ana, "abc", "c", "x").await;
-    memos.server().make_private();
-    memos.server().report_version("26.11");
-    // A first caller with no token must not settle the version for those who follow.
-    let served = memos.serve(&[]).await;
-    served.client("").await.refused("memo_list_memos", json!({})).await;
-    let listed = served.client(&memos.ana.token).await.ok("memo_list_memos", json!({})).await;
-    assert_eq!(names(&listed["memos"]), ["memos/abc"]);
+    for release in Release::ALL.into_iter().filter(|release| *release >= Release::V0_30) {
+        let memos = notebook(release).await;
+        memos.server().make_private();
+        memos.server().report_version("dev");
+        // A first caller with no token must not settle the version for those who follow.
+        let served = memos.serve(&[]).await;
+        served.client("").await.refused("memo_list_memos", json!({})).await;
+        let tools = served.client(&memos.ana.token).await;
+        for step in 0..PROBES {
+            probe(&memos, &tools, step).await;
+        }
+    }
 }
