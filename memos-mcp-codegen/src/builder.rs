@@ -7,9 +7,9 @@ use std::{
 };
 
 use crate::{
-    Checked,
+    Inputs,
     document::Document,
-    report::{Diagnostic, Report, Source},
+    report::{Diagnostic, Report},
 };
 
 /// Generates tools from a build script, for `memos_mcp_tools::include_tools!()` to include.
@@ -65,17 +65,20 @@ impl Builder {
         let folder = env::var_os("OUT_DIR").ok_or_else(|| {
             Diagnostic::error("`OUT_DIR` is not set").help("call this from a build script")
         })?;
-        watch(&self.curation);
-        let (document, curation) = match (load(&self.document), Source::read(&self.curation)) {
-            (Ok(document), Ok(curation)) => (document, curation),
-            (document, curation) => {
-                let mut report = document.err().unwrap_or_default();
-                report.extend(curation.err());
-                return Err(report);
+        let mut inputs = Inputs::load(&self.document, Some(&self.curation))?;
+        for variable in &self.overlay_variables {
+            println!("cargo::rerun-if-env-changed={variable}");
+            if let Some(path) = env::var_os(variable).filter(|path| !path.is_empty()) {
+                let other = load_named_by(variable, Path::new(&path))?;
+                watch(other.path());
+                inputs = inputs.overlaid_with(&other)?;
             }
-        };
-        let module = Checked::curated(&document, &curation)?.expand()?;
-        write_if_changed(&Path::new(&folder).join(&self.file_name), &module)
+        }
+        watch(&self.curation);
+        watch(&self.document);
+        // Cargo would rerun every build for a file that is missing.
+        inputs.document.files().iter().filter(|file| file.exists()).for_each(|file| watch(file));
+        write_if_changed(&Path::new(&folder).join(&self.file_name), &inputs.check()?.expand()?)
     }
 }
 
@@ -83,11 +86,15 @@ fn watch(path: &Path) {
     println!("cargo::rerun-if-changed={}", path.display());
 }
 
-fn load(path: &Path) -> Result<Document, Report> {
-    let document = Document::load(path)?;
-    // Cargo would rerun every build for a file that is missing.
-    document.files().iter().filter(|file| file.exists()).for_each(|file| watch(file));
-    Ok(document)
+fn load_named_by(variable: &str, path: &Path) -> Result<Document, Report> {
+    if !path.exists() {
+        let error = Diagnostic::error(format!(
+            "`{variable}` is `{}`, which does not exist",
+            path.display()
+        ));
+        return Err(error.help("give an absolute path, or unset the variable").into());
+    }
+    Document::load(path)
 }
 
 fn write_if_changed(path: &Path, text: &str) -> Result<(), Report> {

@@ -90,6 +90,8 @@ pub struct Parameter<'d> {
     pub name: &'d str,
     pub location: Location,
     pub spelling: Spelling,
+    /// Whether it is a path parameter that takes several segments.
+    pub spans_segments: bool,
     pub required: bool,
     pub deprecated: bool,
     pub description: Option<&'d str>,
@@ -243,6 +245,9 @@ impl<'d> Api<'d> {
             Some((_, media)) => (&media["schema"], Spelling::usual(location)),
             None => (&node["schema"], Spelling::stated(location, node)),
         };
+        let schema = self.schemas.node(schema);
+        let spans_segments = location == Location::Path
+            && (node["allowReserved"] == true || self.schemas.get(schema).expects_slash());
         Ok(Some(Parameter {
             name,
             location,
@@ -250,7 +255,8 @@ impl<'d> Api<'d> {
             required: node["required"] == true,
             deprecated: node["deprecated"] == true,
             description: node["description"].as_str().filter(|text| !text.is_empty()),
-            schema: self.schemas.node(schema),
+            spans_segments,
+            schema,
         }))
     }
 }

@@ -145,6 +145,11 @@ impl<'d> Schema<'d> {
         text.is_some_and(|text| text.keywords.format() == Some("binary"))
     }
 
+    pub fn expects_slash(&self) -> bool {
+        let text = self.forms().and_then(|forms| forms.text.as_ref());
+        text.is_some_and(|text| text.keywords.expects_slash())
+    }
+
     /// Whether no value at all is allowed.
     pub fn is_never(&self) -> bool {
         !self.notes.nullable && self.forms().is_some_and(|forms| forms.count() == 0)

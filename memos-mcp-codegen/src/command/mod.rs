@@ -4,15 +4,15 @@ mod project;
 
 use std::{
     io::{self, Write},
-    path::PathBuf,
+    path::{Path, PathBuf},
     process::ExitCode,
 };
 
 use clap::{Args, Parser};
 use memos_mcp_codegen::{
-    Checked, Listing,
+    Checked, Inputs, Listing,
     document::Document,
-    report::{Diagnostic, Report, Source},
+    report::{Diagnostic, Report},
 };
 
 /// Past this many types, compiling them is worth a warning.
@@ -46,6 +46,16 @@ pub enum Command {
         #[command(flatten)]
         selection: Selection,
     },
+    /// Show what a change of the API does to the tools, and exit with 1 if it breaks one
+    Diff {
+        /// The document that the tools were made from
+        old: PathBuf,
+        /// The changed document
+        new: PathBuf,
+        /// Count only changes to the tools of this curation as breaks
+        #[arg(long, value_name = "FILE")]
+        tools: Option<PathBuf>,
+    },
     /// Write a project that serves an API's operations as MCP tools
     New(project::Project),
 }
@@ -74,13 +84,18 @@ impl Command {
                 })?;
             }
             Self::Check { spec, selection } => {
-                let document = Document::load(spec)?;
-                let checked = selection.check(&document)?;
-                warn(&document.warnings());
+                let inputs = selection.load(&spec)?;
+                let checked = check(&inputs)?;
+                warn(&inputs.document.warnings());
                 print(&summary(&checked))?;
             }
-            Self::Expand { spec, selection } => {
-                print(&selection.check(&Document::load(spec)?)?.expand()?)?;
+            Self::Expand { spec, selection } => print(&check(&selection.load(&spec)?)?.expand()?)?,
+            Self::Diff { old, new, tools } => {
+                let diff = Inputs::load(&old, tools.as_deref())?.diff(&Document::load(new)?)?;
+                print(&diff.to_string())?;
+                if diff.breaks() {
+                    return Ok(ExitCode::FAILURE);
+                }
             }
             Self::New(project) => print(&project.write()?)?,
         }
@@ -89,25 +104,27 @@ impl Command {
 }
 
 impl Selection {
-    fn check<'d>(&self, document: &'d Document) -> Result<Checked<'d>, Report> {
-        let checked = match &self.tools {
-            Some(curation) => Checked::curated(document, &Source::read(curation)?)?,
-            None => Checked::all(document),
-        };
-        let skipped =
-            checked.listings().iter().filter_map(|Listing { operation, unsupported, .. }| {
-                Some(Diagnostic::warning(format!(
-                    "`{operation}` is left out: {}",
-                    unsupported.as_ref()?
-                )))
-            });
-        let size = (checked.types() > MANY_TYPES).then(|| {
+    fn load(&self, spec: &Path) -> Result<Inputs, Report> {
+        Inputs::load(spec, self.tools.as_deref())
+    }
+}
+
+/// Checks the inputs, and warns of what a user would not expect.
+fn check(inputs: &Inputs) -> Result<Checked<'_>, Report> {
+    let checked = inputs.check()?;
+    let skipped =
+        checked.listings().iter().filter_map(|Listing { operation, unsupported, .. }| {
+            Some(Diagnostic::warning(format!(
+                "`{operation}` is left out: {}",
+                unsupported.as_ref()?
+            )))
+        });
+    let size = (checked.types() > MANY_TYPES).then(|| {
             Diagnostic::warning(format!("{} types take minutes and gigabytes to compile", checked.types()))
                 .help("keep only the tools that you need in the curation; a model also does better with fewer")
         });
-        warn(&skipped.chain(size).collect());
-        Ok(checked)
-    }
+    warn(&skipped.chain(size).collect());
+    Ok(checked)
 }
 
 fn summary(checked: &Checked) -> String {

@@ -10,10 +10,10 @@ use heck::ToShoutySnakeCase;
 use memos_mcp_codegen::{
     Checked, Listing, Place,
     document::Document,
-    report::{Diagnostic, Report, Source},
+    report::{Diagnostic, Report},
 };
 
-use super::{Selection, one_line, summary};
+use super::{Selection, check, one_line, summary};
 
 /// Names that Cargo refuses for a binary, or that the project's dependencies have.
 const TAKEN: [&str; 7] = [
@@ -52,16 +52,16 @@ impl Project {
     pub fn write(&self) -> Result<String, Report> {
         let name = self.name()?;
         let crates = Crates::find(self.crates.as_deref())?;
-        let document = Document::load(&self.spec)?;
-        let checked = self.selection.check(&document)?;
-        let (spec, mut copies) = copies(&document)?;
+        let inputs = self.selection.load(&self.spec)?;
+        let checked = check(&inputs)?;
+        let (spec, mut copies) = copies(&inputs.document)?;
         if let Crates::Checkout(root) = &crates {
             // The versions that the checkout is tested with.
             let lock = root.join("Cargo.lock");
             copies.extend(lock.exists().then(|| (lock, "Cargo.lock".into())));
         }
-        let curation = match &self.selection.tools {
-            Some(file) => Source::read(file)?.text().to_owned(),
+        let curation = match &inputs.curation {
+            Some(source) => source.text().to_owned(),
             None => curation(checked.listings()),
         };
         let prefix = name.to_shouty_snake_case();

@@ -126,9 +126,14 @@ impl<'a, 'd> Lowering<'a, 'd> {
             field.doc =
                 prose::sentences([field.doc.clone(), prose::tidy(&format!("Sent as `{name}`."))]);
         }
+        if parameter.spans_segments {
+            endpoint.path = endpoint.path.replace(&format!("{{{name}}}"), &format!("{{+{name}}}"));
+        }
         if field.is_some() || has_default {
-            let (argument, resource, slashes) =
-                (argument.to_owned(), None, self.holds_slashes(parameter));
+            let schema = self.api.schemas.get(parameter.schema);
+            let slashes = location == Location::Path
+                && schema.values().into_iter().flatten().any(|value| value.contains('/'));
+            let (argument, resource) = (argument.to_owned(), None);
             endpoint.parameters.push(Parameter {
                 name,
                 argument,
@@ -139,15 +144,6 @@ impl<'a, 'd> Lowering<'a, 'd> {
             });
         }
         field
-    }
-
-    fn holds_slashes(&mut self, parameter: &api::Parameter) -> bool {
-        let schema = self.api.schemas.get(parameter.schema);
-        let text = schema.forms().and_then(|forms| forms.text.as_ref());
-        let has_slash = |text: &api::Text| {
-            text.keywords.expects_slash() || text.values.iter().any(|value| value.contains('/'))
-        };
-        parameter.location == Location::Path && text.is_some_and(has_slash)
     }
 
     fn check_parameter(&mut self, parameter: &api::Parameter, edits: &Edits, has_default: bool) {

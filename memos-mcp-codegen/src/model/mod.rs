@@ -59,7 +59,8 @@ pub struct Hints {
 #[derive(Default)]
 pub struct Endpoint<'d> {
     pub method: String,
-    pub path: &'d str,
+    /// With `{+name}` for a parameter that takes several segments.
+    pub path: String,
     pub parameters: Vec<Parameter<'d>>,
     pub body: Option<Body<'d>>,
     pub accept: String,

@@ -23,7 +23,8 @@ impl<'a, 'd> Lowering<'a, 'd> {
         input: TypeId,
     ) -> Tool<'d> {
         let method = heading.method.to_ascii_uppercase();
-        let mut endpoint = Endpoint { method, path: heading.path, ..Endpoint::default() };
+        let mut endpoint =
+            Endpoint { method, path: heading.path.to_owned(), ..Endpoint::default() };
         let arguments = self.arguments(&name, &operation, choices, &mut endpoint);
         self.definitions[input.0].kind = Kind::structure(arguments);
         let output = self.output(&name, operation.reply, &choices.add_result);

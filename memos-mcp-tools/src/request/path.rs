@@ -1,4 +1,5 @@
-//! Path parameters. Each stays one segment, so that no value can choose another route.
+//! Path parameters. Each stays one segment, so that no value can choose another route, unless
+//! the path has it as `{+name}`.
 
 use percent_encoding::{AsciiSet, CONTROLS, utf8_percent_encode};
 use serde_json::Value;
@@ -57,6 +58,11 @@ pub(super) fn fill(endpoint: &Endpoint, arguments: &mut Arguments) -> Result<Str
     // A fragment in a path only tells two operations of a document apart.
     let template = endpoint.path.split('#').next().unwrap_or_default();
     expand(template, literal, |name| {
+        if let Some(name) = name.strip_prefix('+')
+            && let Ok((parameter, value)) = lookup(endpoint, arguments, name)
+        {
+            return segments(parameter, &style::text(value));
+        }
         let (parameter, value) = lookup(endpoint, arguments, name)?;
         let plain = style::joined(parameter, value, str::to_owned);
         let stays_in_place = match parameter.slashes {
@@ -72,6 +78,18 @@ pub(super) fn fill(endpoint: &Endpoint, arguments: &mut Arguments) -> Result<Str
         }
         Ok(style::joined(parameter, value, style::escape))
     })
+}
+
+/// The value of a `{+name}` placeholder, whose slashes stay slashes.
+fn segments(parameter: &Parameter, text: &str) -> Result<String, Error> {
+    if text.contains('\\') || !text.split('/').all(is_segment) {
+        return Err(Error::arguments(format!(
+            "`{}`: {:?} has a backslash, or a segment that is empty, `.` or `..`.",
+            parameter.argument,
+            excerpt(text, 80)
+        )));
+    }
+    Ok(text.split('/').map(style::escape).collect::<Vec<_>>().join("/"))
 }
 
 /// A resource name's template with the path's ids in place.

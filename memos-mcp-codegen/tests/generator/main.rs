@@ -1,0 +1,16 @@
+//! The generator, from a document to the bytes that its tools send.
+//!
+//! Each document in `cases/` has its generated module beside it. `snapshots` holds that to what
+//! the generator writes now, and the other tests compile and call it.
+
+mod builder;
+mod command;
+mod credentials;
+mod curation;
+mod harness;
+mod names;
+mod property;
+mod replies;
+mod requests;
+mod snapshots;
+mod types;

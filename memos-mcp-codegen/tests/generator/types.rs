@@ -1,0 +1,139 @@
+//! Schemas as Rust types: what a model is shown, and what survives the trip to the API and back.
+
+use serde_json::{Value, json};
+
+use crate::harness::{call, keys};
+
+include!("cases/types.generated.rs");
+
+fn fields() -> Value {
+    call(tools, "echo").arguments()["body"]["properties"].take()
+}
+
+#[track_caller]
+fn assert_round_trip(body: Value) {
+    let echo = call(tools, "echo").answered(200, &body);
+    let wire = echo.wire(json!({"body": body}));
+    assert_eq!(wire.rsplit('\n').next().and_then(|sent| sent.parse().ok()), Some(body.clone()));
+    assert_eq!(echo.result(json!({"body": {}})), body);
+}
+
+fn refusal(body: Value) -> String {
+    call(tools, "echo").refusal(json!({"body": body}))
+}
+
+#[test]
+fn schemas_have_nothing_that_a_client_refuses() {
+    let definition = call(tools, "echo").definition();
+    for schema in [&definition["inputSchema"], &definition["outputSchema"]] {
+        assert_eq!(schema["type"], "object");
+        assert!(schema.get("anyOf").is_none());
+        let text = schema.to_string();
+        for refused in [
+            "$ref",
+            "$defs",
+            "nullable",
+            "\"pattern\"",
+            "\"format\"",
+            "oneOf",
+            "allOf",
+            "\"type\":[",
+        ] {
+            assert!(!text.contains(refused), "{refused} in {text}");
+        }
+    }
+    assert!(fields()["loose"]["items"].is_object());
+}
+
+#[test]
+fn a_recursive_schema_is_cut_but_still_checked() {
+    assert_eq!(fields()["tree"]["properties"]["left"]["type"], "object");
+    assert_round_trip(json!({"tree": {"left": {"left": {"named": {"a": {"leaf": true}}}}}}));
+    let error = refusal(json!({"tree": {"left": {"left": {"leaf": 3}}}}));
+    assert_eq!(error, "`body.tree.left.left.leaf`: expected a boolean, got 3.");
+}
+
+#[test]
+fn a_discriminated_union_is_one_object_with_a_tag() {
+    let pet = fields()["pet"].take();
+    assert_eq!(keys(&pet["properties"]), ["kind", "name", "lives", "tricks"]);
+    assert_eq!(pet["properties"]["kind"]["enum"], json!(["cat", "dog"]));
+    assert_eq!(pet["required"], json!(["kind"]));
+    assert_eq!(
+        pet["description"],
+        "Give one form (? is optional): {kind=cat, lives} | {kind=dog, tricks?}"
+    );
+    assert_round_trip(json!({"pet": {"kind": "cat", "name": "Tib", "lives": 9}}));
+    assert_round_trip(json!({"pet": {"kind": "dog", "tricks": true}}));
+}
+
+#[test]
+fn overlapping_parts_narrow_a_shared_field() {
+    let overlap = fields()["overlap"].take();
+    assert_eq!(
+        overlap["properties"]["size"],
+        json!({"type": "integer", "minimum": 1, "maximum": 9})
+    );
+    assert_eq!(overlap["required"], json!(["size", "a"]));
+    assert_round_trip(json!({"overlap": {"size": 3, "a": "x"}}));
+}
+
+#[test]
+fn a_contradiction_is_untyped() {
+    assert_round_trip(json!({"contradiction": [1, "two"]}));
+}
+
+#[test]
+fn enum_values_that_look_alike_stay_apart() {
+    let values = ["a_b", "a__b", "", "-1", "Other"];
+    assert_eq!(fields()["order"]["enum"], json!(values));
+    for value in values {
+        assert!(!matches!(AllOrder::from(value), AllOrder::Other(_)));
+        assert_round_trip(json!({"order": value}));
+    }
+    assert!(refusal(json!({"order": "b"})).contains("is not allowed"));
+}
+
+#[test]
+fn nullable_enums_take_null() {
+    let wire = call(tools, "echo").wire(json!({"body": {"order": null, "maybe": null}}));
+    assert!(wire.ends_with(r#"{"order":null,"maybe":null}"#), "{wire}");
+    assert!(refusal(json!({"maybe": 3})).contains("Use one of: 1, 2."));
+}
+
+#[test]
+fn a_union_of_strings_is_a_string() {
+    assert_eq!(
+        fields()["model"],
+        json!({"type": "string", "description": "Known values: small, large."})
+    );
+    assert_round_trip(json!({"model": "tiny"}));
+}
+
+#[test]
+fn a_union_of_kinds_keeps_each_with_its_bounds() {
+    assert_round_trip(json!({"prompt": "[1]"}));
+    assert_round_trip(json!({"prompt": [1, 2]}));
+    assert_eq!(refusal(json!({"prompt": [-1]})), "`body.prompt[0]`: expected at least 0, got -1.");
+}
+
+#[test]
+fn read_only_fields_are_not_arguments_and_write_only_ones_are_not_results() {
+    assert!(fields().get("id").is_none());
+    assert!(refusal(json!({"id": "1"})).contains("unknown name"));
+    let echo = call(tools, "echo").answered(200, &json!({"id": "1", "password": "hunter2"}));
+    assert_eq!(echo.result(json!({"body": {"password": "hunter2"}})), json!({"id": "1"}));
+}
+
+#[test]
+fn numbers_keep_their_spelling() {
+    assert_round_trip(json!({"ratio": 3}));
+    assert_round_trip(json!({"ratio": 0.5}));
+    let wire = call(tools, "echo").wire(json!({"body": {"count": u64::MAX}}));
+    assert!(wire.ends_with(r#"{"count":18446744073709551615}"#), "{wire}");
+}
+
+#[test]
+fn a_pattern_in_another_dialect_is_left_to_the_api() {
+    assert_round_trip(json!({"email": "a@example.com"}));
+}
