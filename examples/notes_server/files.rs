@@ -31,10 +31,17 @@ pub fn show(store: &Store, file: &File) -> Value {
     shown
 }
 
-/// Up to 0.30 only a memo's first 100 files are seen.
+fn all_of<'a>(store: &'a Store, memo: &'a Memo) -> impl Iterator<Item = &'a File> {
+    store.files.iter().filter(|file| file.memo.as_ref() == Some(&memo.id))
+}
+
+/// Up to 0.30, only a listing of memos sees past a memo's first 100 files.
 fn of<'a>(store: &'a Store, memo: &'a Memo) -> impl Iterator<Item = &'a File> {
-    let limit = if store.release < Dev { 100 } else { usize::MAX };
-    store.files.iter().filter(|file| file.memo.as_ref() == Some(&memo.id)).take(limit)
+    all_of(store, memo).take(if store.release < Dev { 100 } else { usize::MAX })
+}
+
+pub fn all_shown_of(store: &Store, memo: &Memo) -> Value {
+    all_of(store, memo).map(|file| show(store, file)).collect()
 }
 
 pub fn shown_of(store: &Store, memo: &Memo) -> Vec<Value> {
@@ -161,10 +168,19 @@ fn guess_type(filename: &str, bytes: &[u8]) -> &'static str {
     }
 }
 
+/// Only the owner may, and after 0.30 not half of a live photo.
 pub fn delete(store: &mut Store, call: &Call, id: &str) -> Reply {
-    let user = call.signed_in()?;
-    if find(store, id)?.creator != user && !(user == ADMIN && store.release >= V0_31) {
+    let file = find(store, id)?.clone();
+    if file.creator != call.signed_in()? {
         return Err(Fault::missing("attachment"));
+    }
+    let group = &file.motion["groupId"];
+    let is_other_half = |other: &File| other.id != id && other.motion["groupId"] == *group;
+    if store.release >= Dev && group.is_string() && store.files.iter().any(is_other_half) {
+        return Err(Fault::invalid(format!(
+            "motion media group {} must be deleted together",
+            text(group)
+        )));
     }
     store.files.retain(|file| file.id != id);
     Ok(json!({}))

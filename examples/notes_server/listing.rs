@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use serde_json::{Value, json};
 
 use super::Release::{Dev, V0_27, V0_29, V0_30, V0_31, V26_10, V26_11_2};
+use super::files;
 use super::filter::{Filter, Term};
 use super::memos::show;
 use super::store::{Memo, Store, USERS};
@@ -33,7 +34,12 @@ pub fn comments(store: &Store, call: &Call, id: &str) -> Reply {
 
 fn page(store: &Store, call: &Call, rows: Vec<&Memo>, key: &str) -> Reply {
     let (page, next) = call.page(rows, if store.release >= V0_30 { 50 } else { 10 })?;
-    let page: Vec<_> = page.into_iter().map(|memo| show(store, memo, call)).collect();
+    let listed = |memo| {
+        let mut shown = show(store, memo, call);
+        shown["attachments"] = files::all_shown_of(store, memo);
+        shown
+    };
+    let page: Vec<_> = page.into_iter().map(listed).collect();
     Ok(json!({key: page, "nextPageToken": next}))
 }
 

@@ -159,12 +159,16 @@ async fn blanks_written_for_unused_fields_erase_nothing() {
     scenario(async |memos, tools| {
         full_memo(&memos.ana, "abc").await;
         let body = json!({"pinned": true, "content": "", "space": "", "createTime": "", "state": ""});
-        tools.call("memo_update_memo", json!({"memo": "abc", "body": body})).await.ok();
+        tools.refused("memo_update_memo", json!({"memo": "abc", "body": body})).await;
         assert_intact(&memos.ana, "abc").await;
 
         let body = json!({"pinned": true, "space": "", "createTime": "", "updateTime": "", "location": ""});
         tools.ok("memo_update_memo", json!({"memo": "abc", "body": body})).await;
         assert_intact(&memos.ana, "abc").await;
+
+        let meant = json!({"memo": "abc", "updateMask": "content,pinned", "body": {"content": "", "pinned": true}});
+        assert_eq!(tools.ok("memo_update_memo", meant).await["previousContent"], TEXT);
+        assert_eq!(memos.ana.content("abc").await, "");
     })
     .await;
 }

@@ -154,8 +154,11 @@ async fn starting_and_listing_ask_nothing_and_the_version_is_asked_once() {
         memos.ana.memo("private", "x").await;
         tools.ok("memo_get_memo", json!({"memo": "private"})).await;
         memos.take_requests();
-        tools.ok("memo_get_memo", json!({"memo": "private"})).await;
-        assert_eq!(memos.take_requests().unwrap().len(), 1, "{release:?}");
+        // A public memo comes with a wrong token too, so the token is checked beside it.
+        for (memo, requests) in [("private", 1), ("a", 2)] {
+            tools.ok("memo_get_memo", json!({"memo": memo})).await;
+            assert_eq!(memos.take_requests().unwrap().len(), requests, "{release:?}");
+        }
     }
 }
 
