@@ -17,6 +17,7 @@ pub struct Endpoint {
     /// The HTTP method, in capitals.
     pub method: &'static str,
     /// The path below the API's root, with `{name}` for each path parameter.
+    /// `{+name}` keeps the slashes of its value.
     pub path: &'static str,
     /// The arguments that are sent outside the body. An argument that no table names is not sent.
     pub parameters: &'static [Parameter],
