@@ -1,9 +1,174 @@
-//! The `corpus` chore.
+//! Generates, compiles and calls every operation of a folder of real documents.
+//!
+//! Each tool is called with its required arguments and with all of them. A recorder on loopback
+//! takes the requests, and another project's validator checks them against the original document.
 
-/// Its arguments.
+mod calls;
+mod lines;
+mod portable;
+mod recorder;
+mod sample;
+mod validator;
+
+use std::{
+    ffi::OsStr,
+    fs,
+    path::{Path, PathBuf},
+    time::Instant,
+};
+
+use anyhow::{Context, Result, ensure};
+use memos_mcp_codegen::{Checked, document::Document};
+use xshell::cmd;
+
+use self::{recorder::Recorder, validator::Python};
+use crate::workspace;
+
+/// With `--small`, a document with more types than this is only generated.
+const SMALL_TYPES: usize = 150;
+
+/// The calls that are known not to pass, each with its cause.
+const GAPS: &str = include_str!("corpus/gaps.txt");
+
 #[derive(clap::Args)]
-pub struct Args {}
+pub struct Args {
+    /// Documents, or folders of them. The default is the corpus beside the repository.
+    documents: Vec<PathBuf>,
+    /// Compile and call only the small documents, as CI does.
+    #[arg(long)]
+    small: bool,
+    /// Only lint and type-check the validator's script.
+    #[arg(long)]
+    lint: bool,
+    /// Show every attempt that fails, with its arguments.
+    #[arg(long)]
+    verbose: bool,
+}
 
-pub fn run(_args: Args) -> anyhow::Result<()> {
-    anyhow::bail!("not written yet")
+/// A call or a schema that is not as it should be.
+struct Failure {
+    tool: String,
+    /// `schema`, or the arguments that were given: `required` or `all`.
+    check: &'static str,
+    cause: String,
+}
+
+pub fn run(args: Args) -> Result<()> {
+    if args.lint {
+        return Python::install()?.lint();
+    }
+    let beside = workspace::root().join("../shared/specs");
+    if args.documents.is_empty() && !beside.is_dir() {
+        println!("skipped: there is no corpus beside the repository; name a folder of documents");
+        return Ok(());
+    }
+    let places = if args.documents.is_empty() { &[beside][..] } else { &args.documents };
+    let mut documents = Vec::new();
+    for place in places {
+        documents.extend(documents_in(&std::path::absolute(place)?, 2)?);
+    }
+    ensure!(!documents.is_empty(), "no document was found");
+    let corpus = Corpus {
+        generator: workspace::binary("memos-mcp-codegen", false)?,
+        python: Python::install()?,
+        recorder: Recorder::start()?,
+        args,
+    };
+    println!(
+        "| Document | Operations | Tools | Untyped places | Calls | Valid | At first try \
+         | Generate (s) | Compile (s) |\n|---|{}",
+        "--:|".repeat(8)
+    );
+    let mut problems = Vec::new();
+    for path in documents {
+        problems.extend(corpus.check(&path).with_context(|| path.display().to_string())?);
+    }
+    ensure!(problems.is_empty(), "{}\n{} problems", problems.join("\n"), problems.len());
+    Ok(())
+}
+
+/// The documents at most `levels` down. A document of many files has its root in its own folder.
+fn documents_in(path: &Path, levels: usize) -> Result<Vec<PathBuf>> {
+    let mut found = Vec::new();
+    if !path.is_dir() {
+        let extension = path.extension().and_then(OsStr::to_str);
+        found.extend(matches!(extension, Some("json" | "yaml" | "yml")).then(|| path.to_owned()));
+    } else if levels > 0 {
+        for entry in fs::read_dir(path)? {
+            found.extend(documents_in(&entry?.path(), levels - 1)?);
+        }
+    }
+    found.sort();
+    Ok(found)
+}
+
+struct Corpus {
+    args: Args,
+    generator: PathBuf,
+    python: Python,
+    recorder: Recorder,
+}
+
+impl Corpus {
+    /// Prints the document's row, and returns what is wrong beyond the known gaps.
+    fn check(&self, path: &Path) -> Result<Vec<String>> {
+        let file = path.file_name().unwrap_or_default().to_string_lossy();
+        let name = file.split(|c: char| !c.is_ascii_alphanumeric() && c != '-').next();
+        let name = name.unwrap_or_default().to_ascii_lowercase();
+
+        let started = Instant::now();
+        let document = Document::load(path)?;
+        let checked = Checked::all(&document);
+        checked.expand()?;
+        let generate = started.elapsed().as_secs_f64();
+        let (operations, tools) = (checked.listings().len(), checked.tools());
+        let row = format!("| {name} | {operations} | {tools} | {}", checked.untyped_places());
+        if self.args.small && checked.types() > SMALL_TYPES {
+            println!("{row} | | | | {generate:.1} | |");
+            return Ok(Vec::new());
+        }
+
+        let started = Instant::now();
+        let binary = self.compile(path, &format!("corpus-{name}"))?;
+        let compile = started.elapsed().as_secs_f64();
+        let validator = self.python.validator(path)?;
+        let calls::Tally { calls, valid, at_first_try, failures } =
+            calls::call_all(&binary, &checked, &self.recorder, validator, self.args.verbose)?;
+        println!("{row} | {calls} | {valid} | {at_first_try} | {generate:.1} | {compile:.0} |");
+        Ok(against_gaps(&name, failures))
+    }
+
+    /// Builds the project that `new` writes, in the workspace's target folder to share its crates.
+    fn compile(&self, document: &Path, name: &str) -> Result<PathBuf> {
+        let (sh, root, generator) = (workspace::shell()?, workspace::root(), &self.generator);
+        let binaries = generator.parent().context("the generator is in no folder")?;
+        let target = binaries.parent().context("the generator is not in a target folder")?;
+        let project = target.join("corpus").join(name);
+        sh.remove_path(&project)?;
+        let new = cmd!(sh, "{generator} new {project} --spec {document} --all --crates {root}");
+        new.quiet().output()?;
+        sh.change_dir(&project);
+        let build = cmd!(sh, "cargo build --quiet --target-dir {target}");
+        let output = build.env("CARGO_INCREMENTAL", "0").quiet().ignore_status().output()?;
+        let messages = String::from_utf8_lossy(&output.stderr);
+        ensure!(output.status.success() && messages.is_empty(), "no clean build:\n{messages}");
+        Ok(binaries.join(name))
+    }
+}
+
+/// The failures that are not known gaps, and the gaps that have closed.
+fn against_gaps(document: &str, failures: Vec<Failure>) -> Vec<String> {
+    let mut gaps: Vec<_> =
+        GAPS.lines().filter(|it| it.split(' ').next() == Some(document)).collect();
+    let mut problems = Vec::new();
+    for Failure { tool, check, cause } in failures {
+        let entry = format!("{document} {tool} {check}");
+        match gaps.iter().position(|gap| *gap == entry) {
+            Some(known) => drop(gaps.remove(known)),
+            None => problems.push(format!("{entry}: {cause}")),
+        }
+    }
+    problems
+        .extend(gaps.iter().map(|gap| format!("{gap}: passes now, so remove it from gaps.txt")));
+    problems
 }

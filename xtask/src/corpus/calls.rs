@@ -1,0 +1,114 @@
+//! Calls each tool of a generated server over stdio, and judges the request that it makes.
+
+use std::{path::Path, process::Command};
+
+use anyhow::{Context, Result, ensure};
+use memos_mcp_codegen::Checked;
+use serde_json::{Value, json};
+
+use super::{
+    Failure,
+    lines::Lines,
+    portable,
+    recorder::Recorder,
+    sample::{Sample, Wanted},
+    validator::Validator,
+};
+
+/// An input schema cannot say all that the document demands, such as which fields of a union go
+/// together, so a call may be tried again with other arguments.
+const ATTEMPTS: u64 = 12;
+
+#[derive(Default)]
+pub struct Tally {
+    pub calls: usize,
+    pub valid: usize,
+    pub at_first_try: usize,
+    pub failures: Vec<Failure>,
+}
+
+pub fn call_all(
+    binary: &Path,
+    checked: &Checked,
+    recorder: &Recorder,
+    validator: Validator,
+    verbose: bool,
+) -> Result<Tally> {
+    let mut session = Session { server: start(binary, checked, recorder)?, recorder, validator };
+    let listed = session.server.ask(&request("tools/list", json!({})))?;
+    let tools = listed["result"]["tools"].as_array().with_context(|| listed.to_string())?;
+    ensure!(tools.len() == checked.tools(), "the server lists {} tools", tools.len());
+    let mut tally = Tally::default();
+    for tool in tools {
+        let name = tool["name"].as_str().unwrap_or_default();
+        let listing = checked.listings().iter().find(|listing| listing.tool == name);
+        let route = &listing.with_context(|| format!("no operation has the tool {name}"))?.route;
+        let failure = |check, cause| Failure { tool: name.to_owned(), check, cause };
+        tally
+            .failures
+            .extend(portable::check(tool).err().map(|it| failure("schema", format!("{it:#}"))));
+        for (check, wanted) in [("required", Wanted::Required), ("all", Wanted::All)] {
+            tally.calls += 1;
+            let mut causes = Vec::new();
+            for attempt in 0..ATTEMPTS {
+                let sample = Sample::new(&tool["inputSchema"], wanted, attempt);
+                let Some(cause) = session.fault(name, route, &sample)? else { break };
+                if verbose {
+                    eprintln!("{name} {check} #{attempt}: {cause}\n    {}", sample.arguments);
+                }
+                causes.push(cause);
+            }
+            tally.at_first_try += usize::from(causes.is_empty());
+            if causes.len() as u64 == ATTEMPTS {
+                tally.failures.push(failure(check, causes.swap_remove(0)));
+            } else {
+                tally.valid += 1;
+            }
+        }
+    }
+    Ok(tally)
+}
+
+fn request(method: &str, params: Value) -> Value {
+    json!({ "jsonrpc": "2.0", "id": 1, "method": method, "params": params })
+}
+
+/// The server, aimed at the recorder, with a made-up secret for each of its security schemes.
+fn start(binary: &Path, checked: &Checked, recorder: &Recorder) -> Result<Lines> {
+    let name = binary.file_name().unwrap_or_default().to_string_lossy();
+    let prefix = name.to_ascii_uppercase().replace('-', "_");
+    let secrets =
+        checked.schemes().into_iter().map(|it| (format!("{prefix}_{}", it.name), "a:secret"));
+    let mut command = Command::new(binary);
+    command.args(["stdio", "--log-level", "off", "--toolsets", "all", "--url", &recorder.url]);
+    let mut server = Lines::start(command.env_clear().envs(secrets))?;
+    let client = json!({ "name": "corpus", "version": "0" });
+    let hello =
+        json!({ "protocolVersion": "2025-11-25", "capabilities": {}, "clientInfo": client });
+    server.ask(&request("initialize", hello))?;
+    server.send(&json!({ "jsonrpc": "2.0", "method": "notifications/initialized" }))?;
+    Ok(server)
+}
+
+struct Session<'a> {
+    server: Lines,
+    recorder: &'a Recorder,
+    validator: Validator,
+}
+
+impl Session<'_> {
+    /// Makes one call, and says what is wrong with it.
+    fn fault(&mut self, tool: &str, route: &str, sample: &Sample) -> Result<Option<String>> {
+        let call = request("tools/call", json!({ "name": tool, "arguments": sample.arguments }));
+        let reply = self.server.ask(&call)?;
+        let [(head, body)] = &self.recorder.take()[..] else {
+            return Ok(Some(format!("refused: {}", reply["result"]["content"][0]["text"])));
+        };
+        let sent = format!("{} {:?} {}", head.uri, head.headers, String::from_utf8_lossy(body));
+        if let Some(lost) = sample.markers.iter().find(|marker| !sent.contains(*marker)) {
+            return Ok(Some(format!("the value {lost} was not sent")));
+        }
+        let errors = self.validator.errors(route, head, body)?;
+        Ok((!errors.is_empty()).then(|| format!("invalid: {}", errors.join("; "))))
+    }
+}
