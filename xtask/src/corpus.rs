@@ -81,7 +81,8 @@ pub fn run(args: Args) -> Result<()> {
     );
     let mut problems = Vec::new();
     for path in documents {
-        problems.extend(corpus.check(&path).with_context(|| path.display().to_string())?);
+        let failed = |error| vec![format!("{}: {error:#}", path.display())];
+        problems.extend(corpus.check(&path).unwrap_or_else(failed));
     }
     ensure!(problems.is_empty(), "{}\n{} problems", problems.join("\n"), problems.len());
     Ok(())
