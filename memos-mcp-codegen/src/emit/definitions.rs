@@ -130,7 +130,7 @@ impl<'m> Emitter<'m> {
         let writer = |(index, json): (usize, &&str)| {
             let (name, json) = (default_writer(index), text::json(json));
             quote! {
-                fn #name<T: Serialize + Default + PartialEq, S: rt::serde::Serializer>(value: &T, to: S) -> Result<S::Ok, S::Error> {
+                fn #name<T: Serialize + Default + PartialEq, S: serde::Serializer>(value: &T, to: S) -> Result<S::Ok, S::Error> {
                     support::write_or(value, #json, to)
                 }
             }

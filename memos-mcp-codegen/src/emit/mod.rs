@@ -30,9 +30,10 @@ struct Emitter<'m> {
 /// The generated module. `origin` names its inputs.
 pub fn module(model: &Model, origin: &str) -> Result<String, Box<Diagnostic>> {
     let mut emitter = Emitter { model, defaults: IndexSet::new(), security: IndexSet::new() };
+    // schemars writes a default through a bare `serde::` path, whatever its `crate` says.
     let imports = quote! {
         use ::memos_mcp_tools::{self as rt, endpoint, support};
-        use rt::{schemars::JsonSchema, serde::{Deserialize, Serialize}};
+        use rt::{schemars::JsonSchema, serde::{self, Deserialize, Serialize}};
         use support::{is_unset, or_default};
     };
     let mut groups = vec![imports, emitter.tool_set()];

@@ -8,6 +8,7 @@ mod command;
 mod credentials;
 mod curation;
 mod harness;
+mod manual;
 mod names;
 mod property;
 mod replies;

@@ -5,7 +5,7 @@ pub use self::generated_tools::*;
 #[allow(missing_docs, unused, clippy::all, clippy::pedantic, rustdoc::all)]
 mod generated_tools {
     use ::memos_mcp_tools::{self as rt, endpoint, support};
-    use rt::{schemars::JsonSchema, serde::{Deserialize, Serialize}};
+    use rt::{schemars::JsonSchema, serde::{self, Deserialize, Serialize}};
     use support::{is_unset, or_default};
 
     /// The first server that the document names. It may be a relative URL.

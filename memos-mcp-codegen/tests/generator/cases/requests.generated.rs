@@ -5,7 +5,7 @@ pub use self::generated_tools::*;
 #[allow(missing_docs, unused, clippy::all, clippy::pedantic, rustdoc::all)]
 mod generated_tools {
     use ::memos_mcp_tools::{self as rt, endpoint, support};
-    use rt::{schemars::JsonSchema, serde::{Deserialize, Serialize}};
+    use rt::{schemars::JsonSchema, serde::{self, Deserialize, Serialize}};
     use support::{is_unset, or_default};
 
     /// The first server that the document names. It may be a relative URL.
@@ -439,7 +439,7 @@ mod generated_tools {
         cx.call(input).await
     }
 
-    fn _write_or_default_1<T: Serialize + Default + PartialEq, S: rt::serde::Serializer>(
+    fn _write_or_default_1<T: Serialize + Default + PartialEq, S: serde::Serializer>(
         value: &T,
         to: S,
     ) -> Result<S::Ok, S::Error> {
