@@ -23,7 +23,12 @@ mod address;
 #[doc(hidden)]
 pub mod cli;
 mod guards;
+mod markdown;
+mod notes_profile;
 mod options;
+mod prompts;
+mod resources;
+mod tasks;
 mod versions;
 
 /// The operations, generated from `openapi/`.
@@ -61,6 +66,10 @@ pub fn tools(backend: Backend, options: &Options) -> Result<Tools, NameClash> {
 pub fn server(backend: Backend, options: &Options) -> Result<Server, NameClash> {
     let tools = all_tools(backend, options)?;
     Ok(Server::new(env!("CARGO_PKG_NAME"), env!("CARGO_PKG_VERSION"), tools)
+        .instructions(prompts::INSTRUCTIONS)
+        .resources(resources::MemoResources)
+        .watcher(resources::MemoWatcher)
+        .prompts(prompts::MemoPrompts)
         .optional_toolset(SPACE_ADMIN)
         .check_credentials(|cx| async move { guards::check_token(&cx).await }))
 }
@@ -69,5 +78,11 @@ fn all_tools(backend: Backend, options: &Options) -> Result<Tools, NameClash> {
     let mut tools = versions::tools(backend);
     tools.provide(options.clone());
     guards::add(&mut tools);
+    match options.profile {
+        Profile::Api => notes_profile::add_relation_tools(&mut tools)?,
+        // The generated tools go; their guarded handlers stay.
+        Profile::Notes => notes_profile::add(tools.retain(|_| false))?,
+    }
+    tasks::add(&mut tools)?;
     Ok(tools)
 }

@@ -3,7 +3,7 @@
 
 mod clients;
 mod jobs;
-mod notebook;
+pub mod notebook;
 mod timing;
 
 use std::path::{Path, PathBuf};

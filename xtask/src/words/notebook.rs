@@ -73,7 +73,7 @@ pub struct Note {
     /// As long as the ids that Memos makes.
     pub id: String,
     pub content: String,
-    created: String,
+    pub created: String,
 }
 
 impl Notebook {

@@ -1,0 +1,210 @@
+//! Files.
+
+use memos_mcp_tools::{Context, Error, Hints, NameClash, ToolInfo, Tools, support::is_unset};
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use super::{
+    DELETED, Deleted,
+    pages::{Page, Rest},
+};
+use crate::{
+    api::{self, *},
+    guards::{self, MAX_PAGE_SIZE},
+    tasks::given,
+    versions::quote,
+};
+
+pub(super) fn add(tools: &mut Tools) -> Result<(), NameClash> {
+    let info = |name, title, hints, description| ToolInfo {
+        name,
+        title,
+        description,
+        toolset: "attachments",
+        hints,
+    };
+    tools
+        .add(
+            info(
+                "list_attachments",
+                "List Attachments",
+                Hints::READ,
+                "List your own files, newest first, without their bytes.",
+            ),
+            list,
+        )?
+        .add(
+            info(
+                "get_attachment",
+                "Get Attachment",
+                Hints::READ,
+                "Get a file's name, type, size and memo. read_attachment gives its content.",
+            ),
+            get,
+        )?
+        .add(
+            info(
+                "delete_attachment",
+                "Delete Attachment",
+                Hints::REPLACE,
+                "Delete one of your files for good. This cannot be undone.",
+            ),
+            delete,
+        )?
+        .add(
+            info(
+                "link_attachment_to_memo",
+                "Link Attachment To Memo",
+                Hints::ENSURE,
+                "Add an uploaded file that no memo has to a memo, \
+                keeping its others. For a new file, use attach_file.",
+            ),
+            link,
+        )?;
+    Ok(())
+}
+
+#[derive(Serialize, JsonSchema)]
+struct File {
+    name: String,
+    /// Only on the caller's own files: Memos does not say whose the others are.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    creator: Option<String>,
+    create_time: i64,
+    filename: String,
+    r#type: String,
+    size: u64,
+    #[serde(skip_serializing_if = "is_unset")]
+    external_link: String,
+    #[serde(skip_serializing_if = "is_unset")]
+    memo: String,
+}
+
+impl File {
+    fn new(file: Attachment, creator: Option<String>) -> Self {
+        Self {
+            name: file.name,
+            creator,
+            create_time: guards::seconds(&file.create_time),
+            filename: file.filename,
+            r#type: file.r#type,
+            size: file.size.parse().unwrap_or(0),
+            external_link: file.external_link,
+            memo: file.memo,
+        }
+    }
+}
+
+/// The caller's files that pass a filter.
+async fn own(cx: &Context, filter: Option<String>) -> Result<Vec<Attachment>, Error> {
+    guards::every(|page_token| async {
+        let input = AttachmentListAttachmentsInput {
+            page_size: Some(MAX_PAGE_SIZE),
+            page_token,
+            filter: filter.clone(),
+        };
+        api::attachment_list_attachments(cx, input)
+            .await
+            .map(|page| (page.attachments, page.next_page_token))
+    })
+    .await
+}
+
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+struct ListInput {
+    /// Default 20, at most 100.
+    page_size: Option<i32>,
+    /// From 0.
+    page: Option<i32>,
+    /// Only those of this memo: memos/ID
+    memo: Option<String>,
+}
+
+#[derive(Serialize, JsonSchema)]
+struct Files {
+    attachments: Vec<File>,
+    #[serde(flatten)]
+    rest: Rest,
+}
+
+async fn list(cx: Context, input: ListInput) -> Result<Files, Error> {
+    let page = Page::new(input.page_size, input.page);
+    let me = guards::me(&cx).await?;
+    let mut files = own(&cx, None).await?;
+    if let Some(memo) = given(input.memo) {
+        let memo = guards::read_memo(&cx, &memo).await?;
+        files.retain(|file| file.memo == memo.name);
+    }
+    let files =
+        files.into_iter().skip(page.start).map(|file| File::new(file, Some(me.name.clone())));
+    let mut attachments = files.take(page.size + 1).collect();
+    let rest = page.cut(&cx, &mut attachments);
+    Ok(Files { attachments, rest })
+}
+
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+struct FileName {
+    /// attachments/ID
+    name: String,
+}
+
+async fn get(cx: Context, input: FileName) -> Result<File, Error> {
+    let file = api::attachment_get_attachment(
+        &cx,
+        AttachmentGetAttachmentInput { attachment: input.name },
+    )
+    .await?;
+    if cx.credentials().is_empty() {
+        return Ok(File::new(file, None));
+    }
+    let namesakes = own(&cx, Some(format!("filename.contains({})", quote(&file.filename)))).await?;
+    let is_own = namesakes.iter().any(|own| own.name == file.name);
+    let creator = if is_own { Some(guards::me(&cx).await?.name.clone()) } else { None };
+    Ok(File::new(file, creator))
+}
+
+async fn delete(cx: Context, input: FileName) -> Result<Deleted, Error> {
+    api::attachment_delete_attachment(
+        &cx,
+        AttachmentDeleteAttachmentInput { attachment: input.name },
+    )
+    .await?;
+    Ok(DELETED)
+}
+
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+struct LinkInput {
+    /// attachments/ID
+    name: String,
+    /// memos/ID
+    memo: String,
+}
+
+async fn link(cx: Context, input: LinkInput) -> Result<File, Error> {
+    let mut file = get(cx.clone(), FileName { name: input.name }).await?;
+    if file.creator.is_none() {
+        guards::me(&cx).await?;
+        return Err(Error::refused(format!(
+            "{} is another person's file, so it was not linked.",
+            file.name
+        )));
+    }
+    let (cx, memo) = guards::read_for_change(&cx, &input.memo).await?;
+    if memo.attachments.iter().all(|present| present.name != file.name) {
+        let names =
+            memo.attachments.into_iter().map(|present| present.name).chain([file.name.clone()]);
+        let attachments =
+            names.map(|name| MemoSetMemoAttachmentsBodyAttachments { name }).collect();
+        let body = MemoSetMemoAttachmentsBody { attachments, name: None };
+        api::memo_set_memo_attachments(
+            &cx,
+            MemoSetMemoAttachmentsInput { memo: memo.name.clone(), body },
+        )
+        .await?;
+    }
+    file.memo = memo.name;
+    Ok(file)
+}

@@ -1,0 +1,122 @@
+//! Memos as resources: `memo://memos/{uid}`.
+
+mod document;
+mod events;
+mod watch;
+
+use memos_mcp_serve::{BoxFuture, Resources};
+use memos_mcp_tools::{
+    Context, Error, resource_id,
+    rmcp::model::{ListResourcesResult, Resource, ResourceContents, ResourceTemplate},
+};
+
+pub(crate) use self::watch::MemoWatcher;
+use crate::{
+    api::{self, ListMemosResponse, Memo, MemoListMemosInput},
+    guards,
+    markdown::{self, passages::fold},
+    tasks::given,
+};
+
+const SCHEME: &str = "memo://";
+const TEMPLATE: &str = "memo://memos/{uid}";
+const MEDIA_TYPE: &str = "text/markdown";
+const PAGE_SIZE: usize = 100;
+/// How many of the newest memos a completion looks through, on each keystroke.
+const COMPLETION_SIZE: usize = 200;
+
+pub(crate) struct MemoResources;
+
+impl Resources for MemoResources {
+    fn templates(&self) -> Vec<ResourceTemplate> {
+        let template = ResourceTemplate::new(TEMPLATE, "Memo");
+        vec![
+            template
+                .with_description("One memo's Markdown, under YAML front matter.")
+                .with_mime_type(MEDIA_TYPE),
+        ]
+    }
+
+    fn list(
+        &self,
+        cx: Context,
+        cursor: Option<String>,
+    ) -> BoxFuture<'_, Result<ListResourcesResult, Error>> {
+        Box::pin(async move {
+            let page = newest(&cx, PAGE_SIZE, cursor).await?;
+            let mut result =
+                ListResourcesResult::with_all_items(page.memos.iter().map(entry).collect());
+            result.next_cursor = given(Some(page.next_page_token));
+            Ok(result)
+        })
+    }
+
+    fn read(
+        &self,
+        cx: Context,
+        uri: String,
+    ) -> BoxFuture<'_, Result<Vec<ResourceContents>, Error>> {
+        Box::pin(async move {
+            let text = document::of(&guards::read_memo(&cx, name_in(&uri)?).await?)?;
+            Ok(vec![ResourceContents::text(text, uri).with_mime_type(MEDIA_TYPE)])
+        })
+    }
+
+    /// Nobody remembers an id, so what is typed may also be part of a title.
+    fn complete(
+        &self,
+        cx: Context,
+        template: String,
+        argument: String,
+        typed: String,
+    ) -> BoxFuture<'_, Result<Vec<String>, Error>> {
+        Box::pin(async move {
+            if template != TEMPLATE || argument != "uid" {
+                return Ok(Vec::new());
+            }
+            let memos = newest(&cx, COMPLETION_SIZE, None).await?.memos;
+            let id = |memo: &Memo| memo.name.trim_start_matches("memos/").to_owned();
+            let (by_id, others): (Vec<_>, Vec<_>) =
+                memos.iter().partition(|memo| id(memo).starts_with(&typed));
+            let words = fold(&typed);
+            let by_title = others
+                .into_iter()
+                .filter(|memo| fold(&markdown::title(&memo.content)).contains(&words));
+            Ok(if by_id.is_empty() {
+                by_title.map(id).collect()
+            } else {
+                by_id.into_iter().map(id).collect()
+            })
+        })
+    }
+}
+
+async fn newest(
+    cx: &Context,
+    count: usize,
+    page_token: Option<String>,
+) -> Result<ListMemosResponse, Error> {
+    let page_size = i32::try_from(count).ok();
+    api::memo_list_memos(cx, MemoListMemosInput { page_size, page_token, ..Default::default() })
+        .await
+}
+
+fn entry(memo: &Memo) -> Resource {
+    let mut entry = Resource::new(uri_of(&memo.name), &memo.name).with_mime_type(MEDIA_TYPE);
+    entry.title = given(Some(markdown::title(&memo.content)));
+    entry
+}
+
+fn uri_of(name: &str) -> String {
+    [SCHEME, name].concat()
+}
+
+/// The memo's full name. Each memo has one URI, so that a notification names what was subscribed to.
+fn name_in(uri: &str) -> Result<&str, Error> {
+    let is_name =
+        |name: &&str| name.starts_with("memos/") && resource_id("memos/{uid}", name).is_ok();
+    let name = uri.strip_prefix(SCHEME).filter(is_name);
+    name.ok_or_else(|| {
+        Error::from_status(http::StatusCode::NOT_FOUND, &format!("a memo's URI is {TEMPLATE}"))
+    })
+}

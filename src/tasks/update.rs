@@ -1,0 +1,64 @@
+//! `update_memos`: archiving, pinning or sharing many memos in one call.
+
+use std::collections::HashSet;
+
+use memos_mcp_tools::{Context, Error, Hints, ToolInfo};
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use super::bulk::{self, Failure};
+use crate::{
+    api::{self, MemoUpdateMemoBody, MemoUpdateMemoInput, State, Visibility},
+    guards,
+};
+
+pub(super) const INFO: ToolInfo = ToolInfo {
+    name: "update_memos",
+    title: "Update Memos",
+    description: "Archive, restore, pin or set the visibility of one or many memos. Check `failed`.",
+    toolset: "memos",
+    hints: Hints::REPLACE,
+};
+
+const MAX_NAMES: usize = 1000;
+
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub(super) struct Input {
+    names: Vec<String>,
+    state: Option<State>,
+    pinned: Option<bool>,
+    /// PROTECTED: signed-in users. PUBLIC: anyone.
+    visibility: Option<Visibility>,
+}
+
+#[derive(Serialize, JsonSchema)]
+pub(super) struct Output {
+    updated: Vec<String>,
+    failed: Vec<Failure>,
+}
+
+pub(super) async fn update_memos(cx: Context, input: Input) -> Result<Output, Error> {
+    let Input { names, state, pinned, visibility } = input;
+    if state.is_none() && pinned.is_none() && visibility.is_none() {
+        return Err(Error::arguments("Give `state`, `pinned` or `visibility`."));
+    }
+    if names.len() > MAX_NAMES {
+        return Err(Error::arguments(format!("One call takes up to {MAX_NAMES} names.")));
+    }
+    // A wrong token is the call's failure, not each memo's.
+    guards::me(&cx).await?;
+    // A malformed name stays as it is, and fails alone.
+    let mut names: Vec<String> =
+        names.into_iter().map(|name| guards::memo_name(&name).unwrap_or(name)).collect();
+    let mut seen = HashSet::new();
+    names.retain(|name| seen.insert(name.clone()));
+
+    let body = MemoUpdateMemoBody { state, pinned, visibility, ..Default::default() };
+    let update = |memo| async {
+        let input = MemoUpdateMemoInput { memo, body: body.clone(), ..Default::default() };
+        api::memo_update_memo(&cx, input).await.map(drop)
+    };
+    let report = bulk::each(&cx, names, update).await;
+    Ok(Output { updated: report.changed, failed: report.failed })
+}
