@@ -71,7 +71,7 @@ async fn ask(cx: &Context) -> Result<Arc<User>, Error> {
 
 pub(super) async fn user_or_me(cx: &Context, user: Option<String>) -> Result<String, Error> {
     match user.filter(|user| !user.is_empty()) {
-        Some(user) => check_token(cx).await.map(|()| user),
+        Some(user) => Ok(user),
         None => Ok(me(cx).await?.name.clone()),
     }
 }
