@@ -68,11 +68,6 @@ pub async fn version(cx: &Context) -> Result<String, Error> {
     Ok(release(cx).await?.version.clone())
 }
 
-/// How this Memos reads filters.
-pub async fn dialect(cx: &Context) -> Result<Dialect, Error> {
-    Ok(release(cx).await?.dialect)
-}
-
 /// Runs a read that is written for the dialect, and once more if its failure showed that Memos
 /// has been upgraded to another.
 pub async fn with_dialect<T, F: Future<Output = Result<T, Error>>>(
