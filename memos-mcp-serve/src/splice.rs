@@ -14,6 +14,24 @@ pub enum Filling {
     Tools(String),
 }
 
+/// Whether JSON text can be spliced. Raw JSON may be laid out with tabs and line breaks, and
+/// those would end a line or an event early.
+pub fn is_one_line(json: &str) -> bool {
+    memchr::memchr3(b'\n', b'\r', b'\t', json.as_bytes()).is_none()
+}
+
+/// Writes one line of JSON as the inside of a string. It has no control characters, so a search
+/// for two bytes does the job, several times faster than a general encoder.
+fn escape(json: &[u8], string: &mut Vec<u8>) {
+    let mut start = 0;
+    for special in memchr::memchr2_iter(b'"', b'\\', json) {
+        string.extend_from_slice(&json[start..special]);
+        string.push(b'\\');
+        start = special;
+    }
+    string.extend_from_slice(&json[start..]);
+}
+
 #[derive(Clone, Default)]
 pub struct Slot(Arc<OnceLock<Filling>>);
 
@@ -35,9 +53,9 @@ impl Slot {
         spliced.extend_from_slice(&message[..end - "[]".len()]);
         match filling {
             Filling::Structured(json) => {
-                spliced.extend_from_slice(br#"[{"type":"text","text":"#);
-                serde_json::to_writer(&mut spliced, json).ok()?;
-                spliced.extend_from_slice(br#"}],"structuredContent":"#);
+                spliced.extend_from_slice(br#"[{"type":"text","text":""#);
+                escape(json.as_bytes(), &mut spliced);
+                spliced.extend_from_slice(br#""}],"structuredContent":"#);
                 spliced.extend_from_slice(json.as_bytes());
             }
             Filling::Tools(json) => spliced.extend_from_slice(json.as_bytes()),

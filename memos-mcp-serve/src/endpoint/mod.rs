@@ -173,7 +173,7 @@ impl Gate {
         match sessions {
             Some(sessions) => Box::pin(sessions.answer(request, caller.credentials)).await,
             None => {
-                let reply = self.stateless.handle(request).await;
+                let reply = Box::pin(self.stateless.handle(request)).await;
                 Ok(reply::spliced(reply, slot.unwrap_or_default()).await)
             }
         }

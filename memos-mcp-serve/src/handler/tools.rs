@@ -12,7 +12,10 @@ use rmcp::{
 };
 
 use super::request::{Request, protocol_error};
-use crate::{lock, splice::Filling};
+use crate::{
+    lock,
+    splice::{Filling, is_one_line},
+};
 
 /// The list changes only when the server is restarted.
 const LIST_LIFETIME_MS: u64 = 5 * 60 * 1000;
@@ -42,8 +45,7 @@ pub async fn call(
     };
     log(&request, tool.name, &outcome, start).await;
     Ok(match (outcome, &request.admission.slot) {
-        // A line break, which only raw JSON can bring, would end a line or an event early.
-        (Outcome::Json(json), Some(slot)) if !json.contains('\n') && !json.contains('\r') => {
+        (Outcome::Json(json), Some(slot)) if is_one_line(&json) => {
             slot.fill(Filling::Structured(json));
             CallToolResult::success(Vec::new())
         }

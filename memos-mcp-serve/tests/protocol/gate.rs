@@ -1,10 +1,10 @@
-//! Stateless HTTP: results, credentials, hosts, bounds and bad input.
+//! What an HTTP request must pass: credentials, hosts, bounds and bad input.
 
 use std::{convert::Infallible, sync::atomic::Ordering::SeqCst};
 
 use axum::{Extension, Router, body::Body};
 use bytes::Bytes;
-use futures_util::{FutureExt, stream};
+use futures_util::stream;
 use http_body_util::BodyExt;
 use memos_mcp_serve::EndpointOptions;
 use serde_json::{Value, json};
@@ -12,79 +12,8 @@ use serde_json::{Value, json};
 use crate::{
     assert_has,
     fixture::{Badge, Fixture},
-    web::{ANA, STREAMS, Web, call, initialize, request},
+    web::{ANA, STREAMS, Web, call, request},
 };
-
-#[tokio::test]
-async fn every_revision_is_served_without_a_session() {
-    let web = Web::new(Fixture::new().server()).with(STREAMS);
-    for revision in ["2024-11-05", "2025-03-26", "2025-06-18", "2025-11-25"] {
-        let mut reply = web.post(initialize(revision)).await;
-        assert!(!reply.headers.contains_key("mcp-session-id"));
-        assert_eq!(reply.headers["content-type"], "application/json");
-        let result = &reply.next().await.unwrap()["result"];
-        assert_eq!(result["protocolVersion"], revision);
-        assert_eq!(result["instructions"], "Be brief.");
-        // Nothing can reach these clients later, so nothing of the kind is promised.
-        let offered = json!({"completions": {}, "prompts": {}, "resources": {}, "tools": {}});
-        assert_eq!(result["capabilities"], offered);
-
-        let result = web.with(("mcp-protocol-version", revision)).result(call("echo", "hi")).await;
-        assert_eq!(result["structuredContent"], json!({"text": "hi"}));
-    }
-    let found = web.post_inline(request("server/discover", json!({}))).await.next().await.unwrap();
-    assert_eq!(found["result"]["capabilities"]["resources"]["subscribe"], true);
-    let listed = web.post_inline(request("tools/list", json!({}))).await.next().await.unwrap();
-    assert_eq!(listed["result"]["cacheScope"], "private");
-    assert_eq!(listed["result"]["tools"][0]["name"], "echo");
-}
-
-#[tokio::test]
-async fn any_text_survives_the_splice() {
-    let web = Web::new(Fixture::new().server()).with(STREAMS);
-    let pieces = [r#""content":[]"#, r#""tools":[]"#, "\"", "\\", "\n", "\r", "\0", "é", "😀", "a"];
-    let mut random = fastrand::Rng::with_seed(7);
-    for _ in 0..200 {
-        let mut text = || -> String { (0..6).map(|_| random.choice(pieces).unwrap()).collect() };
-        let (id, text) = (text(), text());
-        let mut message = call("echo", &text);
-        message["id"] = id.clone().into();
-        let object = json!({"text": text});
-        let content = json!([{"type": "text", "text": object.to_string()}]);
-        let result = json!({"content": content, "structuredContent": object, "isError": false});
-        let reply = web.post(message).await.next().await.unwrap();
-        assert_eq!(reply, json!({"jsonrpc": "2.0", "id": id, "result": result}));
-    }
-}
-
-#[tokio::test]
-async fn progress_streams_only_to_a_client_that_reads_streams() {
-    let web = Web::new(Fixture::new().server());
-    let mut message = call("steps", "done");
-    message["params"]["_meta"] = json!({"progressToken": r#""content":[]"#});
-
-    let mut stream = web.with(STREAMS).post(message.clone()).await;
-    assert_eq!(stream.next().await.unwrap()["params"]["progress"], 1.0);
-    assert_eq!(stream.next().await.unwrap()["params"]["progress"], 2.0);
-    assert_eq!(stream.next().await.unwrap()["result"]["structuredContent"]["text"], "done");
-
-    for accept in ["*/*", "application/json"] {
-        let result = web.with(("accept", accept)).result(message.clone()).await;
-        assert_eq!(result["structuredContent"]["text"], "done");
-    }
-}
-
-#[tokio::test]
-async fn a_request_is_logged_to_its_client_only_at_the_level_it_names() {
-    let web = Web::new(Fixture::new().server());
-    for (level, method) in [("info", json!("notifications/message")), ("error", Value::Null)] {
-        let mut message = call("echo", "");
-        message["params"]["_meta"] = json!({"io.modelcontextprotocol/logLevel": level});
-        assert_eq!(web.post_inline(message).await.next().await.unwrap()["method"], method);
-    }
-    let unasked = web.post_inline(call("echo", "")).await.next().await.unwrap();
-    assert_eq!(unasked["result"]["resultType"], "complete");
-}
 
 #[tokio::test]
 async fn each_caller_brings_their_own_credentials_and_extensions() {
@@ -222,44 +151,4 @@ async fn a_full_queue_refuses_at_once_and_recovers() {
     let (waited, ()) = tokio::join!(web.result(call("wait", "first")), meanwhile);
     assert_eq!(waited["structuredContent"]["text"], "first");
     assert_eq!(web.result(call("echo", "")).await["isError"], false);
-}
-
-#[tokio::test]
-async fn a_disconnect_cancels_the_call() {
-    let fixture = Fixture::new();
-    let web = Web::new(fixture.server());
-    tokio::select! {
-        _ = web.post(call("wait", "")) => panic!("nothing released the call"),
-        () = fixture.waiting.notified() => {}
-    }
-    fixture.cancelled.notified().await;
-}
-
-#[tokio::test]
-async fn listening_hears_of_changes_until_a_shutdown_that_waits_for_calls() {
-    let fixture = Fixture::new();
-    // The subscription must not take up the only place.
-    let options = EndpointOptions { max_in_progress: 1, ..EndpointOptions::default() };
-    let endpoint = fixture.server().into_endpoint(options);
-    let web = Web::of(Router::new().nest_service("/mcp", endpoint.clone()));
-    let filter = json!({"notifications": {"resourceSubscriptions": ["doc://gone", "doc://a"]}});
-    let mut stream = web.post_inline(request("subscriptions/listen", filter)).await;
-    assert_has(stream.next().await.unwrap(), "subscriptions/acknowledged");
-    fixture.watched.notified().await;
-    fixture.change(&["doc://b", "doc://gone", "doc://a", "doc://a"]);
-    assert_eq!(stream.next().await.unwrap()["params"]["uri"], "doc://a");
-
-    let meanwhile = async {
-        fixture.waiting.notified().await;
-        assert!(endpoint.shut_down().now_or_never().is_none());
-        assert_eq!(stream.next().await.unwrap()["result"]["resultType"], "complete");
-        fixture.unwatched.notified().await;
-        let mut late = Box::pin(web.post(call("echo", "")));
-        assert!((&mut late).now_or_never().is_none(), "refused while a call was running");
-        fixture.release.add_permits(1);
-        endpoint.shut_down().await;
-        assert_has(late.await.refusal(503).await, "stopping");
-    };
-    let (waited, ()) = tokio::join!(web.result(call("wait", "kept")), meanwhile);
-    assert_eq!(waited["structuredContent"]["text"], "kept");
 }

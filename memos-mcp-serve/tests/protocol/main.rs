@@ -9,6 +9,7 @@ mod gate;
 mod lines;
 mod narrowing;
 mod sessions;
+mod stateless;
 mod web;
 
 #[track_caller]
