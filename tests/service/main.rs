@@ -1,0 +1,18 @@
+//! The built program as a command and as a service: flags, signals, logs and replicas.
+
+#![allow(clippy::expect_used, clippy::panic, clippy::unwrap_used, reason = "this is test code")]
+
+mod command;
+#[cfg(unix)]
+mod replicas;
+#[cfg(unix)]
+mod running;
+#[path = "../support/mod.rs"]
+mod support;
+
+/// Asks a process that the test started to stop.
+#[cfg(unix)]
+fn terminate(process: &tokio::process::Child) {
+    let command = format!("kill -TERM {}", process.id().unwrap());
+    assert!(std::process::Command::new("sh").args(["-c", &command]).status().unwrap().success());
+}
