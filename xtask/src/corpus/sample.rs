@@ -45,14 +45,16 @@ impl Sample {
             (Wanted::Required, _) => 0.3,
             (Wanted::All, _) => 0.8_f64.powi(attempt as i32),
         };
-        let mut sampler = Sampler { rng: Rng::with_seed(attempt), share, markers: Vec::new() };
-        let arguments = sampler.object(schema, f64::from(u8::from(wanted == Wanted::All)));
+        let mut sampler =
+            Sampler { rng: Rng::with_seed(attempt), attempt, share, markers: Vec::new() };
+        let arguments = sampler.object(schema, f64::from(u8::from(wanted == Wanted::All)), "");
         Self { arguments, markers: sampler.markers }
     }
 }
 
 struct Sampler {
     rng: Rng,
+    attempt: u64,
     /// How many of the optional fields below the arguments are given.
     share: f64,
     markers: Vec<String>,
@@ -72,11 +74,13 @@ fn is_cut(schema: &Value) -> bool {
 }
 
 impl Sampler {
+    /// What is said of a list or a union is also said of the values in it.
     fn value(&mut self, schema: &Value, outer_words: &str) -> Value {
+        let all_words = &format!("{outer_words} {}", words(schema));
         if let Some(branches) = schema["anyOf"].as_array() {
             let whole: Vec<_> = branches.iter().filter(|branch| !is_cut(branch)).collect();
             let branch = self.rng.choice(whole).or(branches.first());
-            return branch.map_or(Value::Null, |branch| self.value(branch, words(schema)));
+            return branch.map_or(Value::Null, |branch| self.value(branch, all_words));
         }
         if let Some(choice) = schema["enum"].as_array().and_then(|values| self.rng.choice(values)) {
             return choice.clone();
@@ -86,27 +90,27 @@ impl Sampler {
                 .ok()
         });
         match (schema["type"].as_str(), first_choice) {
-            (Some("object"), _) => self.object(schema, self.share),
+            (Some("object"), _) => self.object(schema, self.share, all_words),
             (Some("array"), _) => {
                 let wanted = if schema["uniqueItems"] == true || self.share == 0.0 { 1 } else { 2 };
                 let wanted = if is_cut(schema) { 0 } else { wanted };
                 let length = clamp(wanted, schema, "minItems", "maxItems");
-                (0..length).map(|_| self.value(&schema["items"], "")).collect()
+                (0..length).map(|_| self.value(&schema["items"], all_words)).collect()
             }
             (_, Some(choice)) => choice,
             (Some("boolean"), _) => self.rng.bool().into(),
             (Some(kind @ ("integer" | "number")), _) => number(schema, kind == "integer"),
-            _ => self.text(schema, &format!("{outer_words} {}", words(schema))).into(),
+            _ => self.text(schema, all_words).into(),
         }
     }
 
-    fn object(&mut self, schema: &Value, share: f64) -> Value {
+    fn object(&mut self, schema: &Value, share: f64, words: &str) -> Value {
         let mut object = Map::new();
         let properties = schema["properties"].as_object().cloned().unwrap_or_default();
         if ["filename", "text", "base64"].iter().all(|field| properties.contains_key(*field)) {
             return json!({ "text": self.text(&json!({}), "") });
         }
-        let forms = forms(words(schema));
+        let forms = forms(words);
         let form = self.rng.choice(&forms).map_or(&[][..], Vec::as_slice);
         let required = schema["required"].as_array().cloned().unwrap_or_default();
         for (name, property) in &properties {
@@ -127,21 +131,26 @@ impl Sampler {
         let wants_entry =
             share > 0.0 && !is_cut(rest) || schema["minProperties"].as_u64() > Some(0);
         if properties.is_empty() && wants_entry && (rest.is_object() || rest == true) {
-            object.insert("key".into(), self.value(rest, ""));
+            object.insert("key".into(), self.value(rest, words));
         }
         object.into()
     }
 
     fn text(&mut self, schema: &Value, words: &str) -> String {
         let pattern = words.rsplit_once("Matches ").and_then(|(_, rest)| {
-            regex_syntax::parse(rest.split(" Default ").next()?.split(" May be null.").next()?).ok()
+            regex_syntax::parse(
+                rest.split(" Default ").next()?.split(" May be null.").next()?.trim_end(),
+            )
+            .ok()
         });
-        if let Some(pattern) = pattern {
+        let format = FORMATS.iter().find(|(format, _)| words.contains(format));
+        // Where both are given, neither implies the other, so attempts take turns.
+        if let Some(pattern) = pattern.filter(|_| format.is_none() || self.attempt % 2 == 1) {
             let mut text = String::new();
             self.matching(&pattern, &mut text);
             return text;
         }
-        if let Some((_, value)) = FORMATS.iter().find(|(format, _)| words.contains(format)) {
+        if let Some((_, value)) = format {
             return (*value).to_owned();
         }
         let mut marker = format!("q{}z", self.markers.len());
