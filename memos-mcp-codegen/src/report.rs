@@ -77,6 +77,15 @@ impl Location {
         Self { source: Arc::clone(source), span }
     }
 
+    /// One character, by its line and column, both counted from 1.
+    pub fn at_line(source: &Arc<Source>, line: usize, column: usize) -> Self {
+        let mut lines = source.text().split_inclusive('\n');
+        let start: usize = lines.by_ref().take(line.saturating_sub(1)).map(str::len).sum();
+        let characters = lines.next().unwrap_or_default().char_indices();
+        let (at, character) = characters.take(column.max(1)).last().unwrap_or((0, ' '));
+        Self::new(source, start + at..start + at + character.len_utf8())
+    }
+
     /// The span, moved inside the text and onto character boundaries.
     fn clamped(&self) -> Range<usize> {
         let text = self.source.text();

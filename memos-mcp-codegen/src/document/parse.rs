@@ -37,9 +37,7 @@ pub(super) fn parse(source: &Arc<Source>) -> Result<Parsed, Diagnostic> {
 fn json(source: &Arc<Source>, seed: Seed) -> Result<Value, Diagnostic> {
     let mut reader = serde_json::Deserializer::from_str(source.text());
     seed.deserialize(&mut reader).and_then(|value| reader.end().map(|()| value)).map_err(|error| {
-        let lines = source.text().split_inclusive('\n').take(error.line().saturating_sub(1));
-        let at = lines.map(str::len).sum::<usize>() + error.column().saturating_sub(1);
-        malformed(source, "JSON", &error.to_string(), Some(at))
+        malformed(source, "JSON", &error.to_string(), Some((error.line(), error.column())))
     })
 }
 
@@ -60,6 +58,7 @@ fn yaml(source: &Arc<Source>, seed: Seed) -> Result<Value, Diagnostic> {
             max_events: usize::MAX,
             max_nodes: usize::MAX,
             max_aliases: usize::MAX,
+            max_anchors: usize::MAX,
             max_merge_keys: usize::MAX,
             enforce_alias_anchor_ratio: false,
         },
@@ -67,17 +66,39 @@ fn yaml(source: &Arc<Source>, seed: Seed) -> Result<Value, Diagnostic> {
     let read =
         with_deserializer_from_str_with_options(source.text(), options, |it| seed.deserialize(it));
     read.map_err(|error| {
-        let at = error.location().and_then(|at| usize::try_from(at.span().byte_offset()?).ok());
+        let at = error.location().map(|at| (at.line() as usize, at.column() as usize));
         let cause = error.render_with_formatter(&serde_saphyr::UserMessageFormatter);
-        malformed(source, "YAML", &cause, at)
+        malformed(source, "YAML", &yaml_limit(&error).unwrap_or(cause), at)
     })
 }
 
-fn malformed(source: &Arc<Source>, language: &str, cause: &str, at: Option<usize>) -> Diagnostic {
+/// A limit that the YAML library enforced, in the terms that the manual states it in.
+fn yaml_limit(error: &serde_saphyr::Error) -> Option<String> {
+    use serde_saphyr::{Error, budget::BudgetBreach};
+    match error {
+        Error::AliasError { error, .. } => yaml_limit(error),
+        Error::Budget { breach: BudgetBreach::Depth { .. }, .. } => Some(too_deep()),
+        Error::Budget { .. } | Error::AliasReplayLimitExceeded { .. } => Some(format!(
+            "its aliases repeat more than the limit of {MAX_ALIASED_EVENTS} values or 64 MiB of text"
+        )),
+        _ => None,
+    }
+}
+
+fn too_deep() -> String {
+    format!("it nests deeper than the limit of {MAX_DEPTH} levels")
+}
+
+fn malformed(
+    source: &Arc<Source>,
+    language: &str,
+    cause: &str,
+    at: Option<(usize, usize)>,
+) -> Diagnostic {
     // The excerpt gives the place, which both libraries append to their message.
     let cause = cause.split(" at line ").next().unwrap_or(cause);
     Diagnostic::error(format!("cannot read `{}` as {language}: {cause}", source.path().display()))
-        .at(at.map(|at| Location::new(source, at..at + 1)))
+        .at(at.map(|(line, column)| Location::at_line(source, line, column)))
 }
 
 /// Builds a [`Value`] like its own `Deserialize`, but notices depth and repeated keys.
@@ -90,7 +111,7 @@ struct Seed<'a> {
 impl Seed<'_> {
     fn deeper<E: de::Error>(self) -> Result<Self, E> {
         if self.depth == MAX_DEPTH {
-            return Err(E::custom(format!("it nests deeper than the limit of {MAX_DEPTH} levels")));
+            return Err(E::custom(too_deep()));
         }
         Ok(Self { depth: self.depth + 1, ..self })
     }

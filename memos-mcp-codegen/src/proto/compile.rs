@@ -111,10 +111,7 @@ fn explain(error: &protox::Error, folder: &Folder, missing: &BTreeSet<String>) -
         let (name, text) = (error.file()?, format!("{error:?}"));
         let mut numbers = text.strip_prefix(name)?.split(':').skip(1).map(str::parse::<usize>);
         let (line, column) = (numbers.next()?.ok()?, numbers.next()?.ok()?);
-        let source = folder.files.get(name)?;
-        let lines = source.text().split_inclusive('\n').take(line.saturating_sub(1));
-        let at = lines.map(str::len).sum::<usize>() + column.saturating_sub(1);
-        Some(Location::new(source, at..at + 1))
+        Some(Location::at_line(folder.files.get(name)?, line, column))
     };
     let diagnostic = Diagnostic::error(error.to_string()).at(location());
     if missing.is_empty() || !diagnostic.message.contains("not defined") {
