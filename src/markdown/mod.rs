@@ -36,16 +36,21 @@ pub(crate) fn open_tasks(content: &str) -> Vec<&str> {
         .collect()
 }
 
-/// The first line that says something, without its heading marks, and shortened.
+/// The first line that says something, without its heading marks, and shortened. Many people open
+/// a note with a line of tags, which is the title only if nothing follows.
 pub(crate) fn title(content: &str) -> String {
     let is_only_markup =
         |line: &str| line.starts_with("```") || line.chars().all(|c| c.is_ascii_punctuation());
-    let line = content
+    let is_only_tags = |line: &str| {
+        line.split_whitespace().all(|word| word.starts_with('#') && !word.ends_with('#'))
+    };
+    let mut lines = content
         .trim_start_matches('\u{feff}')
         .lines()
         .map(str::trim)
-        .find(|line| !is_only_markup(line));
-    let line = line.unwrap_or_default();
+        .filter(|line| !is_only_markup(line));
+    let line =
+        lines.clone().find(|line| !is_only_tags(line)).or_else(|| lines.next()).unwrap_or_default();
     let heading = line.trim_start_matches('#');
     let line = if heading.starts_with([' ', '\t']) { heading.trim_start() } else { line };
     match line.char_indices().nth(TITLE_CHARS) {
@@ -71,6 +76,8 @@ mod tests {
             ("\u{feff}# Plan\r\ntext", "Plan"),
             ("#work today", "#work today"),
             ("---\n```rust\nfn main() {}", "fn main() {}"),
+            ("#work #plans\n\n# Plan", "Plan"),
+            ("#work #plans", "#work #plans"),
             ("", ""),
         ] {
             assert_eq!(title(note), expected);

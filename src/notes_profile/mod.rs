@@ -34,6 +34,8 @@ struct Deleted {
     /// The text that a deleted memo had.
     #[serde(skip_serializing_if = "Option::is_none")]
     content: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    notice: Option<String>,
 }
 
-const DELETED: Deleted = Deleted { deleted: true, content: None };
+const DELETED: Deleted = Deleted { deleted: true, content: None, notice: None };

@@ -111,8 +111,23 @@ async fn create(cx: Context, pair: Pair) -> Result<Relation, Error> {
 }
 
 async fn delete(cx: Context, pair: Pair) -> Result<Deleted, Error> {
-    let related = memo_name(&pair.related_memo)?;
-    change_references(&cx, &pair.name, |targets| targets.retain(|target| *target != related))
-        .await?;
-    Ok(DELETED)
+    let (name, related) = (memo_name(&pair.name)?, memo_name(&pair.related_memo)?);
+    let mut was_there = false;
+    change_references(&cx, &name, |targets| {
+        was_there = targets.contains(&related);
+        targets.retain(|target| *target != related);
+    })
+    .await?;
+    // A repeat is a success, but a pair given backwards would look like one too.
+    let is_backwards = !was_there
+        && guards::all_relations(&cx, &name).await?.into_iter().any(|link| {
+            link.r#type == Some(RelationType::Reference)
+                && link.memo.is_some_and(|source| source.name == related)
+        });
+    let notice = is_backwards.then(|| {
+        format!(
+            "There was none, but {related} still refers to {name}. To remove that, swap the two."
+        )
+    });
+    Ok(Deleted { notice, ..DELETED })
 }

@@ -6,6 +6,7 @@ use http::StatusCode;
 use memos_mcp_tools::{Context, Error, ErrorKind};
 use schemars::JsonSchema;
 use serde::Serialize;
+use serde_json::{Value, json};
 
 /// Memos counts requests by the minute, so a longer wait is some other limit.
 const LONGEST_WAIT: Duration = Duration::from_secs(65);
@@ -29,6 +30,19 @@ impl Report {
             Ok(()) => self.changed.push(name),
             Err(error) => self.failed.push(Failure { name, error: error.to_string() }),
         }
+    }
+
+    /// Cuts the names down to the result budget, failures last, and returns the notice if it did.
+    pub(super) fn keep_what_fits(&mut self, cx: &Context) -> Option<String> {
+        let (changed, failed) = (self.changed.len(), self.failed.len());
+        let failures = self.failed.iter().map(|failure| json!(failure));
+        let entries: Vec<Value> =
+            failures.chain(self.changed.iter().map(|name| json!(name))).collect();
+        let fitting = cx.fit(&entries, &[]);
+        self.failed.truncate(fitting);
+        self.changed.truncate(fitting.saturating_sub(failed));
+        (fitting < entries.len())
+            .then(|| format!("The lists are cut to fit the size limit. In all, {changed} succeeded and {failed} failed."))
     }
 }
 

@@ -54,6 +54,8 @@ pub(super) async fn read_attachment(cx: Context, input: Input) -> Result<Content
         "x-sh",
         "rfc822",
         "subrip",
+        "x-tex",
+        "php",
         "octet-stream",
     ];
     let shown = match size {
@@ -97,9 +99,10 @@ async fn text(
     let part = bytes[skipped..].utf8_chunks().next().map_or("", |chunk| chunk.valid());
     let next = offset + skipped + part.len();
     let unread = if end < size { LONGEST_CHARACTER - 1 } else { 0 };
-    if next + unread < end || part.contains('\0') {
+    if next + unread < end || part.contains(|c| c < '\u{7}') {
         return Ok(None);
     }
+    let part = part.strip_prefix('\u{feff}').filter(|_| offset == 0).unwrap_or(part);
     let mut blocks = vec![ContentBlock::text(part)];
     if next < size {
         blocks.push(ContentBlock::text(format!(

@@ -1,6 +1,6 @@
 //! `list_tags` and `rename_tag`.
 
-use std::cmp::Reverse;
+use std::{cmp::Reverse, collections::BTreeSet};
 
 use memos_mcp_tools::{Context, Error, Hints, ToolInfo, support::is_unset};
 use schemars::JsonSchema;
@@ -10,13 +10,16 @@ use super::{
     bulk::{self, Failure, Report},
     creator_name,
     edit::store,
-    keep_what_fits,
+    given, keep_what_fits,
     walk::Walk,
 };
 use crate::{
     api::{Memo, MemoListMemosInput, State},
     guards,
-    markdown::tags::{self, under},
+    markdown::{
+        passages::fold,
+        tags::{self, under},
+    },
     versions::{self, quote},
 };
 
@@ -82,11 +85,13 @@ pub(super) struct Renamed {
     failed: Vec<Failure>,
     #[serde(skip_serializing_if = "is_unset")]
     dry_run: bool,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    notice: Option<String>,
 }
 
 pub(super) async fn rename_tag(cx: Context, input: RenameInput) -> Result<Renamed, Error> {
     let rename = Rename::new(&input.from, &input.to)?;
-    let memos = rename.find(&cx).await?;
+    let (memos, other_cases) = rename.find(&cx).await?;
     let dry_run = input.dry_run == Some(true);
     let mut report = Report::default();
     if dry_run {
@@ -97,7 +102,11 @@ pub(super) async fn rename_tag(cx: Context, input: RenameInput) -> Result<Rename
         let names = memos.into_iter().map(|memo| memo.name).collect();
         report = bulk::each(&cx, names, |name| rename.apply(&cx, name)).await;
     }
-    Ok(Renamed { memos: report.changed, failed: report.failed, dry_run })
+    let other_cases =
+        other_cases.iter().map(|tag| format!("#{tag} differs in case, and was left."));
+    let notices: Vec<String> = report.keep_what_fits(&cx).into_iter().chain(other_cases).collect();
+    let notice = given(Some(notices.join(" ")));
+    Ok(Renamed { memos: report.changed, failed: report.failed, dry_run, notice })
 }
 
 struct Rename<'a> {
@@ -126,19 +135,29 @@ impl<'a> Rename<'a> {
         memo.tags.iter().any(|tag| under(tag, self.from).is_some())
     }
 
-    async fn find(&self, cx: &Context) -> Result<Vec<Memo>, Error> {
+    /// The caller's memos that have the tag, and its spellings in another case, other than `to`.
+    async fn find(&self, cx: &Context) -> Result<(Vec<Memo>, BTreeSet<String>), Error> {
         let (me, text) = (quote(&guards::me(cx).await?.name), quote(&format!("#{}", self.from)));
-        let mut memos = Vec::new();
+        let (depth, folded) = (self.from.split('/').count(), fold(self.from));
+        let (mut memos, mut other_cases) = (Vec::new(), BTreeSet::new());
         for state in [State::Normal, State::Archived] {
             let filter = Some(format!("creator == {me} && content.contains({text})"));
             let listing = MemoListMemosInput { state: Some(state), filter, ..Default::default() };
-            memos.extend(
-                Walk::new(cx, listing, usize::MAX)
-                    .take(usize::MAX, |memo| self.concerns(memo))
-                    .await?,
-            );
+            let mut walk = Walk::new(cx, listing, usize::MAX);
+            while let Some(memo) = walk.next().await? {
+                let heads = memo
+                    .tags
+                    .iter()
+                    .map(|tag| tag.split('/').take(depth).collect::<Vec<_>>().join("/"));
+                other_cases.extend(
+                    heads.filter(|head| {
+                        head != self.from && head != self.to && fold(head) == folded
+                    }),
+                );
+                memos.extend(Some(memo).filter(|memo| self.concerns(memo)));
+            }
         }
-        Ok(memos)
+        Ok((memos, other_cases))
     }
 
     fn rewrite(&self, memo: &Memo) -> Result<String, Error> {

@@ -36,6 +36,8 @@ pub(super) struct Input {
 pub(super) struct Output {
     updated: Vec<String>,
     failed: Vec<Failure>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    notice: Option<String>,
 }
 
 pub(super) async fn update_memos(cx: Context, input: Input) -> Result<Output, Error> {
@@ -59,6 +61,7 @@ pub(super) async fn update_memos(cx: Context, input: Input) -> Result<Output, Er
         let input = MemoUpdateMemoInput { memo, body: body.clone(), ..Default::default() };
         api::memo_update_memo(&cx, input).await.map(drop)
     };
-    let report = bulk::each(&cx, names, update).await;
-    Ok(Output { updated: report.changed, failed: report.failed })
+    let mut report = bulk::each(&cx, names, update).await;
+    let notice = report.keep_what_fits(&cx);
+    Ok(Output { updated: report.changed, failed: report.failed, notice })
 }

@@ -107,7 +107,7 @@ async fn a_long_text_is_read_in_parts() {
 async fn a_picture_is_shown_and_anything_else_described() {
     on_each_memos(async |memos| {
         memos.ana.file("p", "p.png", &BASE64_STANDARD.decode(PNG).unwrap(), None).await;
-        memos.ana.file("j", "j.json", br#"{"a": 1}"#, None).await;
+        memos.ana.file("j", "j.json", "\u{feff}{\"a\": 1}".as_bytes(), None).await;
         memos.ana.file("d", "a report.pdf", b"%PDF-1.7", None).await;
         memos.ana.file("w", "wide.txt", b"\xff\xfea\0b\0", None).await;
         memos.ben.file("bens", "b.txt", b"secret", None).await;

@@ -176,6 +176,12 @@ async fn parallel_changes_of_references_keep_the_others_in_both_profiles() {
                 &["itself"],
             );
             assert_mentions(&tools.refused("create_memo_relation", pair("typo")).await, &["typo"]);
+            let backwards =
+                tools.ok("delete_memo_relation", json!({"name": "t0", "related_memo": "a"})).await;
+            assert_mentions(
+                backwards["notice"].as_str().unwrap(),
+                &["memos/a still refers to memos/t0"],
+            );
             assert_eq!(memos.ana.references("a").await, ["t0", "t1", "t3"]);
         }
     })

@@ -214,3 +214,17 @@ async fn an_anonymous_caller_searches_public_notes() {
     );
     assert_mentions(&tools.refused("search_memos", json!({"creator": "me"})).await, &["token"]);
 }
+
+#[tokio::test]
+async fn thin_results_explain_themselves() {
+    let memos = Memos::start().await;
+    memos.ana.memo("photo", "").await;
+    memos.ana.file("f", "lake.txt", b"f", Some("photo")).await;
+    let tools = memos.tools().await;
+    assert_eq!(tools.ok("search_memos", json!({})).await["memos"][0]["title"], "lake.txt");
+    let nothing = tools.ok("search_memos", json!({"query": "lake", "creator": "Ana"})).await;
+    assert_mentions(
+        nothing["notice"].as_str().unwrap(),
+        &["comments", "archived", "exactly users/Ana"],
+    );
+}

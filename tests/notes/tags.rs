@@ -35,18 +35,18 @@ async fn a_rename_touches_only_real_tags_in_own_notes() {
         memos.ben.memo_with("bens", json!({"content": "#work", "visibility": "PUBLIC"})).await;
         let tools = memos.tools_as(&memos.ana, &["--edit-others"]).await;
 
-        let dry =
-            tools.ok("rename_tag", json!({"from": "work", "to": "job", "dry_run": true})).await;
+        let notice = "#Work differs in case, and was left.";
+let dry = tools.ok("rename_tag", json!({"from": "work", "to": "job", "dry_run": true})).await;
         assert_eq!(
             dry,
-            json!({"memos": ["memos/mixed", "memos/shelved"], "failed": [], "dry_run": true})
+            json!({"memos": ["memos/mixed", "memos/shelved"], "failed": [], "dry_run": true, "notice": notice})
         );
         assert_eq!(memos.ana.content("shelved").await, "#work/x/y");
 
         let rename = json!({"from": "#work", "to": "#job"});
         assert_eq!(
             tools.ok("rename_tag", rename.clone()).await,
-            json!({"memos": dry["memos"], "failed": []})
+            json!({"memos": dry["memos"], "failed": [], "notice": notice})
         );
         assert_eq!(memos.ana.content("mixed").await, format!("#job, *#job/x* {rest}"));
         let shelved = memos.ana.get("memos/shelved").await;
@@ -56,7 +56,7 @@ async fn a_rename_touches_only_real_tags_in_own_notes() {
         );
         assert_eq!(memos.ana.content("none").await, rest);
         assert_eq!(memos.ben.content("bens").await, "#work");
-        assert_eq!(tools.ok("rename_tag", rename).await, json!({"memos": [], "failed": []}));
+        assert_eq!(tools.ok("rename_tag", rename).await, json!({"memos": [], "failed": [], "notice": notice}));
     })
     .await;
 }
@@ -133,4 +133,20 @@ async fn a_rename_that_a_second_run_would_repeat_is_refused() {
         (&json!(["memos/a"]), vec!["memos/b"])
     );
     assert_eq!(memos.ana.content("b").await, "#a/b/b");
+}
+
+/// Up to 0.29, Memos reads a tag in a link's text.
+#[tokio::test]
+async fn a_tag_that_memos_still_sees_is_reported() {
+    on_each_memos(async |memos| {
+        memos.ana.memo("a", "#work [on #work](https://example.com)").await;
+        let result =
+            memos.tools().await.ok("rename_tag", json!({"from": "work", "to": "job"})).await;
+        let memo = memos.ana.get("memos/a").await;
+        assert_eq!(memo["content"], "#job [on #work](https://example.com)");
+        let list =
+            if each(&memo["tags"], "").contains(&"work") { "/failed/0/name" } else { "/memos/0" };
+        assert_eq!(result.pointer(list), Some(&json!("memos/a")));
+    })
+    .await;
 }

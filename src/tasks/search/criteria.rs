@@ -24,7 +24,7 @@ pub(super) struct Criteria {
     after: Option<Timestamp>,
     before: Option<Timestamp>,
     pub(super) by: By,
-    creator: Option<String>,
+    pub(super) creator: Option<String>,
     open_tasks: bool,
 }
 

@@ -76,7 +76,7 @@ pub(super) struct Output {
     #[serde(skip_serializing_if = "Option::is_none")]
     next_page_token: Option<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
-    notice: Option<&'static str>,
+    notice: Option<String>,
 }
 
 #[derive(Serialize, JsonSchema)]
@@ -127,7 +127,10 @@ impl Search<'_> {
         let mut memos: Vec<Hit> =
             matches.iter().take(self.size).map(|(_, memo)| self.hit(memo, &me)).collect();
         let shown = self.cx.fit(&memos, &[]);
-        let notice = (shown < memos.len()).then_some(CUT_NOTICE);
+        let notice = match shown {
+            0 if self.token.is_none() => Some(self.what_was_left_out()),
+            _ => (shown < memos.len()).then(|| CUT_NOTICE.to_owned()),
+        };
         memos.truncate(shown);
 
         let rest = &matches[shown..];
@@ -170,12 +173,30 @@ impl Search<'_> {
         Ok(matches)
     }
 
+    /// So that finding nothing is not taken for there being nothing.
+    fn what_was_left_out(&self) -> String {
+        let archived = if self.states.contains(&State::Archived) {
+            ""
+        } else {
+            " Archived memos need `state` ALL."
+        };
+        let creator = self
+            .criteria
+            .creator
+            .as_ref()
+            .map(|creator| format!(" The creator had to be exactly {creator}."));
+        format!("Comments and files were not searched.{archived}{}", creator.unwrap_or_default())
+    }
+
     fn order_by(&self) -> Option<&'static str> {
         (self.criteria.by == By::Updated).then_some("update_time desc")
     }
 
     fn hit(&self, memo: &Memo, me: &str) -> Hit {
-        let title = markdown::title(&memo.content);
+        // A photo is often posted with no words.
+        let title = given(Some(markdown::title(&memo.content)));
+        let title =
+            title.or_else(|| Some(memo.attachments.first()?.filename.clone())).unwrap_or_default();
         let (lines, more_lines) = self.criteria.lines(&memo.content, &title);
         Hit {
             name: memo.name.clone(),
