@@ -2,6 +2,7 @@
 
 mod bench;
 mod ci;
+mod client;
 mod conformance;
 mod corpus;
 mod dist;

@@ -1,0 +1,37 @@
+//! The notes server at the address given, and the Memos tools on stdio, calling it in process.
+//!
+//! It is apart from the other chores so that it can be built as the product is.
+
+#[path = "../../../examples/notes_server/mod.rs"]
+mod notes_server;
+
+use axum::{Json, routing::post, serve::ListenerExt};
+use memos_mcp::{Backend, Credentials, Options, Profile, runtime::rmcp};
+use tokio::net::TcpListener;
+
+use self::notes_server::{ANA_TOKEN, NotesServer, Release};
+
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
+#[tokio::main(flavor = "current_thread")]
+async fn main() -> Result<(), Box<dyn std::error::Error>> {
+    let [_, address, profile] = &std::env::args().collect::<Vec<_>>()[..] else {
+        return Err("usage: in-process ADDRESS api|notes".into());
+    };
+    let notes = NotesServer::new(Release::V0_31);
+    let profile = if profile == "notes" { Profile::Notes } else { Profile::Api };
+    let options = Options { profile, ..Options::default() };
+    let server = memos_mcp::server(Backend::in_process(notes.router()), &options)?;
+
+    let api = notes.router();
+    let count = async move || Json(notes.take_requests().len());
+    let listener = TcpListener::bind(address).await?.tap_io(|tcp| drop(tcp.set_nodelay(true)));
+    tokio::spawn(axum::serve(listener, api.route("/take-requests", post(count))).into_future());
+
+    let (input, output) = rmcp::transport::io::stdio_pipes();
+    Ok(server
+        .toolsets(["all"])?
+        .serve_lines(Credentials::bearer(ANA_TOKEN)?, input, output)
+        .await?)
+}

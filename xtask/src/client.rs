@@ -1,0 +1,141 @@
+//! A bare MCP client over HTTP or stdio, which can leave a reply unparsed.
+
+use std::{
+    process::Stdio,
+    sync::atomic::{AtomicU64, Ordering},
+};
+
+use anyhow::{Context, Result, ensure};
+use bytes::Bytes;
+use http::{HeaderMap, Request, header};
+use http_body_util::BodyExt;
+use serde_json::{Value, json};
+use tokio::{
+    io::{AsyncBufReadExt, AsyncWriteExt, BufReader},
+    process::{Child, ChildStdin, ChildStdout, Command},
+    sync::Mutex,
+};
+
+use crate::instance::rest::{HttpClient, http_client};
+
+const REVISION: &str = "2025-11-25";
+const SESSION: &str = "mcp-session-id";
+
+pub struct Client {
+    transport: Transport,
+    next_id: AtomicU64,
+}
+
+enum Transport {
+    Http { client: Box<HttpClient>, url: String, headers: HeaderMap },
+    Stdio { process: Box<Child>, pipes: Mutex<(ChildStdin, BufReader<ChildStdout>)> },
+}
+
+impl Client {
+    /// A client that has sent nothing yet, which a stateless server accepts as it is.
+    pub fn http(url: &str, token: &str) -> Result<Self> {
+        let mut headers = HeaderMap::new();
+        headers.insert(header::AUTHORIZATION, format!("Bearer {token}").parse()?);
+        headers.insert(header::CONTENT_TYPE, "application/json".parse()?);
+        headers.insert(header::ACCEPT, "application/json, text/event-stream".parse()?);
+        headers.insert("mcp-protocol-version", REVISION.parse()?);
+        Ok(Self::over(Transport::Http { client: http_client().into(), url: url.into(), headers }))
+    }
+
+    /// Starts a program, which is stopped when the client is dropped.
+    pub fn stdio(command: impl Into<Command>) -> Result<Self> {
+        let mut command = command.into();
+        command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::null());
+        let mut process = Box::new(command.kill_on_drop(true).spawn()?);
+        let input = process.stdin.take().context("no stdin")?;
+        let output = BufReader::with_capacity(1 << 16, process.stdout.take().context("no stdout")?);
+        Ok(Self::over(Transport::Stdio { process, pipes: Mutex::new((input, output)) }))
+    }
+
+    fn over(transport: Transport) -> Self {
+        Self { transport, next_id: AtomicU64::new(1) }
+    }
+
+    /// Shakes hands, and keeps the session if the server opens one.
+    pub async fn initialized(mut self) -> Result<Self> {
+        let client = json!({"name": "xtask", "version": "0"});
+        let hello = json!({"protocolVersion": REVISION, "capabilities": {}, "clientInfo": client});
+        let (head, reply) = self.send(self.message("initialize", &hello), true).await?;
+        result_of(&reply)?;
+        if let Transport::Http { headers, .. } = &mut self.transport
+            && let Some(session) = head.get(SESSION)
+        {
+            headers.insert(SESSION, session.clone());
+        }
+        let ready = json!({"jsonrpc": "2.0", "method": "notifications/initialized"});
+        self.send(ready.to_string(), false).await?;
+        Ok(self)
+    }
+
+    /// The process behind a stdio client.
+    pub fn pid(&self) -> Result<u32> {
+        match &self.transport {
+            Transport::Stdio { process, .. } => process.id().context("the program has ended"),
+            Transport::Http { .. } => anyhow::bail!("an HTTP client has no process"),
+        }
+    }
+
+    /// The reply as it came.
+    pub async fn raw(&self, method: &str, params: &Value) -> Result<Bytes> {
+        Ok(self.send(self.message(method, params), true).await?.1)
+    }
+
+    /// The result, which must be a success.
+    pub async fn request(&self, method: &str, params: &Value) -> Result<Value> {
+        result_of(&self.raw(method, params).await?).with_context(|| match params["name"].as_str() {
+            Some(tool) => tool.to_owned(),
+            None => method.to_owned(),
+        })
+    }
+
+    fn message(&self, method: &str, params: &Value) -> String {
+        let id = self.next_id.fetch_add(1, Ordering::Relaxed);
+        format!(r#"{{"jsonrpc":"2.0","id":{id},"method":"{method}","params":{params}}}"#)
+    }
+
+    async fn send(&self, message: String, has_reply: bool) -> Result<(HeaderMap, Bytes)> {
+        match &self.transport {
+            Transport::Http { client, url, headers } => {
+                let mut request = Request::post(url).body(message.into())?;
+                request.headers_mut().clone_from(headers);
+                let (head, body) = client.request(request).await?.into_parts();
+                let body = body.collect().await?.to_bytes();
+                ensure!(head.status.is_success(), "{url}: {} {body:?}", head.status);
+                Ok((head.headers, body))
+            }
+            Transport::Stdio { pipes, .. } => {
+                let (input, output) = &mut *pipes.lock().await;
+                input.write_all((message + "\n").as_bytes()).await?;
+                let mut line = Vec::new();
+                // No reply to these requests is preceded by a notification: none asks for one.
+                if has_reply {
+                    ensure!(output.read_until(b'\n', &mut line).await? > 0, "the program ended");
+                }
+                Ok((HeaderMap::new(), line.into()))
+            }
+        }
+    }
+}
+
+/// The parameters of a `tools/call`.
+pub fn call(tool: &str, arguments: Value) -> Value {
+    let mut params = json!({"name": tool});
+    params["arguments"] = arguments;
+    params
+}
+
+/// The successful result in a reply, which is JSON or an event stream.
+pub fn result_of(reply: &[u8]) -> Result<Value> {
+    let text = std::str::from_utf8(reply)?;
+    let event = text.lines().rev().find_map(|line| line.strip_prefix("data:"));
+    let mut message: Value = serde_json::from_str(event.unwrap_or(text))?;
+    let result = message["result"].take();
+    ensure!(result.is_object(), "no result: {message}");
+    ensure!(result["isError"] != true, "a tool error: {}", result["content"]);
+    Ok(result)
+}
