@@ -15,13 +15,21 @@ from types import SimpleNamespace
 from typing import Any
 from urllib.parse import unquote
 
-from bravado_core.request import unmarshal_request  # type: ignore[import-untyped]
-from bravado_core.spec import Spec  # type: ignore[import-untyped]
+from bravado_core.request import unmarshal_request
+from bravado_core.spec import Spec
 from jsonschema_path import SchemaPath
 from werkzeug import Request
 
 # Takes the operation's path template, the values of its variables, and the request.
 Check = Callable[[str, dict[str, str], Request], Iterator[BaseException]]
+
+
+def as_text(value: object) -> object:
+    if isinstance(value, dict):
+        return {key: as_text(inner) for key, inner in value.items()}
+    if isinstance(value, list):
+        return [as_text(inner) for inner in value]
+    return value.decode("latin-1") if isinstance(value, bytes) else value
 
 
 def openapi(document: SchemaPath) -> Check:
@@ -32,7 +40,11 @@ def openapi(document: SchemaPath) -> Check:
     from openapi_core.templating.paths.datatypes import PathOperationServer
 
     is_30 = (document / "openapi").read_str().startswith("3.0")
-    validator = (V30RequestValidator if is_30 else V31RequestValidator)(document)
+    validator: Any = (V30RequestValidator if is_30 else V31RequestValidator)(document)
+    if not is_30:
+        # In 3.1 it reads a file as bytes, and then refuses bytes as no string.
+        validate = validator._validate_schema
+        validator._validate_schema = lambda schema, it: validate(schema, as_text(it))
 
     def check(
         template: str, variables: dict[str, str], request: Request
@@ -43,8 +55,8 @@ def openapi(document: SchemaPath) -> Check:
         found = PathOperationServer(
             path, path / request.method.lower(), None, result, result
         )
-        validator.path_finder = SimpleNamespace(find=lambda *_: found)  # type: ignore[assignment]
-        return validator.iter_errors(WerkzeugOpenAPIRequest(request))
+        validator.path_finder = SimpleNamespace(find=lambda *_: found)
+        yield from validator.iter_errors(WerkzeugOpenAPIRequest(request))
 
     return check
 

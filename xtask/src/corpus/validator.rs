@@ -37,7 +37,7 @@ impl Python {
         let Self { sh, bin } = self;
         cmd!(sh, "{bin}/ruff check --no-cache validate.py").run()?;
         cmd!(sh, "{bin}/ruff format --no-cache --check validate.py").run()?;
-        Ok(cmd!(sh, "{bin}/mypy --strict --cache-dir={bin}/../mypy validate.py").run()?)
+        Ok(cmd!(sh, "{bin}/mypy --strict --untyped-calls-exclude=bravado_core --cache-dir={bin}/../mypy validate.py").run()?)
     }
 
     pub fn validator(&self, document: &Path) -> Result<Validator> {
