@@ -101,10 +101,17 @@ impl Files {
             let mut around = ancestors(&reference.pointer).filter(|_| inside);
             around.find_map(|outer| base.at(&format!("{outer}{decoded}")))
         };
+        // A document that was converted between 2.0 and 3.0 often keeps some old references.
+        let converted = || {
+            let homes = ["/definitions/", "/components/schemas/"];
+            let name = homes.iter().find_map(|home| decoded.strip_prefix(home))?;
+            homes.iter().find_map(|home| base.at(&format!("{home}{name}")))
+        };
         base.at(&decoded)
             .or_else(|| base.at(fragment))
             .or_else(anchored)
             .or_else(nested)
+            .or_else(converted)
             .or_else(|| base.at(&format!("/{decoded}")))
             .ok_or_else(|| dangling(reference, text, &base, &decoded))
     }

@@ -134,6 +134,8 @@ impl<'a> Normaliser<'a> {
 /// The `style` and `explode` of a parameter or form field, where they are not the defaults.
 pub(super) fn style(node: &Node, place: &str) -> Result<Object, Flaw> {
     let is_form = matches!(place, "query" | "cookie");
+    let kind = node.value["schema"]["type"].as_str();
+    let is_scalar = matches!(kind, Some("string" | "integer" | "number" | "boolean"));
     let is_swagger_list = node.str("type") == Some("array") && node.get("schema").is_none();
     let written = node.str("style").or(node.str("collectionFormat").filter(|_| is_swagger_list));
     let (style, explode) = match (written.or(is_swagger_list.then_some("csv")), place) {
@@ -151,6 +153,8 @@ pub(super) fn style(node: &Node, place: &str) -> Result<Object, Flaw> {
         }
         (Some("deepObject"), "query") => (Some("deepObject"), Some(true)),
         (Some(style @ ("label" | "matrix")), "path") => (Some(style), Some(false)),
+        // Outside a path, every style writes a single value alike.
+        (Some(_), _) if is_scalar && place != "path" => (None, None),
         (Some(other), _) => {
             return Err(node
                 .flaw(format!("OpenAPI 3 has no style `{other}` for a {place} parameter"))

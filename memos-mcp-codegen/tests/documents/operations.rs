@@ -15,7 +15,7 @@ fn an_operation_inherits_from_its_path() {
               - {name: X-Trace, in: header, schema: {type: integer}}
               - {name: owner, in: path}
             GET:
-              parameters: [{name: x-trace, in: header}]
+              parameters: [{name: x-trace, in: header, style: matrix, schema: {type: string}}]
               responses: {200: , 4xx: {description: Bad.}}",
     );
     let expected = yaml(

@@ -69,6 +69,7 @@ fn harmless_departures_are_repaired() {
         {type: array, items: {type: string}, enum: [a]} => {type: array, items: {type: string, enum: [a]}}
         {type: object, discriminator: kind} => {type: object, discriminator: {propertyName: kind, mapping: {}}}
         {oneOf: [PET], discriminator: {propertyName: k, mapping: {p: Pet}}} => {oneOf: [PET], discriminator: {propertyName: k, mapping: {p: '#/components/schemas/Pet'}}}
+        {$ref: '#/definitions/Pet'} => PET
         {type: string, x-flaw: 0} => {type: string}",
     );
     assert_eq!(warned, [""; 0]);
