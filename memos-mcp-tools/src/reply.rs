@@ -21,18 +21,19 @@ pub trait FromReply: Sized {
 impl<T: DeserializeOwned> FromReply for T {
     fn from_reply(reply: Response<Bytes>) -> Result<Self, Error> {
         // Checking the whole text once is faster than checking each string in it.
-        let text = String::from_utf8_lossy(reply.body());
-        serde_json::from_str(&text).or_else(|error| without_nulls(&text).ok_or(error)).map_err(
-            |error| {
-                web_page(&reply).unwrap_or_else(|| {
-                    let text = excerpt(&text, QUOTED_CHARS);
-                    let status = reply.status();
-                    let message =
-                        format!("The API answered {status}, but not as described ({error})");
-                    Error::new(ErrorKind::Undecodable, format!("{message}: {text}"))
-                })
-            },
-        )
+        let decoded = match std::str::from_utf8(reply.body()) {
+            Ok(text) => serde_json::from_str(text)
+                .or_else(|error| without_nulls(text).ok_or_else(|| error.to_string())),
+            Err(error) => Err(error.to_string()),
+        };
+        decoded.map_err(|error| {
+            web_page(&reply).unwrap_or_else(|| {
+                let text = excerpt(&String::from_utf8_lossy(reply.body()), QUOTED_CHARS);
+                let status = reply.status();
+                let message = format!("The API answered {status}, but not as described ({error})");
+                Error::new(ErrorKind::Undecodable, format!("{message}: {text}"))
+            })
+        })
     }
 }
 
