@@ -5,7 +5,7 @@
 
 use std::{collections::HashMap, io, sync::Arc};
 
-use futures_util::future::BoxFuture;
+use futures_util::future::{BoxFuture, Either};
 use memos_mcp_tools::{Credentials, Error};
 use rmcp::{
     ErrorData, RoleServer, ServiceExt,
@@ -24,7 +24,7 @@ use tokio_util::sync::CancellationToken;
 
 use crate::{
     Handler, Server,
-    handler::Admission,
+    handler::{Admission, is_early_acknowledgement},
     message::{self, Envelope},
     splice::Slot,
 };
@@ -104,7 +104,8 @@ impl<R: AsyncRead + Send + Unpin, W: AsyncWrite + Send + Unpin + 'static> Lines<
                 }
                 let slot = Slot::default();
                 self.unanswered.insert(id, slot.clone());
-                let admission = Admission { slot: Some(slot), ..Admission::default() };
+                let admission =
+                    Admission { slot: Some(slot), acknowledge: true, ..Admission::default() };
                 request.request.extensions_mut().insert(admission);
             }
             JsonRpcMessage::Notification(sent) => {
@@ -150,10 +151,13 @@ where
         let id = match &message {
             JsonRpcMessage::Response(response) => Some(&response.id),
             JsonRpcMessage::Error(error) => error.id.as_ref(),
+            JsonRpcMessage::Notification(sent) if is_early_acknowledgement(&sent.notification) => {
+                return Either::Left(std::future::ready(Ok(())));
+            }
             JsonRpcMessage::Request(_) | JsonRpcMessage::Notification(_) => None,
         };
         let slot = id.and_then(|id| self.unanswered.remove(id));
-        self.write(message, slot)
+        Either::Right(self.write(message, slot))
     }
 
     async fn receive(&mut self) -> Option<ClientJsonRpcMessage> {

@@ -15,7 +15,7 @@ use bytes::Bytes;
 use futures_util::future::BoxFuture;
 use http::{HeaderMap, HeaderValue, Method, Request, StatusCode, header, request::Parts};
 use http_body::Body;
-use http_body_util::Full;
+use http_body_util::{BodyExt, Full};
 use memos_mcp_tools::{Caller, Credentials, Error};
 use rmcp::transport::streamable_http_server::{
     StreamableHttpServerConfig, StreamableHttpService, session::never::NeverSessionManager,
@@ -162,7 +162,9 @@ impl Gate {
         let sessions = self.sessions.as_ref().filter(|_| sessions::applies(&head, &body));
         // A session may replay a result later, when the slot is gone.
         let slot = sessions.is_none().then(Slot::default);
+        let listens = is_listen(&head.headers);
         head.extensions.insert(Admission {
+            acknowledge: listens,
             narrowing,
             checked: Some(checked),
             slot: slot.clone(),
@@ -170,13 +172,18 @@ impl Gate {
             permits: Arc::new(Mutex::new(permits)),
         });
         let request = Request::from_parts(head, Full::new(body));
-        match sessions {
-            Some(sessions) => Box::pin(sessions.answer(request, caller.credentials)).await,
+        let mut reply = match sessions {
+            Some(sessions) => Box::pin(sessions.answer(request, caller.credentials)).await?,
             None => {
                 let reply = Box::pin(self.stateless.handle(request)).await;
-                Ok(reply::spliced(reply, slot.unwrap_or_default()).await)
+                reply::spliced(reply, slot.unwrap_or_default()).await
             }
+        };
+        if listens && reply::is_stream(&reply) {
+            // The first event is rmcp's early acknowledgement.
+            reply.body_mut().frame().await;
         }
+        Ok(reply)
     }
 
     async fn place(&self) -> Result<OwnedSemaphorePermit, Refusal> {
@@ -240,4 +247,10 @@ impl Gate {
 fn accepts_streams(headers: &HeaderMap) -> bool {
     let mut accepted = headers.get_all(header::ACCEPT).iter();
     accepted.any(|value| value.to_str().is_ok_and(|types| types.contains("text/event-stream")))
+}
+
+/// From 2026-07-28, which has `subscriptions/listen`, rmcp holds these headers to the body.
+fn is_listen(headers: &HeaderMap) -> bool {
+    headers.get("mcp-method").is_some_and(|method| method == "subscriptions/listen")
+        && headers.get("mcp-protocol-version").is_some_and(|revision| revision >= "2026-07-28")
 }

@@ -59,11 +59,16 @@ fn reply(status: StatusCode, media_type: &'static str, text: String) -> Reply {
     reply
 }
 
+pub fn is_stream(reply: &Reply) -> bool {
+    reply.body().size_hint().exact().is_none()
+}
+
 /// rmcp's reply, with whatever the handler leaves in the slot.
 pub async fn spliced(reply: Reply, slot: Slot) -> Reply {
     let splice = move |message: Bytes| slot.splice(&message).map_or(message, Bytes::from);
+    let is_whole = !is_stream(&reply);
     let (head, body) = reply.into_parts();
-    let body = if body.size_hint().exact().is_some() {
+    let body = if is_whole {
         let Ok(whole) = body.collect().await;
         Full::new(splice(whole.to_bytes())).boxed()
     } else {

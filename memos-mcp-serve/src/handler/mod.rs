@@ -25,8 +25,8 @@ use rmcp::{
 };
 use tokio::sync::OnceCell;
 
-pub(crate) use self::request::Admission;
 use self::request::{Request, protocol_error};
+pub(crate) use self::{request::Admission, subscriptions::is_early_acknowledgement};
 use crate::{Server, lock, subscriber::Subscriber};
 
 type Rmcp = RequestContext<RoleServer>;

@@ -20,6 +20,9 @@ pub struct Admission {
     pub slot: Option<Slot>,
     /// The client reads no stream, so nothing may be sent before the result.
     pub result_only: bool,
+    /// The transport drops the acknowledgement that rmcp sends for `subscriptions/listen` before
+    /// anything is being watched, so the handler is to send its own.
+    pub acknowledge: bool,
     /// Its place in the queue and its share of memory. They are held here because a handler
     /// can outlive its connection.
     pub permits: Arc<Mutex<Vec<OwnedSemaphorePermit>>>,
@@ -89,12 +92,8 @@ pub fn protocol_error(error: Error) -> ErrorData {
     }
 }
 
-pub fn is_not_found(error: &Error) -> bool {
-    error.status() == Some(StatusCode::NOT_FOUND)
-}
-
 pub fn resource_error(error: Error, uri: &str) -> ErrorData {
-    let error = if is_not_found(&error) {
+    let error = if error.status() == Some(StatusCode::NOT_FOUND) {
         ErrorData::resource_not_found(error.to_string(), None)
     } else {
         protocol_error(error)

@@ -1,9 +1,15 @@
 //! The two ways of hearing about changes: over a connection, and over one long request.
 
 use memos_mcp_tools::Error;
-use rmcp::service::SubscriptionContext;
+use rmcp::{
+    model::{
+        GetExtensions, GetMeta, ServerNotification, SubscriptionFilter,
+        SubscriptionsAcknowledgedNotification, SubscriptionsAcknowledgedNotificationParams,
+    },
+    service::SubscriptionContext,
+};
 
-use super::request::{Request, is_not_found};
+use super::request::Request;
 use crate::{lock, subscriber::Subscriber};
 
 /// The subscriber that lasts as long as this request's connection.
@@ -39,22 +45,27 @@ pub async fn listen(request: Request<'_>, subscription: &SubscriptionContext) ->
 }
 
 async fn forward(request: &Request<'_>, subscription: &SubscriptionContext) -> Result<(), Error> {
-    let accepted = subscription.accepted();
-    let uris = accepted.resource_subscriptions.as_deref().unwrap_or_default();
+    let mut accepted = subscription.accepted().clone();
     // Subscribers have a bound of their own, and must not fill the queue of calls.
     lock(&request.admission.permits).clear();
-    if uris.is_empty() && accepted.resources_list_changed != Some(true) {
+    let has_uris = accepted.resource_subscriptions.as_ref().is_some_and(|uris| !uris.is_empty());
+    if !has_uris && accepted.resources_list_changed != Some(true) {
+        acknowledge(request, accepted).await;
         return std::future::pending().await;
     }
     request.verify().await?;
     let (subscriber, feed) = Subscriber::start(request.server, &request.caller).await?;
-    for uri in uris {
-        match subscriber.add(uri.clone()).await {
-            // A client that reconnects may name a resource that has gone since.
-            Err(error) if !is_not_found(&error) => return Err(error),
-            _ => {}
+    if let Some(uris) = &mut accepted.resource_subscriptions {
+        for uri in std::mem::take(uris) {
+            match subscriber.add(uri.clone()).await {
+                Ok(()) => uris.push(uri),
+                // A client that reconnects may name a resource that has gone or been hidden since.
+                Err(error) if matches!(error.status().map(u16::from), Some(403 | 404)) => {}
+                Err(error) => return Err(error),
+            }
         }
     }
+    acknowledge(request, accepted).await;
     while let Some(news) = feed.next().await {
         for notification in news {
             // The sink declines what the client did not ask for.
@@ -62,4 +73,25 @@ async fn forward(request: &Request<'_>, subscription: &SubscriptionContext) -> R
         }
     }
     Err(Error::refused("The credentials of this subscription are no longer accepted."))
+}
+
+/// Marks our acknowledgement, after which no change is missed.
+#[derive(Clone)]
+struct Watching;
+
+async fn acknowledge(request: &Request<'_>, accepted: SubscriptionFilter) {
+    if request.admission.acknowledge {
+        let params = SubscriptionsAcknowledgedNotificationParams::new(accepted);
+        let mut notification =
+            ServerNotification::from(SubscriptionsAcknowledgedNotification::new(params));
+        notification.get_meta_mut().set_subscription_id(request.rmcp.id.clone());
+        notification.extensions_mut().insert(Watching);
+        request.rmcp.peer.send_notification(notification).await.ok();
+    }
+}
+
+/// Whether this is the acknowledgement that rmcp sends before anything is being watched.
+pub fn is_early_acknowledgement(notification: &ServerNotification) -> bool {
+    matches!(notification, ServerNotification::SubscriptionsAcknowledgedNotification(_))
+        && notification.extensions().get::<Watching>().is_none()
 }

@@ -161,10 +161,12 @@ async fn a_client_without_a_handshake_calls_and_listens() {
     let client = ().serve_with_lifecycle(pipe(fixture.server()), lifecycle).await.unwrap();
     assert!(client.call_tool(call("echo")).await.unwrap().structured_content.is_some());
 
-    let filter = SubscriptionFilter::builder().resource_subscription("doc://b").build();
+    let filter = SubscriptionFilter::builder()
+        .resource_subscription("doc://a")
+        .resource_subscription("doc://b")
+        .build();
     let mut subscription = client.listen(filter).await.unwrap();
-    fixture.watched.notified().await;
-    fixture.change(&["doc://a", "doc://b"]);
+    fixture.change(&["doc://b"]);
     match subscription.next().await.unwrap() {
         Some(ServerNotification::ResourceUpdatedNotification(update)) => {
             assert_eq!(update.params.uri, "doc://b");

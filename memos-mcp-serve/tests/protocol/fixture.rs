@@ -34,7 +34,6 @@ pub struct State {
     pub release: Semaphore,
     pub waiting: Notify,
     pub cancelled: Notify,
-    pub watched: Notify,
     pub unwatched: Notify,
     subscribers: Mutex<Vec<Changes>>,
 }
@@ -74,7 +73,6 @@ impl Fixture {
             release: Semaphore::new(0),
             waiting: Notify::new(),
             cancelled: Notify::new(),
-            watched: Notify::new(),
             unwatched: Notify::new(),
             subscribers: Mutex::default(),
         }))
@@ -201,7 +199,11 @@ impl Watcher for Fixture {
 
 impl Watch for Watching {
     fn add(&self, uri: String) -> BoxFuture<'_, Result<(), Error>> {
-        Box::pin(async move { exists(&uri).map(|()| self.0.watched.notify_one()) })
+        Box::pin(async move {
+            // Gives a client that was answered too early the time to act on it.
+            tokio::time::sleep(std::time::Duration::from_millis(5)).await;
+            exists(&uri)
+        })
     }
 
     fn remove(&self, _: &str) {}

@@ -132,8 +132,8 @@ async fn listening_hears_of_changes_until_a_shutdown_that_waits_for_calls() {
     let web = Web::of(Router::new().nest_service("/mcp", endpoint.clone()));
     let filter = json!({"notifications": {"resourceSubscriptions": ["doc://gone", "doc://a"]}});
     let mut stream = web.post_inline(request("subscriptions/listen", filter)).await;
-    assert_has(stream.next().await.unwrap(), "subscriptions/acknowledged");
-    fixture.watched.notified().await;
+    let acknowledged = stream.next().await.unwrap()["params"]["notifications"].take();
+    assert_eq!(acknowledged, json!({"resourceSubscriptions": ["doc://a"]}));
     fixture.change(&["doc://b", "doc://gone", "doc://a", "doc://a"]);
     assert_eq!(stream.next().await.unwrap()["params"]["uri"], "doc://a");
 
