@@ -128,7 +128,7 @@ impl Scripts {
         Ok(listed.len())
     }
 
-    fn inspect(&self, target: &Value, Step { method, params, .. }: &Step) -> Result<Value> {
+    fn inspect(&self, target: &Value, Step { method, params, fails, .. }: &Step) -> Result<Value> {
         let text = |value: &Value| value.as_str().unwrap_or_default().to_owned();
         let pairs = |object: &Value| -> Vec<String> {
             let pairs = object.as_object().into_iter().flatten();
@@ -154,7 +154,13 @@ impl Scripts {
             "resources/read" => flag("--uri", text(&params["uri"])),
             _ => {}
         }
-        output(cmd!(self.sh, "node_modules/.bin/mcp-inspector --cli {flags...} --method {method}"))
+        let command =
+            cmd!(self.sh, "node_modules/.bin/mcp-inspector --cli {flags...} --method {method}");
+        if *fails {
+            // It prints the result, and then reports the tool error as its own.
+            return Ok(serde_json::from_slice(&command.ignore_status().output()?.stdout)?);
+        }
+        output(command)
     }
 }
 

@@ -17,11 +17,15 @@ pub struct Step {
     /// Text that the result must have.
     #[serde(skip)]
     expected: &'static str,
+    /// Whether the result is a tool error.
+    #[serde(skip)]
+    pub fails: bool,
 }
 
 impl Step {
     pub fn check(&self, result: &Value) -> Result<()> {
-        let is_right = result["isError"] != true && result.to_string().contains(self.expected);
+        let is_right =
+            (result["isError"] == true) == self.fails && result.to_string().contains(self.expected);
         ensure!(
             is_right,
             "{} {}: expected {:?} in {result}",
@@ -34,7 +38,7 @@ impl Step {
 }
 
 fn step(method: &'static str, params: Value, expected: &'static str) -> Step {
-    Step { method, params, expected }
+    Step { method, params, expected, fails: false }
 }
 
 fn call(tool: &str, arguments: Value, expected: &'static str) -> Step {
@@ -109,6 +113,7 @@ fn generated(reaction: &str) -> Vec<Step> {
     let upload = json!({"body": {"filename": "new.txt", "content": "aGk="}});
     vec![
         call("auth_get_current_user", json!({}), "users/ana"),
+        Step { fails: true, ..call("space_list_spaces", json!({}), "Spaces") },
         call("user_list_memo_views", json!({}), "memoViews"),
         call("memo_create_memo", json!({"body": {"content": "Fresh"}}), "Fresh"),
         call("memo_create_memo_comment", with(json!({"content": "Soon"})), "Soon"),
