@@ -43,6 +43,9 @@ pub struct Args {
     /// Memos 0.29.1, whose built-in tools read its database. MEMOS_BIN must be 0.30.0.
     #[arg(long, value_name = "FILE")]
     old_memos: Option<PathBuf>,
+    /// Memos' own OpenAPI document, with its descriptions, to generate from as well as ours.
+    #[arg(long, value_name = "FILE")]
+    memos_document: Option<PathBuf>,
     /// A large OpenAPI 3 document in one file, to check beside FastMCP.
     #[arg(long, value_name = "FILE")]
     large_document: Option<PathBuf>,

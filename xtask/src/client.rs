@@ -19,6 +19,8 @@ use tokio::{
 use crate::instance::rest::{HttpClient, http_client};
 
 const REVISION: &str = "2025-11-25";
+/// How rmcp begins a message that is not a reply.
+const NOTIFICATION: &[u8] = br#"{"jsonrpc":"2.0","method":"#;
 const SESSION: &str = "mcp-session-id";
 
 pub struct Client {
@@ -112,8 +114,8 @@ impl Client {
                 let (input, output) = &mut *pipes.lock().await;
                 input.write_all((message + "\n").as_bytes()).await?;
                 let mut line = Vec::new();
-                // No reply to these requests is preceded by a notification: none asks for one.
-                if has_reply {
+                while has_reply && (line.is_empty() || line.starts_with(NOTIFICATION)) {
+                    line.clear();
                     ensure!(output.read_until(b'\n', &mut line).await? > 0, "the program ended");
                 }
                 Ok((HeaderMap::new(), line.into()))

@@ -48,6 +48,22 @@ pub fn shared_operations() -> Result<Value> {
     Ok(document)
 }
 
+/// Memos' own document with the shared operations alone, and without the `default` responses
+/// that progenitor cannot take.
+pub fn shared_operations_of(path: &Path) -> Result<Value> {
+    let (ours, mut document) = (shared_operations()?.to_string(), read(path)?);
+    let mut paths = take_object(&mut document["paths"]);
+    for operations in paths.values_mut().filter_map(Value::as_object_mut) {
+        operations.retain(|_, operation| {
+            take_key(&mut operation["responses"], "default");
+            ours.contains(&format!("\"operationId\":{}", operation["operationId"]))
+        });
+    }
+    paths.retain(|_, item| *item != json!({}));
+    document["paths"] = paths.into();
+    Ok(document)
+}
+
 fn take_object(value: &mut Value) -> Map<String, Value> {
     value.as_object_mut().map(std::mem::take).unwrap_or_default()
 }

@@ -20,8 +20,19 @@ pub const CODEGEN: &str = "memos-mcp-codegen";
 pub fn measure(args: &Args, table: &mut Table) -> Result<()> {
     let scratch = TempDir::new()?;
     let json = scratch.path().join("api.json");
-    fs::write(&json, documents::shared_operations()?.to_string())?;
-    beside_progenitor(args, &json, table)?;
+    let (package, progenitor) = args.peers()?.progenitor()?;
+    let theirs = args.memos_document.as_deref().map(documents::shared_operations_of).transpose()?;
+    for (whose, document) in [("our", Some(documents::shared_operations()?)), ("Memos'", theirs)] {
+        if let Some(document) = document {
+            fs::write(&json, document.to_string())?;
+            beside_progenitor(args, &progenitor, (whose, &json), table)?;
+        }
+    }
+    let measure = "Crates that a build script compiles";
+    let ours = crates(workspace::root(), &["--package", CODEGEN, "--no-default-features"])?;
+    let theirs = crates(&package, &["--features", "its-defaults"])?;
+    table.beside(measure, &ours, ("progenitor", &theirs), Some(2.0));
+    table.beside(measure, &ours, ("progenitor without its macro", &crates(&package, &[])?), None);
 
     let Some(large) = &args.large_document else {
         eprintln!("Skipping the large document: give --large-document.");
@@ -31,8 +42,12 @@ pub fn measure(args: &Args, table: &mut Table) -> Result<()> {
     beside_fastmcp(args, &json, table)
 }
 
-fn beside_progenitor(args: &Args, json: &Path, table: &mut Table) -> Result<()> {
-    let (package, progenitor) = args.peers()?.progenitor()?;
+fn beside_progenitor(
+    args: &Args,
+    progenitor: &Path,
+    (whose, json): (&str, &Path),
+    table: &mut Table,
+) -> Result<()> {
     // Cargo does not optimise what a build script runs.
     let mut commands = [Command::new(workspace::binary(CODEGEN, false)?), Command::new(progenitor)];
     commands[0].arg("expand").arg(json).arg("--all");
@@ -46,16 +61,10 @@ fn beside_progenitor(args: &Args, json: &Path, table: &mut Table) -> Result<()> 
         lines.push(Rounds::exact(code.lines().count()));
     }
     let [ours, theirs] = interleave(args.rounds() * 3, |at| Ok(command_ms(&mut commands[at])?.0))?;
-    let measure = format!("Generate {SHARED_OPERATIONS} operations");
+    let measure = format!("Generate {SHARED_OPERATIONS} operations of {whose} document");
     let peer = "progenitor";
     table.beside(&format!("{measure}, debug build, CPU ms"), &ours, (peer, &theirs), Some(2.0));
     table.beside(&format!("{measure}, lines"), &lines[0], (peer, &lines[1]), Some(2.0));
-
-    let ours = crates(workspace::root(), &["--package", CODEGEN, "--no-default-features"])?;
-    let measure = "Crates that a build script compiles";
-    let theirs = crates(&package, &["--features", "its-defaults"])?;
-    table.beside(measure, &ours, (peer, &theirs), Some(2.0));
-    table.beside(measure, &ours, ("progenitor without its macro", &crates(&package, &[])?), None);
     Ok(())
 }
 

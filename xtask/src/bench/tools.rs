@@ -58,16 +58,21 @@ pub struct Visit<'a> {
 
 pub async fn measure(args: &Args, table: &mut Table) -> Result<()> {
     let programs = [args.program("memos-mcp")?, args.program("in-process")?];
-    let mut costs = BTreeMap::new();
+    let (mut costs, rounds) = (BTreeMap::new(), args.rounds().min(5));
     for (profile, scale) in
         ["api", "notes"].into_iter().flat_map(|it| SCALES.map(|scale| (it, scale)))
     {
         let mut visit =
             Visit::start(&programs[0], &programs[1], profile, scale, &mut costs).await?;
         let scene = tour::Scene::set_up(&visit).await;
-        for (turn, at) in meter::turns(args.rounds().min(5), DOORS.len()).enumerate() {
+        for (turn, at) in meter::turns(rounds, DOORS.len()).enumerate() {
             visit.door = DOORS[at];
             scene.tour(&mut visit, profile, turn).await?;
+        }
+        // Last, since a server that has listed resources follows every later change.
+        for at in meter::turns(rounds, DOORS.len()) {
+            visit.door = DOORS[at];
+            tour::resources(&mut visit).await?;
         }
         let listing = visit.stdio.request("tools/list", &json!({})).await?;
         let offered = listing["tools"].as_array().into_iter().flatten();

@@ -63,9 +63,7 @@ impl Scene {
         }
         self.generated(visit).await?;
         self.tasks(visit, turn.is_multiple_of(2)).await?;
-        spaces(visit).await?;
-        visit.ask("resources/list", json!({}), BUSY).await?;
-        visit.ask("resources/read", json!({"uri": format!("memo://{BUSY}")}), "words").await
+        spaces(visit).await
     }
 
     async fn generated(&self, v: &mut Visit<'_>) -> Result<()> {
@@ -147,6 +145,11 @@ impl Scene {
         v.call("create_memo_comment", json!({"name": name, "content": self.text}), "words").await?;
         v.call("delete_memo", json!({"name": name, "force": true}), OK).await.map(drop)
     }
+}
+
+pub async fn resources(v: &mut Visit<'_>) -> Result<()> {
+    v.ask("resources/list", json!({}), BUSY).await?;
+    v.ask("resources/read", json!({"uri": format!("memo://{BUSY}")}), "words").await
 }
 
 async fn spaces(v: &mut Visit<'_>) -> Result<()> {
