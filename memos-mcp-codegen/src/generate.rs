@@ -55,7 +55,7 @@ impl<'d> Checked<'d> {
         self.model.untyped_places()
     }
 
-    /// The document's first server, which may be a relative URL.
+    /// The server that the document names for these tools, which may be a relative URL.
     pub fn server_url(&self) -> Option<&str> {
         self.model.server_url.as_deref()
     }

@@ -40,7 +40,7 @@ impl Namespace {
         while !self.take(&candidate) {
             let number = self.next.entry(name.to_owned()).or_insert(1);
             *number += 1;
-            candidate = format!("{name}{separator}{number}");
+            candidate = format!("{}{separator}{number}", name.trim_end_matches('_'));
         }
         candidate
     }

@@ -124,6 +124,8 @@ impl<'d> Api<'d> {
                 if is_range { "multipart/form-data" } else { stated },
                 Encoding::Multipart(parts),
             )
+        } else if essence == FORM && schema.is_text() {
+            (7, stated, Encoding::Text)
         } else if essence == FORM || essence.starts_with("multipart/") {
             return None;
         } else if matches!(&*essence, "*/*" | "application/*") && is_structured {

@@ -11,10 +11,10 @@ mod operation;
 mod schema;
 mod schemas;
 mod security;
+mod servers;
 mod unions;
 
 use indexmap::IndexMap;
-use openapiv3::Server;
 use serde::Deserialize;
 use serde_json::Value;
 
@@ -36,6 +36,8 @@ pub struct Api<'d> {
     pub document: &'d Document,
     pub headings: Vec<Heading<'d>>,
     pub schemas: Schemas<'d>,
+    /// See [`choose_server`](Self::choose_server).
+    pub server_url: Option<String>,
     schemes: IndexMap<&'d str, Scheme>,
 }
 
@@ -45,32 +47,10 @@ impl<'d> Api<'d> {
             document,
             headings: Heading::all(document.root()),
             schemas: Schemas::new(document),
+            server_url: None,
             schemes: security::schemes(document.root()),
         }
     }
-
-    /// The first server's URL with its variables at their defaults. It may be relative.
-    pub fn server_url(&self) -> Option<String> {
-        self.server_urls().into_iter().next().filter(|url| !url.is_empty())
-    }
-
-    /// The document's servers or, where only its operations name any, the first one's.
-    fn server_urls(&self) -> Vec<String> {
-        let owners = self.headings.iter().map(|heading| heading.node);
-        let mut lists = [self.document.root()].into_iter().chain(owners).map(server_urls);
-        lists.find(|urls| !urls.is_empty()).unwrap_or_default()
-    }
-}
-
-fn server_urls(owner: &Value) -> Vec<String> {
-    let url = |server: Server| {
-        let variables = server.variables.iter().flatten();
-        let url = variables.fold(server.url.clone(), |url, (name, variable)| {
-            url.replace(&format!("{{{name}}}"), &variable.default)
-        });
-        url.trim_end_matches('/').to_owned()
-    };
-    elements(&owner["servers"]).filter_map(|node| Server::deserialize(node).ok()).map(url).collect()
 }
 
 /// The problem that the document's reader met at this node, if any.

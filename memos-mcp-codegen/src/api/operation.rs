@@ -4,7 +4,7 @@ use openapiv3::{PathStyle, QueryStyle};
 use serde::Deserialize;
 use serde_json::Value;
 
-use super::{Api, Body, Reply, SchemaId, Scheme, content, elements, flaw, members, server_urls};
+use super::{Api, Body, Reply, SchemaId, Scheme, content, elements, flaw, members};
 use crate::{
     document::{METHODS, child},
     report::Diagnostic,
@@ -178,7 +178,7 @@ impl<'d> Api<'d> {
         let unsupported = |reason: String| {
             Box::new(Diagnostic::error(reason).at(document.locate(&heading.pointer())))
         };
-        self.check_server(heading.node).map_err(unsupported)?;
+        self.check_server(heading).map_err(unsupported)?;
         let mut security = self.security(heading.node);
         let mut parameters = Vec::new();
         for node in elements(&heading.node["parameters"]) {
@@ -205,21 +205,6 @@ impl<'d> Api<'d> {
             _ => (reply, accept),
         };
         Ok(Operation { parameters, body, reply, accept, security })
-    }
-
-    /// All tools share one base URL, so an operation that lives on another host cannot be one.
-    fn check_server(&self, operation: &Value) -> Result<(), String> {
-        let own = server_urls(operation);
-        if own.is_empty() {
-            return Ok(());
-        }
-        let usual = self.server_urls();
-        match own.first() {
-            Some(url) if !own.iter().any(|url| usual.contains(url)) => {
-                Err(format!("it is served by `{url}`, not by the document's server"))
-            }
-            _ => Ok(()),
-        }
     }
 
     /// `None` for a parameter that is not the caller's to give.

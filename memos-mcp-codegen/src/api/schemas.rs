@@ -3,7 +3,10 @@
 //! A property that two combined objects share becomes a new combination, resolved in its turn.
 //! Equal combinations get one id, so recursive schemas close into cycles.
 
-use std::{collections::HashMap, rc::Rc};
+use std::{
+    collections::{HashMap, HashSet, hash_map},
+    rc::Rc,
+};
 
 use indexmap::IndexSet;
 use serde_json::Value;
@@ -56,6 +59,7 @@ pub struct Schemas<'d> {
     combinations: HashMap<Combination, SchemaId>,
     /// The components that name each component in their `allOf`.
     pub(super) heirs: Option<HashMap<&'d str, Vec<&'d str>>>,
+    pub(super) descendants: HashMap<&'d str, HashSet<*const Value>>,
     resolving: Vec<SchemaId>,
 }
 
@@ -75,6 +79,7 @@ impl<'d> Schemas<'d> {
             bases: HashMap::new(),
             combinations: HashMap::new(),
             heirs: None,
+            descendants: HashMap::new(),
             resolving: Vec::new(),
         };
         schemas.make(Shape::Any, Notes::default());
@@ -150,7 +155,7 @@ impl<'d> Schemas<'d> {
         ids.sort();
         let is_full = self.combinations.len() >= MAX_COMBINATIONS;
         match self.combinations.entry(how(ids)) {
-            std::collections::hash_map::Entry::Occupied(known) => *known.get(),
+            hash_map::Entry::Occupied(known) => *known.get(),
             _ if is_full || alternation > MAX_ALTERNATION => SchemaId::ANY,
             new => *new.or_insert(add(
                 &mut self.entries,

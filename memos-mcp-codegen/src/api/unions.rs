@@ -1,6 +1,10 @@
 //! Finds the branches of a union: listed in `oneOf` or `anyOf`, or implied by a discriminator.
 
-use std::{collections::HashMap, ptr, rc::Rc};
+use std::{
+    collections::{HashMap, HashSet},
+    ptr,
+    rc::Rc,
+};
 
 use indexmap::IndexSet;
 use serde_json::Value;
@@ -12,18 +16,36 @@ use super::{
 use crate::document::SCHEMAS;
 
 impl<'d> Schemas<'d> {
-    /// A part of `heir`'s `allOf`. A parent that lists `heir` as a subtype gives only its own part.
+    /// A part of `heir`'s `allOf`. A parent whose branches lead to `heir` gives only its own part.
     pub(super) fn inherited(&mut self, part: &'d Value, heir: &'d Value) -> SchemaId {
-        let components = self.components();
         let Some(name) = referent(part) else { return self.node(part) };
-        let parent = &components[name];
-        let listed = branch_lists(parent).flatten().filter_map(referent);
-        let mut subtypes = listed.chain(self.subtypes(parent, Some(name)));
-        if subtypes.any(|subtype| ptr::eq(&components[subtype], heir)) {
+        let parent = &self.components()[name];
+        if !self.descendants.contains_key(name) {
+            let found = self.find_descendants(parent, name);
+            self.descendants.insert(name, found);
+        }
+        if self.descendants[name].contains(&ptr::from_ref(heir)) {
             self.base(parent, name)
         } else {
             self.node(part)
         }
+    }
+
+    /// The nodes that a parent's branches are combined from.
+    fn find_descendants(&mut self, parent: &'d Value, name: &'d str) -> HashSet<*const Value> {
+        let components = self.components();
+        let mut stack: Vec<_> = branch_lists(parent).flatten().collect();
+        if stack.is_empty() {
+            stack.extend(self.subtypes(parent, Some(name)).iter().map(|heir| &components[heir]));
+        }
+        let mut found = HashSet::new();
+        while let Some(node) = stack.pop() {
+            if !ptr::eq(node, parent) && found.insert(ptr::from_ref(node)) {
+                stack.extend(referent(node).map(|name| &components[name]));
+                stack.extend(elements(&node["allOf"]).chain(branch_lists(node).flatten()));
+            }
+        }
+        found
     }
 
     /// The components that a discriminator chooses from where there is no `oneOf` or `anyOf`.

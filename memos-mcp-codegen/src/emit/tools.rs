@@ -17,7 +17,7 @@ impl<'m> Emitter<'m> {
         let inputs = self.model.tools.iter().map(|tool| self.ty(&Type::Named(tool.input)));
         let url = option(self.model.server_url.as_ref().map(|url| quote!(#url)));
         quote! {
-            /// The first server that the document names. It may be a relative URL.
+            /// The server that the document names for these tools. It may be a relative URL.
             pub const SERVER_URL: Option<&str> = #url;
             /// Every tool, calling the API through `backend`.
             pub fn tools(backend: rt::Backend) -> rt::Tools {

@@ -32,6 +32,8 @@ pub struct Lowering<'a, 'd> {
     pub entries: SchemaEntries<'a, 'd>,
     pub report: &'a mut Report,
     pub definitions: Vec<Definition>,
+    /// The words for each merged union, which are costly to work out.
+    pub forms_in_words: HashMap<SchemaId, Option<String>>,
     type_names: Namespace,
     shared: HashMap<(SchemaId, Role), TypeId>,
     queue: VecDeque<(TypeId, Rc<Schema<'d>>, Site<'a>)>,
@@ -86,6 +88,7 @@ impl<'a, 'd> Lowering<'a, 'd> {
             curation,
             report,
             definitions: Vec::new(),
+            forms_in_words: HashMap::new(),
             type_names: Namespace::of_types(),
             shared: HashMap::new(),
             queue: VecDeque::new(),

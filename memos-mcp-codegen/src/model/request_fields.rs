@@ -214,8 +214,13 @@ impl<'a, 'd> Lowering<'a, 'd> {
         let warning = (is_deprecated && !words.to_lowercase().contains("deprecated"))
             .then(|| "Deprecated.".to_owned());
         let element = schema.items().map(|items| self.api.schemas.get(items));
-        let object = schema.object().or(element.as_deref().and_then(Schema::object));
-        let forms = object.and_then(|object| prose::forms(&mut self.api.schemas, object));
+        let union = [Some(schema), element.as_deref()].into_iter().flatten().find_map(|schema| {
+            Some((schema.identity, schema.object().filter(|object| !object.variants.is_empty())?))
+        });
+        let forms = union.and_then(|(identity, object)| {
+            let known = self.forms_in_words.entry(identity);
+            known.or_insert_with(|| prose::forms(&mut self.api.schemas, object)).clone()
+        });
         let additions = prose::sentences(prose::known_values(schema).into_iter().chain(forms));
         // A long description is cut at its end, where the additions would be.
         let room = prose::MAX_DESCRIPTION.saturating_sub(additions.len() + 16).max(60);

@@ -45,7 +45,8 @@ pub fn build<'d>(api: &mut Api<'d>, curation: Option<&Curation>, report: &mut Re
     for id in api.headings.iter().filter_map(|heading| heading.id) {
         *id_uses.entry(id).or_default() += 1;
     }
-    let server_url = api.server_url();
+    api.choose_server(wanted.iter().map(|tool| &tool.heading));
+    let server_url = api.server_url.clone().filter(|url| !url.is_empty());
     let mut lowering = Lowering::new(api, curation.unwrap_or(&no_curation), report);
     // Inputs are named first, so that no schema takes a name that a tool's author counts on.
     let input_name = |wanted: &Wanted| format!("{}Input", names::pascal(&wanted.name, "Tool"));

@@ -10,7 +10,8 @@ use crate::harness::fixture;
 
 fn blocks(language: &str) -> Vec<String> {
     let page = fs::read_to_string("../docs/generator.md").unwrap();
-    let fenced = page.split("```").filter_map(|part| part.strip_prefix(language)?.strip_prefix('\n'));
+    let fenced =
+        page.split("```").filter_map(|part| part.strip_prefix(language)?.strip_prefix('\n'));
     let blocks: Vec<_> = fenced.map(str::to_owned).collect();
     assert!(!blocks.is_empty());
     blocks

@@ -1,8 +1,9 @@
 //! Parameters and bodies, as bytes on the wire.
 
+use memos_mcp_codegen::{Checked, report::Source};
 use serde_json::json;
 
-use crate::harness::{call, keys};
+use crate::harness::{call, document, keys};
 
 include!("cases/requests.generated.rs");
 
@@ -173,4 +174,24 @@ fn text_and_bytes_go_as_they_are() {
 #[test]
 fn the_server_url_has_its_variables_filled() {
     assert_eq!(SERVER_URL, Some("https://eu.example.com/v1"));
+}
+
+#[test]
+fn tools_share_the_server_that_most_of_them_have() {
+    let at = |url: &str| json!({"get": {"servers": [{"url": url}], "responses": {}}});
+    let paths = json!({"/a": at("https://up.example"), "/b": at("https://api.example"), "/c": at("//api.example/")});
+    let document = document(&json!({"openapi": "3.0.3", "paths": paths}));
+    let all = Checked::all(&document);
+    assert_eq!((all.tools(), all.server_url()), (2, Some("https://api.example")));
+    assert_eq!(
+        all.listings()[0].unsupported.as_deref(),
+        Some(
+            "it is served from `https://up.example/`, and the other tools from `https://api.example/`"
+        )
+    );
+    let uploads = Source::new("tools.toml", "[[tool]]\noperation = 'GET /a'");
+    assert_eq!(
+        Checked::curated(&document, &uploads).unwrap().server_url(),
+        Some("https://up.example")
+    );
 }

@@ -1,8 +1,9 @@
 //! Schemas as Rust types: what a model is shown, and what survives the trip to the API and back.
 
+use memos_mcp_codegen::Checked;
 use serde_json::{Value, json};
 
-use crate::harness::{call, keys};
+use crate::harness::{call, document, keys};
 
 include!("cases/types.generated.rs");
 
@@ -136,4 +137,34 @@ fn numbers_keep_their_spelling() {
 #[test]
 fn a_pattern_in_another_dialect_is_left_to_the_api() {
     assert_round_trip(json!({"email": "a@example.com"}));
+}
+
+#[test]
+fn a_union_keeps_its_base_through_a_middle_type_and_its_branches_when_extended() {
+    let to = |name: &str| json!({"$ref": format!("#/components/schemas/{name}")});
+    let with = |field: &str| json!({"properties": {field: {"type": "string"}}});
+    let schemas = json!({
+        "Top": {"properties": {"top": {}}, "oneOf": [to("Leaf"), with("other")], "discriminator": {"propertyName": "top"}},
+        "Middle": {"allOf": [to("Top"), with("middle")]},
+        "Leaf": {"allOf": [to("Middle"), with("leaf")]},
+        "Extended": {"allOf": [to("Top"), with("extension")]},
+    });
+    let body = json!({"properties": {"extended": to("Extended"), "leaf": to("Leaf")}});
+    let operation = json!({"requestBody": {"content": {"application/json": {"schema": body}}}, "responses": {}});
+    let paths = json!({"/": {"post": operation}});
+    let document =
+        document(&json!({"openapi": "3.0.3", "paths": paths, "components": {"schemas": schemas}}));
+    let module = Checked::all(&document).expand().unwrap();
+    let fields = |name: &str| -> Vec<&str> {
+        let lines = module
+            .lines()
+            .map(str::trim)
+            .skip_while(|line| *line != format!("pub struct {name} {{"));
+        lines
+            .take_while(|line| *line != "}")
+            .filter_map(|line| Some(line.strip_prefix("pub ")?.split_once(':')?.0))
+            .collect()
+    };
+    assert_eq!(fields("LeafInput"), ["top", "middle", "leaf"]);
+    assert_eq!(fields("ExtendedInput"), ["top", "middle", "leaf", "other", "extension"]);
 }

@@ -8,7 +8,7 @@ mod generated_tools {
     use rt::{schemars::JsonSchema, serde::{self, Deserialize, Serialize}};
     use support::{is_unset, or_default};
 
-    /// The first server that the document names. It may be a relative URL.
+    /// The server that the document names for these tools. It may be a relative URL.
     pub const SERVER_URL: Option<&str> = None;
     /// Every tool, calling the API through `backend`.
     pub fn tools(backend: rt::Backend) -> rt::Tools {
