@@ -76,6 +76,9 @@ fn advice(
         StatusCode::BAD_REQUEST if says("content too long") => {
             Some("That limit is in bytes. Split the text over several memos.".to_owned())
         }
+        StatusCode::BAD_REQUEST if says("filename contains invalid") => {
+            Some("A file name has no slashes, and no space or dot at either end.".to_owned())
+        }
         _ if is_about_filter(request, refusal) && request.uri().path() == "/memos" => {
             Some(format!(
                 r#"On this Memos, write times as {}, text as `content.contains("tea")` and tags as `tag in ["work"]`."#,
