@@ -145,9 +145,12 @@ impl Corpus {
         let binaries = generator.parent().context("the generator is in no folder")?;
         let target = binaries.parent().context("the generator is not in a target folder")?;
         let project = target.join("corpus").join(name);
-        sh.remove_path(&project)?;
-        let new = cmd!(sh, "{generator} new {project} --spec {document} --all --crates {root}");
-        new.quiet().output()?;
+        let scratch = tempfile::tempdir()?;
+        let fresh = scratch.path().join(name);
+        cmd!(sh, "{generator} new {fresh} --spec {document} --all --crates {root}")
+            .quiet()
+            .output()?;
+        copy_changed(&fresh, &project)?;
         sh.change_dir(&project);
         let build = cmd!(sh, "cargo build --quiet --target-dir {target}");
         let output = build.env("CARGO_INCREMENTAL", "0").quiet().ignore_status().output()?;
@@ -155,6 +158,20 @@ impl Corpus {
         ensure!(output.status.success() && messages.is_empty(), "no clean build:\n{messages}");
         Ok(binaries.join(name))
     }
+}
+
+/// Leaves alone the files that are already the same, so that Cargo does not build them again.
+fn copy_changed(from: &Path, to: &Path) -> Result<()> {
+    if from.is_dir() {
+        fs::create_dir_all(to)?;
+        for entry in fs::read_dir(from)? {
+            let entry = entry?;
+            copy_changed(&entry.path(), &to.join(entry.file_name()))?;
+        }
+    } else if fs::read(to).ok() != Some(fs::read(from)?) {
+        fs::copy(from, to)?;
+    }
+    Ok(())
 }
 
 /// The failures that are not known gaps, and the gaps that have closed.

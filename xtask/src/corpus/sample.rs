@@ -64,13 +64,15 @@ fn words(schema: &Value) -> &str {
     schema["description"].as_str().unwrap_or_default()
 }
 
-/// Whether the schema leaves out fields that the value has, so that none can be made from it.
+/// Whether the schema leaves out fields that a value needs, so that none can be made from it.
 fn is_cut(schema: &Value) -> bool {
     let has_no_fields = schema.get("properties").or(schema.get("additionalProperties")).is_none();
-    let branches = schema["anyOf"].as_array();
+    let mut required =
+        schema["required"].as_array().into_iter().flatten().filter_map(Value::as_str);
     schema["type"] == "object" && has_no_fields
-        || schema.get("items").is_some_and(is_cut)
-        || branches.is_some_and(|branches| branches.iter().all(is_cut))
+        || required.any(|name| is_cut(&schema["properties"][name]))
+        || schema["minItems"].as_u64() > Some(0) && is_cut(&schema["items"])
+        || schema["anyOf"].as_array().is_some_and(|branches| branches.iter().all(is_cut))
 }
 
 impl Sampler {
@@ -93,7 +95,7 @@ impl Sampler {
             (Some("object"), _) => self.object(schema, self.share, all_words),
             (Some("array"), _) => {
                 let wanted = if schema["uniqueItems"] == true || self.share == 0.0 { 1 } else { 2 };
-                let wanted = if is_cut(schema) { 0 } else { wanted };
+                let wanted = if is_cut(&schema["items"]) { 0 } else { wanted };
                 let length = clamp(wanted, schema, "minItems", "maxItems");
                 (0..length).map(|_| self.value(&schema["items"], all_words)).collect()
             }
