@@ -8,7 +8,7 @@ mod documents;
 mod files;
 mod gateways;
 mod generator;
-mod meter;
+pub mod meter;
 mod peers;
 mod race;
 mod stub;

@@ -142,7 +142,9 @@ impl Scene {
             v.call("create_memo", json!({"content": self.text}), "words").await?["name"].take();
         let longer = format!("{} #later", self.text);
         v.call("update_memo", json!({"name": name, "content": longer}), "#later").await?;
-        v.call("create_memo_comment", json!({"name": name, "content": self.text}), "words").await?;
+        let comment = json!({"name": name, "content": self.text});
+        let comment = v.call("create_memo_comment", comment, "words").await?;
+        v.ana.delete(comment["name"].as_str().unwrap_or_default()).await;
         v.call("delete_memo", json!({"name": name, "force": true}), OK).await.map(drop)
     }
 }
