@@ -22,6 +22,8 @@ const SCHEME: &str = "memo://";
 const TEMPLATE: &str = "memo://memos/{uid}";
 const MEDIA_TYPE: &str = "text/markdown";
 const PAGE_SIZE: usize = 100;
+/// Clients fetch every page, and again after each change of the list.
+const PAGES: usize = 10;
 /// How many of the newest memos a completion looks through, on each keystroke.
 const COMPLETION_SIZE: usize = 200;
 
@@ -43,10 +45,12 @@ impl Resources for MemoResources {
         cursor: Option<String>,
     ) -> BoxFuture<'_, Result<ListResourcesResult, Error>> {
         Box::pin(async move {
-            let page = newest(&cx, PAGE_SIZE, cursor).await?;
+            let (number, token) = cursor.as_deref().map_or(Ok((1, None)), page_in)?;
+            let page = newest(&cx, PAGE_SIZE, token).await?;
             let mut result =
                 ListResourcesResult::with_all_items(page.memos.iter().map(entry).collect());
-            result.next_cursor = given(Some(page.next_page_token));
+            let next = given(Some(page.next_page_token)).filter(|_| number < PAGES);
+            result.next_cursor = next.map(|token| format!("{}:{token}", number + 1));
             Ok(result)
         })
     }
@@ -99,6 +103,14 @@ async fn newest(
     let page_size = i32::try_from(count).ok();
     api::memo_list_memos(cx, MemoListMemosInput { page_size, page_token, ..Default::default() })
         .await
+}
+
+/// A cursor is a page's number and its token.
+fn page_in(cursor: &str) -> Result<(usize, Option<String>), Error> {
+    let page = cursor
+        .split_once(':')
+        .and_then(|(number, token)| Some((number.parse().ok()?, Some(token.to_owned()))));
+    page.ok_or_else(|| Error::arguments("The cursor is not from this listing."))
 }
 
 fn entry(memo: &Memo) -> Resource {

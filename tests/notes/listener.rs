@@ -20,7 +20,8 @@ pub struct Listener {
 }
 
 impl Listener {
-    pub async fn start(memos: &Memos, user: &Rest) -> Self {
+    /// With no handshake, as from 2026-07-28 on.
+    pub fn spawn(memos: &Memos, user: &Rest) -> Self {
         let mut command = program(&memos.url, &user.token);
         let mut process = command
             .stdin(Stdio::piped())
@@ -29,7 +30,11 @@ impl Listener {
             .spawn()
             .unwrap();
         let lines = BufReader::new(process.stdout.take().unwrap()).lines();
-        let mut listener = Self { process, lines, notifications: Vec::new() };
+        Self { process, lines, notifications: Vec::new() }
+    }
+
+    pub async fn start(memos: &Memos, user: &Rest) -> Self {
+        let mut listener = Self::spawn(memos, user);
         let client = json!({"name": "test", "version": "0"});
         listener
             .request(

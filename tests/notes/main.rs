@@ -10,6 +10,7 @@ mod edit;
 mod files;
 mod former_server;
 mod listener;
+mod manual;
 mod profile;
 mod prompts;
 mod resources;

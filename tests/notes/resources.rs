@@ -4,7 +4,7 @@ use serde_json::json;
 
 use crate::{
     listener::Listener,
-    support::{Memos, each, on_each_memos},
+    support::{Memos, Release, each, on_each_memos},
 };
 
 #[tokio::test]
@@ -64,4 +64,15 @@ async fn the_list_pages_and_the_template_completes() {
             expected
         );
     }
+}
+
+#[tokio::test]
+async fn the_list_ends_after_the_newest_thousand() {
+    let memos = Memos::playing(Release::V0_30).await;
+    for index in 0..1001 {
+        let time = jiff::Timestamp::from_second(1_767_225_600 + index).unwrap().to_string();
+        memos.ana.memo_with(&format!("m{index}"), json!({"content": "", "createTime": time})).await;
+    }
+    let listed = memos.tools().await.mcp.list_all_resources().await.unwrap();
+    assert_eq!((listed.len(), listed[999].name.as_str()), (1000, "memos/m1"));
 }

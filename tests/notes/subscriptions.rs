@@ -121,3 +121,24 @@ async fn a_change_while_the_stream_is_down_is_not_lost() {
     hears_of(&mut client, "a").await;
     hears_only_of_the_marker(&mut client, &memos.ana).await;
 }
+
+#[tokio::test]
+async fn a_listener_hears_of_a_change_made_straight_after_its_acknowledgement() {
+    on_both_kinds(async |memos| {
+        memos.ana.memo("a", "text").await;
+        let mut client = Listener::spawn(memos, &memos.ana);
+        let meta = json!({
+            "io.modelcontextprotocol/protocolVersion": "2026-07-28",
+            "io.modelcontextprotocol/clientCapabilities": {},
+        });
+        let params =
+            json!({"_meta": meta, "notifications": {"resourceSubscriptions": ["memo://memos/a"]}});
+        client.send(json!({"id": 1, "method": "subscriptions/listen", "params": params})).await;
+        client
+            .until(|message| message["method"] == "notifications/subscriptions/acknowledged")
+            .await;
+        memos.ana.patch("memos/a", json!({"content": "new"})).await;
+        hears_of(&mut client, "a").await;
+    })
+    .await;
+}
