@@ -51,7 +51,7 @@ async fn count(binary: &Path) -> Result<()> {
     let notebook = Notebook::invent(NOTES);
     let (theirs, ours) = (memos_with(&notebook).await, memos_with(&notebook).await);
     ensure!(theirs.version == "0.30.0", "MEMOS_BIN is Memos {}, not 0.30.0", theirs.version);
-    let mut built_in = Tools::built_in(&theirs.ana);
+    let mut built_in = Tools::built_in(&theirs.ana)?;
     let mut tools = Tools::ours(binary, &ours.ana, "api").await?;
 
     println!(

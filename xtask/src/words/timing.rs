@@ -1,33 +1,45 @@
 //! The time of each note tool as a client sees it over stdio, Memos' own work included.
 
-use std::{
-    path::Path,
-    time::{Duration, Instant},
-};
+use std::{path::Path, time::Instant};
 
 use anyhow::{Result, ensure};
 use serde_json::{Value, json};
 
 use super::{clients::Tools, memos_with, notebook::Notebook};
+use crate::bench::meter::cpu_ms;
 
 const ROUNDS: usize = 9;
 
+/// The milliseconds of one call: elapsed, Memos' CPU and ours.
+type Sample = [f64; 3];
+
 struct Stopwatch {
     tools: Tools,
-    rows: Vec<(String, Vec<Duration>)>,
+    memos_pid: u32,
+    started: Instant,
+    rows: Vec<(String, Vec<Sample>)>,
 }
 
 impl Stopwatch {
+    fn now(&self) -> Result<Sample> {
+        Ok([
+            self.started.elapsed().as_secs_f64() * 1e3,
+            cpu_ms(self.memos_pid)?,
+            cpu_ms(self.tools.client.pid()?)?,
+        ])
+    }
+
     /// `label` starts with the tool's name.
     async fn time(&mut self, label: &str, arguments: Value) -> Result<Value> {
         let tool = label.split(',').next().unwrap_or(label);
-        let start = Instant::now();
+        let before = self.now()?;
         let result = self.tools.call(tool, arguments).await?;
-        let time = start.elapsed();
-        ensure!(result["failed"][0].is_null(), "{tool}: {result}");
+        let after = self.now()?;
+        ensure!(result["failed"][0].is_null() && result["memos"] != json!([]), "{tool}: {result}");
+        let sample = std::array::from_fn(|index| after[index] - before[index]);
         match self.rows.iter_mut().find(|(known, _)| known == label) {
-            Some((_, times)) => times.push(time),
-            None => self.rows.push((label.to_owned(), vec![time])),
+            Some((_, samples)) => samples.push(sample),
+            None => self.rows.push((label.to_owned(), vec![sample])),
         }
         Ok(result)
     }
@@ -35,27 +47,29 @@ impl Stopwatch {
 
 pub async fn print(binary: &Path, sizes: [usize; 2]) -> Result<()> {
     let (small, large) = (measure(binary, sizes[0]).await?, measure(binary, sizes[1]).await?);
-    println!(
-        "| Median ms (least to most) | {} notes | {} notes |\n|---|--:|--:|",
-        sizes[0], sizes[1]
-    );
+    let heads = sizes.map(|size| format!("{size} notes: elapsed | Memos' CPU | our CPU"));
+    println!("| Median ms | {} |\n|---|{}", heads.join(" | "), "--:|".repeat(6));
     for ((label, small), (_, large)) in small.into_iter().zip(large) {
-        println!("| {label} | {} | {} |", summary(small), summary(large));
+        println!("| {label} | {} | {} |", medians(&small), medians(&large));
     }
     Ok(())
 }
 
-fn summary(mut times: Vec<Duration>) -> String {
-    times.sort();
-    let ms = |index: usize| times[index].as_secs_f64() * 1000.0;
-    format!("{:.0} ({:.0}-{:.0})", ms(ROUNDS / 2), ms(0), ms(ROUNDS - 1))
+fn medians(samples: &[Sample]) -> String {
+    let median = |index: usize| {
+        let mut values: Vec<f64> = samples.iter().map(|sample| sample[index]).collect();
+        values.sort_by(f64::total_cmp);
+        format!("{:.1}", values[values.len() / 2])
+    };
+    [0, 1, 2].map(median).join(" | ")
 }
 
-async fn measure(binary: &Path, size: usize) -> Result<Vec<(String, Vec<Duration>)>> {
+async fn measure(binary: &Path, size: usize) -> Result<Vec<(String, Vec<Sample>)>> {
     let notebook = Notebook::invent(size);
     let memos = memos_with(&notebook).await;
+    let tools = Tools::ours(binary, &memos.ana, "notes").await?;
     let mut watch =
-        Stopwatch { tools: Tools::ours(binary, &memos.ana, "notes").await?, rows: Vec::new() };
+        Stopwatch { tools, memos_pid: memos.pid(), started: Instant::now(), rows: Vec::new() };
     let names: Vec<String> =
         notebook.notes[..20].iter().map(|note| format!("memos/{}", note.id)).collect();
     for round in 0..ROUNDS {
