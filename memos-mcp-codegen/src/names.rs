@@ -80,12 +80,10 @@ pub fn pascal(text: &str, prefix: &str) -> String {
     if starts_with_letter(&name) { name } else { format!("{prefix}{name}") }
 }
 
-/// The name for a type that is written inline at `parent`'s `field`.
+/// The words that name a type written inline at `parent`'s `field`. Most fields need no type, so
+/// [`pascal`] is left for when one does.
 pub fn nested(parent: &str, field: &str) -> String {
-    let field = Some(pascal(field, "")).filter(|name| !name.is_empty());
-    let mut name = format!("{parent}{}", field.as_deref().unwrap_or("Field"));
-    name.truncate(MAX_TYPE_NAME);
-    name
+    if parent.len() > MAX_TYPE_NAME { parent.to_owned() } else { [parent, " ", field].concat() }
 }
 
 pub fn is_argument(name: &str) -> bool {

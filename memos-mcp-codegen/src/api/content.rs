@@ -145,11 +145,14 @@ impl<'d> Api<'d> {
         let mut parts = Vec::new();
         for (name, id) in schema.object().into_iter().flat_map(|object| &object.properties) {
             let field = self.schemas.get(*id);
-            let file = field.is_binary()
-                || field.items().is_some_and(|items| self.schemas.get(items).is_binary());
-            let media_type = encodings[name]["contentType"]
-                .as_str()
-                .filter(|stated| is_sendable(stated) && !stated.contains(['*', ',']));
+            let element = field.items().map_or(field.clone(), |items| self.schemas.get(items));
+            let stated = encodings[name]["contentType"].as_str();
+            // OpenAPI 3.1 has no type for bytes, so only the part's media type may show a file.
+            let is_opaque = (element.is_text() || matches!(element.shape, Shape::Any))
+                && stated.is_some_and(|stated| !is_json(stated) && !is_textual(&essence(stated)));
+            let file = field.is_binary() || element.is_binary() || is_opaque;
+            let media_type =
+                stated.filter(|stated| is_sendable(stated) && !stated.contains(['*', ',']));
             if file || media_type.is_some() {
                 parts.push(Part { name, file, media_type });
             }

@@ -39,7 +39,8 @@ impl<'d> Notes<'d> {
 
 impl<'d> Schemas<'d> {
     fn resolved(&mut self, ids: &[SchemaId]) -> Vec<Rc<Schema<'d>>> {
-        ids.iter().filter_map(|id| (!self.is_resolving(*id)).then(|| self.get(*id))).collect()
+        let others: Vec<_> = ids.iter().filter(|id| !self.is_resolving(**id)).collect();
+        others.into_iter().map(|id| self.get(*id)).collect()
     }
 
     pub(super) fn intersect(

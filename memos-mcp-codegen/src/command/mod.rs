@@ -76,6 +76,7 @@ impl Command {
         match self {
             Self::List { spec, json } => {
                 let document = Document::load(spec)?;
+                warn(&document.warnings());
                 let checked = Checked::all(&document);
                 print(&if json {
                     as_json(checked.listings())
@@ -84,10 +85,7 @@ impl Command {
                 })?;
             }
             Self::Check { spec, selection } => {
-                let inputs = selection.load(&spec)?;
-                let checked = check(&inputs)?;
-                warn(&inputs.document.warnings());
-                print(&summary(&checked))?;
+                print(&summary(&check(&selection.load(&spec)?)?))?;
             }
             Self::Expand { spec, selection } => print(&check(&selection.load(&spec)?)?.expand()?)?,
             Self::Diff { old, new, tools } => {
@@ -112,6 +110,7 @@ impl Selection {
 /// Checks the inputs, and warns of what a user would not expect.
 fn check(inputs: &Inputs) -> Result<Checked<'_>, Report> {
     let checked = inputs.check()?;
+    warn(&inputs.document.warnings());
     let skipped =
         checked.listings().iter().filter_map(|Listing { operation, unsupported, .. }| {
             Some(Diagnostic::warning(format!(

@@ -56,11 +56,10 @@ impl<'a, 'd> Lowering<'a, 'd> {
     ) -> Vec<Field> {
         let arguments = argument_names(operation);
         let dealt = self.deal(tool, operation, &arguments, choices);
-        let stem = names::pascal(tool, "Tool");
         let mut fields = Vec::new();
         for (at, (argument, edits)) in arguments.iter().zip(&dealt).enumerate() {
             record(argument, edits, endpoint);
-            let name = names::nested(&stem, argument);
+            let name = names::nested(tool, argument);
             let site = Site::new(Side::Request, name.clone(), name);
             fields.extend(match (operation.parameters.get(at), &operation.body) {
                 (Some(parameter), _) => self.parameter(argument, parameter, site, edits, endpoint),

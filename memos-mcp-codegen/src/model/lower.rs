@@ -51,9 +51,9 @@ enum Role {
 #[derive(Clone)]
 pub struct Site<'c> {
     pub side: Side,
-    /// The name for a shared type that has none in the document.
+    /// The words that name a shared type that has none in the document.
     pub stem: String,
-    /// The name for a type that edits make one tool's own.
+    /// The words that name a type that edits make one tool's own.
     pub own: String,
     pub edits: Vec<Pending<'c>>,
     /// The fields that are files, which makes the type one tool's own.
@@ -95,9 +95,9 @@ impl<'a, 'd> Lowering<'a, 'd> {
         }
     }
 
-    /// Starts a struct under a free name.
-    pub fn define(&mut self, name: &str, side: Side, doc: String) -> TypeId {
-        let name = self.type_names.claim(name, "");
+    /// Starts a struct under a free name made from these words.
+    pub fn define(&mut self, words: &str, side: Side, doc: String) -> TypeId {
+        let name = self.type_names.claim(&names::pascal(words, "Type"), "");
         self.definitions.push(Definition { name, doc, side, kind: Kind::Struct(Vec::new()) });
         TypeId(self.definitions.len() - 1)
     }
@@ -112,7 +112,7 @@ impl<'a, 'd> Lowering<'a, 'd> {
     pub fn lower(&mut self, id: SchemaId, mut site: Site<'a>) -> Lowered {
         let schema = self.api.schemas.get(id);
         if let Some(name) = schema.name {
-            site.stem = names::pascal(name, "Type");
+            name.clone_into(&mut site.stem);
         }
         let forms = match &schema.shape {
             Shape::Flawed(flaw) => return Type::Flawed(flaw.clone()).into(),
@@ -235,7 +235,7 @@ impl<'a, 'd> Lowering<'a, 'd> {
         let name = match role {
             _ if is_own => site.own.clone(),
             Role::Struct(Side::Request) | Role::Union(Side::Request) if !is_of_one_tool => {
-                format!("{}Input", site.stem)
+                format!("{} Input", site.stem)
             }
             _ => site.stem.clone(),
         };

@@ -69,7 +69,9 @@ impl<'a, 'd> Lowering<'a, 'd> {
         let (read_only, writable): (Vec<_>, Vec<_>) =
             properties(object).into_iter().partition(|(_, id)| {
                 let property = self.api.schemas.get(*id);
-                property.notes.read_only || property.is_never()
+                let items = property.items().map(|items| self.api.schemas.get(items));
+                property.is_never()
+                    || [Some(property), items].iter().flatten().any(|it| it.notes.read_only)
             });
         let keys: Vec<_> = writable.iter().map(|(key, _)| *key).enumerate().collect();
         let dealt = edits::deal(&site.edits, &keys, keys.len(), self.report, |pending| {

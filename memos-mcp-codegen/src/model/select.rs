@@ -49,7 +49,7 @@ pub fn build<'d>(api: &mut Api<'d>, curation: Option<&Curation>, report: &mut Re
     let server_url = api.server_url.clone().filter(|url| !url.is_empty());
     let mut lowering = Lowering::new(api, curation.unwrap_or(&no_curation), report);
     // Inputs are named first, so that no schema takes a name that a tool's author counts on.
-    let input_name = |wanted: &Wanted| format!("{}Input", names::pascal(&wanted.name, "Tool"));
+    let input_name = |wanted: &Wanted| format!("{} Input", wanted.name);
     let inputs: Vec<_> = wanted
         .iter()
         .map(|tool| lowering.define(&input_name(tool), Side::Request, String::new()))
@@ -112,11 +112,12 @@ fn curated<'c, 'd>(
         }
     }
     let mut owners = HashMap::<String, &Located>::new();
-    let mut wanted = Vec::new();
+    let (mut wanted, mut is_any_missing) = (Vec::new(), false);
     for entry in &curation.tools {
         let heading = match index.get(&*entry.operation).map(Vec::as_slice) {
             Some([heading]) => *heading,
             found => {
+                is_any_missing |= found.is_none();
                 report.push(not_one(api, &entry.operation, found.unwrap_or_default()));
                 continue;
             }
@@ -139,6 +140,10 @@ fn curated<'c, 'd>(
             );
         }
         wanted.push(Wanted { heading, name, entry: Some(entry) });
+    }
+    if is_any_missing {
+        // It may be in a part of the document that could not be read.
+        report.extend(api.document.warnings().iter().cloned());
     }
     wanted
 }

@@ -49,7 +49,7 @@ impl<'a, 'd> Lowering<'a, 'd> {
     }
 
     fn output(&mut self, tool: &str, reply: Reply, additions: &[Addition]) -> Type {
-        let name = names::nested(&names::pascal(tool, "Tool"), "Output");
+        let name = names::nested(tool, "Output");
         match (reply, additions.first()) {
             (Reply::Nothing, None) => Type::Empty,
             (Reply::Nothing, Some(_)) => {

@@ -111,3 +111,15 @@ fn diff_fails_only_on_a_break_of_a_curated_tool() {
     let (status, changes, _) = diff_without("dueDate");
     assert!(status == 1 && changes.contains("dueDate"), "{changes}");
 }
+
+#[test]
+fn an_operation_in_a_missing_file_is_explained() {
+    let folder = tempfile::tempdir().unwrap();
+    let path = |file: &str| folder.path().join(file).to_str().unwrap().to_owned();
+    fs::write(path("api.yaml"), "openapi: 3.0.3\npaths: {/a: {$ref: gone.yaml}}").unwrap();
+    fs::write(path("tools.toml"), "[[tool]]\noperation = 'getA'").unwrap();
+    let cause = "the operations of `/a` are left out";
+    assert!(run(&["list", &path("api.yaml")]).2.contains(cause));
+    let (_, _, report) = run(&["check", &path("api.yaml"), "--tools", &path("tools.toml")]);
+    assert!(report.contains(cause) && report.contains("no operation is called `getA`"), "{report}");
+}

@@ -146,7 +146,7 @@ fn a_form_repeats_joins_and_brackets() {
 #[test]
 fn multipart_has_a_part_for_each_field_and_file() {
     let pages = json!([{"filename": "a\".png", "base64": "aGk="}, {"text": "t", "media_type": "text/plain"}]);
-    let body = json!({"title": "Emma", "sizes": {"w": 1}, "pages": pages});
+    let body = json!({"title": "Emma", "sizes": {"w": 1}, "pages": pages, "sound": {"text": ""}});
     let wire = call(tools, "multipart").wire(json!({"body": body}));
     let boundary = wire.lines().find_map(|line| Some(line.split_once("boundary=")?.1)).unwrap();
     assert_eq!(
@@ -155,7 +155,8 @@ fn multipart_has_a_part_for_each_field_and_file() {
          --B\r\nname=\"title\"\r\n\r\nEmma\r\n\
          --B\r\nname=\"sizes\"\r\nContent-Type: application/json\r\n\r\n{\"w\":1}\r\n\
          --B\r\nname=\"pages\"; filename=\"a%22.png\"\r\nContent-Type: image/png\r\n\r\nhi\r\n\
-         --B\r\nname=\"pages\"; filename=\"pages\"\r\nContent-Type: text/plain\r\n\r\nt\r\n--B--\r\n"
+         --B\r\nname=\"pages\"; filename=\"pages\"\r\nContent-Type: text/plain\r\n\r\nt\r\n\
+         --B\r\nname=\"sound\"; filename=\"sound\"\r\nContent-Type: application/octet-stream\r\n\r\n\r\n--B--\r\n"
     );
 }
 

@@ -120,7 +120,7 @@ fn a_union_of_kinds_keeps_each_with_its_bounds() {
 
 #[test]
 fn read_only_fields_are_not_arguments_and_write_only_ones_are_not_results() {
-    assert!(fields().get("id").is_none());
+    assert!(fields().get("id").or(fields().get("history")).is_none());
     assert!(refusal(json!({"id": "1"})).contains("unknown name"));
     let echo = call(tools, "echo").answered(200, &json!({"id": "1", "password": "hunter2"}));
     assert_eq!(echo.result(json!({"body": {"password": "hunter2"}})), json!({"id": "1"}));

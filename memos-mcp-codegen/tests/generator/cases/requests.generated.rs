@@ -352,6 +352,11 @@ mod generated_tools {
                             file: true,
                             media_type: Some("image/png"),
                         },
+                        endpoint::Part {
+                            name: "sound",
+                            file: true,
+                            media_type: None,
+                        },
                     ],
                 ),
             }),
@@ -376,6 +381,8 @@ mod generated_tools {
         pub sizes: Option<support::Map<i64>>,
         #[serde(skip_serializing_if = "Option::is_none")]
         pub pages: Option<Vec<support::File>>,
+        #[serde(skip_serializing_if = "Option::is_none")]
+        pub sound: Option<support::File>,
     }
 
     #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, JsonSchema)]

@@ -93,7 +93,8 @@ paths:
               properties:
                 title: {type: string}
                 sizes: *map
-                pages: {type: array, items: {type: string, format: binary}}
+                pages: {type: array, items: {}}
+                sound: {type: string, format: binary}
             encoding: {pages: {contentType: image/png}}
       responses: *done
     put:

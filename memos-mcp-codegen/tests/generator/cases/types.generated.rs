@@ -157,6 +157,8 @@ mod generated_tools {
         #[serde(skip_serializing_if = "Option::is_none")]
         pub id: Option<String>,
         #[serde(skip_serializing_if = "Option::is_none")]
+        pub history: Option<Vec<String>>,
+        #[serde(skip_serializing_if = "Option::is_none")]
         pub tree: Option<Tree>,
         #[serde(skip_serializing_if = "Option::is_none")]
         pub pet: Option<Pet>,

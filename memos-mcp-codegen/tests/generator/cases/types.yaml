@@ -11,6 +11,7 @@ components:
     All:
       properties:
         id: {type: string, readOnly: true}
+        history: {type: array, items: {type: string, readOnly: true}}
         password: {type: string, writeOnly: true}
         tree: {$ref: '#/components/schemas/Tree'}
         pet: {$ref: '#/components/schemas/Pet'}
