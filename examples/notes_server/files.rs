@@ -6,8 +6,9 @@ use base64::prelude::{BASE64_STANDARD, Engine};
 use serde_json::{Value, json};
 
 use super::Release::{self, Dev, V0_31, V26_10, V26_11_2};
-use super::filter::{Filter, Term};
+use super::filter::Filter;
 use super::store::{ADMIN, File, Memo, Store};
+use super::term::Term;
 use super::wire::{Call, Fault, Reply, id_in, items, now, text, write_time};
 
 pub fn upload_limit(release: Release) -> usize {

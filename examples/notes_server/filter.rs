@@ -5,43 +5,8 @@ use std::cmp::Ordering;
 use jiff::{SignedDuration, Timestamp};
 
 use super::Release::{self, Dev, V0_30};
+use super::term::{Term, like};
 use super::wire::{Fault, Reply, now};
-
-#[derive(Clone, PartialEq)]
-pub enum Term {
-    Null,
-    /// SQL's NULL as a truth value: neither it nor its negation selects a row.
-    Unknown,
-    Bool(bool),
-    /// A boolean that is stored only when true, so a false one equals nothing.
-    Flag(bool),
-    Int(i64),
-    Time(i64),
-    Span(i64),
-    Text(String),
-    List(Vec<Term>),
-    Tags(Vec<String>),
-    /// The field `tag`, which only `in` takes.
-    AnyTag(Vec<String>),
-}
-
-impl Term {
-    pub fn time(second: i64, release: Release) -> Self {
-        if release >= V0_30 { Self::Time(second) } else { Self::Int(second) }
-    }
-
-    pub fn name(collection: &str, id: Option<&str>) -> Self {
-        id.map_or(Self::Null, |id| Self::Text(format!("{collection}/{id}")))
-    }
-
-    fn truth(&self) -> Reply<Option<bool>> {
-        match self {
-            Self::Bool(value) | Self::Flag(value) => Ok(Some(*value)),
-            Self::Unknown => Ok(None),
-            _ => Err(mistyped("a condition")),
-        }
-    }
-}
 
 fn refuse(why: &str) -> Fault {
     Fault::invalid(format!("invalid filter: failed to compile filter: {why}"))
@@ -49,6 +14,16 @@ fn refuse(why: &str) -> Fault {
 
 fn mistyped(what: &str) -> Fault {
     refuse(&format!("found no matching overload for '{what}'"))
+}
+
+impl Term {
+    fn truth(&self) -> Reply<Option<bool>> {
+        match self {
+            Self::Bool(value) | Self::Flag(value) => Ok(Some(*value)),
+            Self::Unknown => Ok(None),
+            _ => Err(mistyped("a condition")),
+        }
+    }
 }
 
 pub struct Filter<'a> {
@@ -339,25 +314,4 @@ impl<'a> Pass<'a> {
             (false, _) => like(tag, &format!("{wanted}{separator}%")),
         }
     }
-}
-
-/// SQL's LIKE: `%` is any run, `_` any character, and ASCII case is ignored.
-fn like(text: &str, pattern: &str) -> bool {
-    let text: Vec<char> = text.chars().collect();
-    // `reached[n]` says that the pattern so far matches the first `n` characters.
-    let mut reached = vec![false; text.len() + 1];
-    reached[0] = true;
-    for wanted in pattern.chars() {
-        if wanted == '%' {
-            let first = reached.iter().position(|yes| *yes).unwrap_or(reached.len());
-            reached[first..].fill(true);
-        } else {
-            let step = text
-                .iter()
-                .zip(&reached)
-                .map(|(c, yes)| *yes && (wanted == '_' || wanted.eq_ignore_ascii_case(c)));
-            reached = [false].into_iter().chain(step).collect();
-        }
-    }
-    reached[text.len()]
 }

@@ -6,9 +6,10 @@ use serde_json::{Value, json};
 
 use super::Release::{Dev, V0_27, V0_29, V0_30, V0_31, V26_10, V26_11_2};
 use super::files;
-use super::filter::{Filter, Term};
+use super::filter::Filter;
 use super::memos::show;
 use super::store::{Memo, Store, USERS};
+use super::term::Term;
 use super::wire::{Call, Fault, Reply, write_time};
 
 pub fn memos(store: &Store, call: &Call) -> Reply {

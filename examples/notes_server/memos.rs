@@ -5,7 +5,7 @@ use serde_json::{Value, json};
 use super::Release::{Dev, V0_27, V0_29, V0_31, V26_10, V26_11_2};
 use super::store::{CONTENT_BYTES, Memo, Store};
 use super::text::Facts;
-use super::wire::{Call, Fault, Reply, id_in, now, read_time, text, write_time};
+use super::wire::{Call, Fault, Reply, id_in, items, now, read_time, text, write_time};
 use super::{files, links};
 
 const FIELDS: [&str; 16] = [
@@ -115,6 +115,12 @@ fn insert(store: &mut Store, call: &Call, id_param: &str) -> Reply<Memo> {
     check_audience(&memo)?;
     if store.memo(&memo.id).is_ok() {
         return Err(Fault::exists("memo"));
+    }
+    // 0.27 links through the two Set calls, which move the update time.
+    if store.release == V0_27
+        && !(items(&body["attachments"]).is_empty() && items(&body["relations"]).is_empty())
+    {
+        memo.updated = now();
     }
     store.save(&memo);
     files::replace(store, call, &memo)?;

@@ -14,6 +14,7 @@ mod release;
 mod routes;
 mod spaces;
 mod store;
+mod term;
 mod text;
 mod wire;
 

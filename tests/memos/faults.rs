@@ -221,6 +221,19 @@ async fn a_write_whose_reply_is_lost_happens_once_and_the_caller_is_told_the_tru
 }
 
 #[tokio::test]
+async fn text_that_a_lost_reply_would_have_returned_is_not_lost_with_it() {
+    let memos = Memos::start().await;
+    let line = Line::up(&memos, &[]).await;
+    line.proxy.fail("PATCH", "", 1, Fault::LoseReply);
+    let updated =
+        line.tools.ok("memo_update_memo", json!({"memo": "abc", "body": {"content": "new"}})).await;
+    assert_eq!(updated["previousContent"], TEXT);
+    line.proxy.fail("DELETE", "", 1, Fault::LoseReply);
+    assert_eq!(line.tools.ok("memo_delete_memo", json!({"memo": "abc"})).await["content"], "new");
+    assert!(!line.proxy.heal() && !memos.ana.exists("memos/abc").await);
+}
+
+#[tokio::test]
 async fn a_create_whose_second_step_fails_leaves_nothing_or_names_it() {
     let memos = Memos::start().await;
     let line = Line::up(&memos, &[]).await;

@@ -1,5 +1,6 @@
 //! Checks a request against the published API of Memos 26.11.2, which cannot be run here.
 
+use std::io::{self, Write};
 use std::path::Path;
 use std::sync::LazyLock;
 
@@ -14,7 +15,8 @@ const PARTIAL_IN_REQUESTS: [&str; 3] = ["Memo", "Attachment", "Space"];
 static DOCUMENT: LazyLock<Option<Value>> = LazyLock::new(|| {
     let path = Path::new(env!("CARGO_MANIFEST_DIR")).join("../shared/memos/wire-26.11.yaml");
     let Ok(text) = std::fs::read_to_string(&path) else {
-        eprintln!("skipping the wire checks: there is no {}", path.display());
+        // Not `eprintln!`, whose output a passing test hides.
+        writeln!(io::stderr(), "skipping the wire checks: there is no {}", path.display()).ok();
         return None;
     };
     let mut document: Value = serde_saphyr::from_str(&text).unwrap();

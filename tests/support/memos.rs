@@ -119,14 +119,10 @@ impl Memos {
 
     /// Ends a user's token, which Memos then reads as none.
     pub async fn revoke(&self, user: &Rest) {
-        if let Some(server) = &self.stand_in {
-            return server.expire(&user.token);
+        match &self.stand_in {
+            Some(server) => server.expire(&user.token),
+            None => real::revoke(user).await,
         }
-        let me = user.get("auth/me").await;
-        let tokens = user
-            .get(&format!("{}/personalAccessTokens", me["user"]["name"].as_str().unwrap()))
-            .await;
-        user.delete(tokens["personalAccessTokens"][0]["name"].as_str().unwrap()).await;
     }
 
     /// Comments on `memos/{parent}` through bare REST, with the parent's visibility.

@@ -101,15 +101,26 @@ async fn listen(binary: &Path, data: &Path, private: bool) -> (Process, String) 
 
 /// The first user, who needs no `creator`, becomes the administrator.
 async fn add_user(creator: &Rest, username: &str) -> Rest {
-    let credentials = json!({"username": username, "password": PASSWORD});
-    creator.post("users", credentials.clone()).await;
-    let session = creator
-        .with_token("")
-        .post("auth/signin", json!({"passwordCredentials": credentials}))
-        .await;
-    let signed_in = creator.with_token(session["accessToken"].as_str().expect("an access token"));
-    let made = signed_in
-        .post(&format!("users/{username}/personalAccessTokens"), json!({"description": "scratch"}))
-        .await;
+    creator.post("users", json!({"username": username, "password": PASSWORD})).await;
+    let (session, tokens) = sign_in(creator, username).await;
+    let made = session.post(&tokens, json!({"description": "scratch"})).await;
     creator.with_token(made["token"].as_str().expect("a personal access token"))
+}
+
+/// A session, and the path of its user's tokens.
+async fn sign_in(anyone: &Rest, username: &str) -> (Rest, String) {
+    let credentials = json!({"passwordCredentials": {"username": username, "password": PASSWORD}});
+    let reply = anyone.with_token("").post("auth/signin", credentials).await;
+    let session = anyone.with_token(reply["accessToken"].as_str().expect("an access token"));
+    (session, format!("users/{username}/personalAccessTokens"))
+}
+
+/// Deletes a user's token, and returns once Memos refuses it.
+pub async fn revoke(user: &Rest) {
+    let me = user.get("auth/me").await;
+    let (session, tokens) =
+        sign_in(user, me["user"]["username"].as_str().expect("a username")).await;
+    let listed = session.get(&tokens).await;
+    session.delete(listed["personalAccessTokens"][0]["name"].as_str().expect("a token")).await;
+    assert_eq!(user.send("GET", "auth/me", json!(null)).await.0, 401);
 }
