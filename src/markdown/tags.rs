@@ -15,12 +15,32 @@ const MAX_CHARS: usize = 100;
 
 /// A tag as people type it, with or without `#` and a last `/`.
 pub(crate) fn bare(typed: &str) -> &str {
-    typed.trim().trim_start_matches('#').trim_end_matches('/')
+    let tag = typed.trim().trim_start_matches('#').trim_end_matches('/');
+    if tag.chars().all(is_invisible) { "" } else { tag }
 }
 
 /// What follows `parent` in `tag`, if `tag` is `parent` (then `""`) or lies under it (`"/child"`).
 pub(crate) fn under<'a>(tag: &'a str, parent: &str) -> Option<&'a str> {
-    tag.strip_prefix(parent).filter(|rest| rest.is_empty() || rest.starts_with('/'))
+    after(tag, parent).filter(|rest| rest.is_empty() || rest.starts_with('/'))
+}
+
+/// Some versions leave these out of the tag that they list, such as the non-joiner in Persian words.
+pub(crate) fn is_invisible(c: char) -> bool {
+    !c.is_ascii() && (is_variation_selector(c) || c.general_category() == GeneralCategory::Format)
+}
+
+fn is_variation_selector(c: char) -> bool {
+    matches!(c, '\u{fe00}'..='\u{fe0f}' | '\u{e0100}'..='\u{e01ef}')
+}
+
+/// What follows `tag` at the start of `text`, whatever invisible characters either has.
+fn after<'a>(text: &'a str, tag: &str) -> Option<&'a str> {
+    let mut visible = tag.chars().filter(|&c| !is_invisible(c));
+    let rest =
+        visible.try_fold(text, |rest, c| rest.trim_start_matches(is_invisible).strip_prefix(c))?;
+    // They are the last part of an emoji, but after a word they may be what ended the tag.
+    let is_word = tag.ends_with(char::is_alphanumeric);
+    Some(rest.trim_start_matches(if is_word { is_variation_selector } else { is_invisible }))
 }
 
 /// Says why not, unless every version of Memos reads `#tag` as exactly `tag`.
@@ -62,10 +82,14 @@ pub(crate) fn rename(content: &str, known: &[String], from: &str, to: &str) -> S
         let start = hash + 1;
         let is_renamed =
             tag_at(&content[start..], known).is_some_and(|tag| under(tag, from).is_some());
-        if is_renamed && start >= copied && opens_a_tag(content, hash) {
+        if is_renamed
+            && start >= copied
+            && opens_a_tag(content, hash)
+            && let Some(rest) = after(&content[start..], from)
+        {
             renamed.push_str(&content[copied..start]);
             renamed.push_str(to);
-            copied = start + from.len();
+            copied = content.len() - rest.len();
         }
     }
     renamed + &content[copied..]
@@ -73,9 +97,9 @@ pub(crate) fn rename(content: &str, known: &[String], from: &str, to: &str) -> S
 
 /// The longest known tag that `text` opens with, unless the word goes on.
 fn tag_at<'a>(text: &str, known: &'a [String]) -> Option<&'a str> {
-    let tag =
-        known.iter().filter(|tag| text.starts_with(tag.as_str())).max_by_key(|tag| tag.len())?;
-    (!text[tag.len()..].starts_with(char::is_alphanumeric)).then_some(tag)
+    let readings = known.iter().filter_map(|tag| Some((tag.as_str(), after(text, tag)?)));
+    let (tag, rest) = readings.min_by_key(|(_, rest)| rest.len())?;
+    (!rest.starts_with(char::is_alphanumeric)).then_some(tag)
 }
 
 /// The stretches of plain text: not code, HTML, mathematics, links or images.
@@ -175,6 +199,19 @@ mod tests {
     fn memos_own_list_says_where_a_tag_ends() {
         assert_eq!(renamed("#work=5 #work's", &["work=5", "work"]), "#work=5 #job's");
         assert_eq!(renamed("#work=5 #work's", &["work", "work's"]), "#job=5 #work's");
+    }
+
+    #[test]
+    fn invisible_characters_are_part_of_the_tag_that_is_replaced() {
+        let (typed, listed) = ("می\u{200c}خواهم", "میخواهم");
+        for from in [typed, listed] {
+            assert_eq!(
+                rename(&format!("#{typed}/a b"), &[format!("{listed}/a")], from, "x"),
+                "#x/a b"
+            );
+        }
+        assert_eq!(rename("#❤\u{fe0f} b", &["❤\u{fe0f}".to_owned()], "❤", "x"), "#x b");
+        assert_eq!(renamed("#work\u{200b}b", &["work"]), "#job\u{200b}b");
     }
 
     #[test]

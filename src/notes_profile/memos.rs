@@ -11,7 +11,7 @@ use super::{
 use crate::{
     api::{self, *},
     guards::{self, seconds},
-    tasks::{given, keep_what_fits, walk::Walk},
+    tasks::{given, keep_what_fits, notice_of, walk::Walk},
 };
 
 pub(super) fn add(tools: &mut Tools) -> Result<(), NameClash> {
@@ -67,6 +67,8 @@ struct Note {
     /// The text that an update replaced.
     #[serde(skip_serializing_if = "is_unset")]
     previous_content: String,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    notice: Option<String>,
 }
 
 #[derive(Default, PartialEq, Serialize, JsonSchema)]
@@ -79,6 +81,7 @@ struct Property {
 
 impl From<Memo> for Note {
     fn from(memo: Memo) -> Self {
+        let notice = notice_of(&memo);
         let MemoProperty { has_link, has_task_list, has_code, has_incomplete_tasks, .. } =
             memo.property.unwrap_or_default();
         Self {
@@ -94,6 +97,7 @@ impl From<Memo> for Note {
             property: Property { has_link, has_task_list, has_code, has_incomplete_tasks },
             parent: memo.parent,
             previous_content: memo.previous_content,
+            notice,
         }
     }
 }

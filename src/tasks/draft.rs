@@ -31,7 +31,10 @@ impl Draft {
         match self.places(&old)[..] {
             [] => Err(self.not_found(&old)),
             [at] => {
-                self.splice(at..at + old.len(), &self.with_own_line_endings(new));
+                // A match that starts at the `\n` of a `\r\n` takes the whole line ending.
+                let start =
+                    at - usize::from(old.starts_with('\n') && self.text[..at].ends_with('\r'));
+                self.splice(start..at + old.len(), &self.with_own_line_endings(new));
                 Ok(())
             }
             ref places => Err(self.ambiguous(places)),
@@ -150,6 +153,9 @@ mod tests {
         draft.replace("a\nb", "a\nc").unwrap();
         draft.append("d\ne");
         assert_eq!(draft.text(), "a\r\nc\r\nd\r\ne");
+        draft.replace("\nc", "\nC").unwrap();
+        draft.replace("\ne", "").unwrap();
+        assert_eq!(draft.text(), "a\r\nC\r\nd");
     }
 
     #[test]

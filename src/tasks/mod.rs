@@ -11,11 +11,11 @@ mod tags;
 mod update;
 pub(crate) mod walk;
 
-use memos_mcp_tools::{Context, Error, NameClash, Tools, resource_id};
+use memos_mcp_tools::{Context, Error, NOTICE_KEY, NameClash, Tools, resource_id};
 
 use serde::Serialize;
 
-use crate::guards;
+use crate::{api::Memo, guards, markdown::tags::is_invisible, versions::quote};
 
 pub(crate) fn add(tools: &mut Tools) -> Result<(), NameClash> {
     tools
@@ -54,4 +54,18 @@ pub(crate) fn keep_what_fits(
     let left_out = items.drain(cx.fit(items, &[])..).count();
     (left_out > 0)
         .then(|| format!("Cut to fit the size limit: {left_out} more are left out. {advice}"))
+}
+
+/// A filter that lets through every memo with this tag or a child of it, in any case.
+///
+/// Memos' tag test differs by version in case and children, so the tag is sought as text. The test
+/// adds the memos whose text spells it with invisible characters.
+fn may_have_tag(tag: &str) -> String {
+    let (text, listed) = (quote(&format!("#{tag}")), quote(&tag.replace(is_invisible, "")));
+    format!("(content.contains({text}) || tag in [{listed}])")
+}
+
+/// What a guard had to say about a change that it let through.
+pub(crate) fn notice_of(memo: &Memo) -> Option<String> {
+    Some(memo.extra.get(NOTICE_KEY)?.as_str()?.to_owned())
 }

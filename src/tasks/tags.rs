@@ -10,7 +10,7 @@ use super::{
     bulk::{self, Failure, Report},
     creator_name,
     edit::store,
-    given, keep_what_fits,
+    given, keep_what_fits, may_have_tag,
     walk::Walk,
 };
 use crate::{
@@ -137,11 +137,11 @@ impl<'a> Rename<'a> {
 
     /// The caller's memos that have the tag, and its spellings in another case, other than `to`.
     async fn find(&self, cx: &Context) -> Result<(Vec<Memo>, BTreeSet<String>), Error> {
-        let (me, text) = (quote(&guards::me(cx).await?.name), quote(&format!("#{}", self.from)));
+        let me = quote(&guards::me(cx).await?.name);
         let (depth, folded) = (self.from.split('/').count(), fold(self.from));
         let (mut memos, mut other_cases) = (Vec::new(), BTreeSet::new());
         for state in [State::Normal, State::Archived] {
-            let filter = Some(format!("creator == {me} && content.contains({text})"));
+            let filter = Some(format!("creator == {me} && {}", may_have_tag(self.from)));
             let listing = MemoListMemosInput { state: Some(state), filter, ..Default::default() };
             let mut walk = Walk::new(cx, listing, usize::MAX);
             while let Some(memo) = walk.next().await? {

@@ -5,8 +5,12 @@ use std::collections::HashSet;
 use memos_mcp_tools::{Context, Error, Hints, ToolInfo};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
+use tokio::sync::Mutex;
 
-use super::bulk::{self, Failure};
+use super::{
+    bulk::{self, Failure},
+    given, notice_of,
+};
 use crate::{
     api::{self, MemoUpdateMemoBody, MemoUpdateMemoInput, State, Visibility},
     guards,
@@ -21,6 +25,7 @@ pub(super) const INFO: ToolInfo = ToolInfo {
 };
 
 const MAX_NAMES: usize = 1000;
+const NOTICES_SHOWN: usize = 5;
 
 #[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
@@ -57,11 +62,21 @@ pub(super) async fn update_memos(cx: Context, input: Input) -> Result<Output, Er
     names.retain(|name| seen.insert(name.clone()));
 
     let body = MemoUpdateMemoBody { state, pinned, visibility, ..Default::default() };
+    let notices = Mutex::new(Vec::new());
     let update = |memo| async {
         let input = MemoUpdateMemoInput { memo, body: body.clone(), ..Default::default() };
-        api::memo_update_memo(&cx, input).await.map(drop)
+        let memo = api::memo_update_memo(&cx, input).await?;
+        notices
+            .lock()
+            .await
+            .extend(notice_of(&memo).map(|notice| format!("{}: {notice}", memo.name)));
+        Ok(())
     };
     let mut report = bulk::each(&cx, names, update).await;
-    let notice = report.keep_what_fits(&cx);
+    let mut notices = notices.into_inner();
+    let unsaid = notices.drain(notices.len().min(NOTICES_SHOWN)..).count();
+    notices.extend((unsaid > 0).then(|| format!("The same holds for {unsaid} more memos.")));
+    notices.extend(report.keep_what_fits(&cx));
+    let notice = given(Some(notices.join(" ")));
     Ok(Output { updated: report.changed, failed: report.failed, notice })
 }

@@ -222,9 +222,23 @@ async fn thin_results_explain_themselves() {
     memos.ana.file("f", "lake.txt", b"f", Some("photo")).await;
     let tools = memos.tools().await;
     assert_eq!(tools.ok("search_memos", json!({})).await["memos"][0]["title"], "lake.txt");
-    let nothing = tools.ok("search_memos", json!({"query": "lake", "creator": "Ana"})).await;
+    let nothing = tools.ok("search_memos", json!({"query": "lake", "creator": "ben"})).await;
+    assert_mentions(nothing["notice"].as_str().unwrap(), &["comments", "archived"]);
     assert_mentions(
-        nothing["notice"].as_str().unwrap(),
-        &["comments", "archived", "exactly users/Ana"],
+        &tools.refused("search_memos", json!({"creator": "bne"})).await,
+        &["exact username"],
     );
+}
+
+#[tokio::test]
+async fn the_calendars_ends_are_dates_too() {
+    let memos = Memos::start().await;
+    memos.ana.memo("now", "now").await;
+
+    let tools = memos.tools().await;
+    assert_eq!(
+        found(&tools, json!({"after": "0000-01-01", "before": "9999-12-31"})).await,
+        ["now"]
+    );
+    assert_eq!(found(&tools, json!({"before": "9999-12-31T23:59:59Z"})).await, ["now"]);
 }

@@ -150,3 +150,16 @@ async fn a_tag_that_memos_still_sees_is_reported() {
     })
     .await;
 }
+
+/// Some versions end a tag at a non-joiner, and others read on and list the tag without it.
+#[tokio::test]
+async fn a_tag_is_found_and_renamed_as_list_tags_spells_it() {
+    let memos = Memos::start().await;
+    memos.ana.memo("a", "#می\u{200c}خواهم").await;
+    let tools = memos.tools().await;
+    let tag = tools.ok("list_tags", json!({})).await["tags"][0]["tag"].take();
+    let found = tools.ok("search_memos", json!({"tag": tag})).await;
+    assert_eq!(each(&found["memos"], "/name"), ["memos/a"]);
+    tools.ok("rename_tag", json!({"from": tag, "to": "x"})).await;
+    assert_eq!(memos.ana.get("memos/a").await["tags"], json!(["x"]));
+}

@@ -1,6 +1,6 @@
 //! What a search asks for: a filter that narrows it on Memos, and the test that decides it here.
 
-use jiff::{Timestamp, tz::TimeZone};
+use jiff::tz::TimeZone;
 use memos_mcp_tools::{Context, Error};
 
 use super::{
@@ -14,15 +14,15 @@ use crate::{
         passages::{self, fold},
         tags,
     },
-    tasks::{creator_name, given},
+    tasks::{creator_name, given, may_have_tag},
     versions::{Dialect, quote},
 };
 
 pub(super) struct Criteria {
     query: Query,
     tag: Option<String>,
-    after: Option<Timestamp>,
-    before: Option<Timestamp>,
+    after: Option<i64>,
+    before: Option<i64>,
     pub(super) by: By,
     pub(super) creator: Option<String>,
     open_tasks: bool,
@@ -62,20 +62,18 @@ impl Criteria {
         })
     }
 
-    /// Lets every match through. A tag is sought as text, since Memos' tag tests differ by
-    /// version in case and in whether they cover children.
+    /// Lets every match through.
     pub(super) fn filter(&self, dialect: Dialect) -> Option<String> {
         let field = if self.by == By::Updated { "updated_ts" } else { "created_ts" };
-        let time = |test, bound: Option<Timestamp>| {
-            Some(format!("{field} {test} {}", dialect.time(bound?.as_second())))
-        };
+        let time =
+            |test, bound: Option<i64>| Some(format!("{field} {test} {}", dialect.time(bound?)));
         let contains = |text: &str| format!("content.contains({})", quote(text));
         let tests = [
             self.creator.as_ref().map(|creator| format!("creator == {}", quote(creator))),
             time(">=", self.after),
             time("<", self.before),
             self.open_tasks.then(|| "has_incomplete_tasks".to_owned()),
-            self.tag.as_ref().map(|tag| contains(&format!("#{tag}"))),
+            self.tag.as_deref().map(may_have_tag),
         ];
         let tests: Vec<String> = tests
             .into_iter()

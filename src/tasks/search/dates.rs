@@ -1,25 +1,40 @@
 //! Dates as people give and read them.
 
-use jiff::{Timestamp, civil::DateTime, tz::TimeZone};
+use jiff::{
+    Timestamp,
+    civil::{DateTime, date},
+    tz::TimeZone,
+};
 
-/// The first whole second at or after `text`. A date, or a time with no offset, is in `zone`.
-pub(super) fn parse(text: &str, zone: &TimeZone) -> Result<Timestamp, String> {
+/// A filter's times lie in the years 1 to 9999.
+const FIRST_SECOND: i64 = -62_135_596_800;
+const LAST_SECOND: i64 = 253_402_300_799;
+
+/// The first whole second since 1970 at or after `text`. A date, or a time with no offset, is in `zone`.
+pub(super) fn parse(text: &str, zone: &TimeZone) -> Result<i64, String> {
     let text = text.trim();
     let instant =
         text.parse::<Timestamp>().or_else(|_| zone.to_timestamp(text.parse::<DateTime>()?));
+    // 9999-12-31 is a common way to say "no end", and lies past the last `Timestamp`.
+    let last_days =
+        || text.trim_end_matches('Z').parse::<DateTime>().ok().filter(|time| time.year() == 9999);
+    let since_1970 = instant.ok().map(Timestamp::as_duration);
+    let since_1970 =
+        since_1970.or_else(|| Some(last_days()?.duration_since(date(1970, 1, 1).into())));
     // Memos keeps whole seconds, so rounding up leaves both `>=` and `<` true to the instant.
-    instant
-        .and_then(|instant| {
-            Timestamp::from_second(instant.as_second() + i64::from(instant.subsec_nanosecond() > 0))
+    since_1970
+        .map(|time| {
+            (time.as_secs() + i64::from(time.subsec_nanos() > 0)).clamp(FIRST_SECOND, LAST_SECOND)
         })
-        .map_err(|_| {
+        .ok_or_else(|| {
             format!("{text:?} is not a date like 2026-03-01 or a time like 2026-03-01T09:30:00Z")
         })
 }
 
-/// The calendar day of an instant in `zone`.
-pub(super) fn day(instant: Timestamp, zone: &TimeZone) -> String {
-    zone.to_datetime(instant).date().to_string()
+/// The calendar day in `zone` of one of Memos' times.
+pub(super) fn day(time: &str, zone: &TimeZone) -> String {
+    let as_written = |_| time.split('T').next().unwrap_or_default().to_owned();
+    time.parse().map_or_else(as_written, |instant| zone.to_datetime(instant).date().to_string())
 }
 
 #[cfg(test)]
@@ -35,9 +50,13 @@ mod tests {
             ("2026-03-01T00:00:00-05:00", "2026-03-01T05:00:00Z"),
             ("2026-03-01T00:00:00.2Z", "2026-03-01T00:00:01Z"),
         ] {
-            assert_eq!(parse(text, &tokyo).unwrap().to_string(), expected);
+            assert_eq!(
+                Timestamp::from_second(parse(text, &tokyo).unwrap()).unwrap().to_string(),
+                expected
+            );
         }
-        assert_eq!(day("2026-02-28T15:00:00Z".parse().unwrap(), &tokyo), "2026-03-01");
+        assert_eq!(day("2026-02-28T15:00:00Z", &tokyo), "2026-03-01");
+        assert_eq!(day("9999-12-31T12:00:00Z", &tokyo), "9999-12-31");
     }
 
     #[test]

@@ -6,6 +6,7 @@ mod query;
 
 use std::cmp::Reverse;
 
+use http::StatusCode;
 use jiff::tz::TimeZone;
 use memos_mcp_tools::{CUT_NOTICE, Context, Error, Hints, ToolInfo, support::is_unset};
 use schemars::JsonSchema;
@@ -128,7 +129,7 @@ impl Search<'_> {
             matches.iter().take(self.size).map(|(_, memo)| self.hit(memo, &me)).collect();
         let shown = self.cx.fit(&memos, &[]);
         let notice = match shown {
-            0 if self.token.is_none() => Some(self.what_was_left_out()),
+            0 if self.token.is_none() => Some(self.why_nothing().await?),
             _ => (shown < memos.len()).then(|| CUT_NOTICE.to_owned()),
         };
         memos.truncate(shown);
@@ -174,18 +175,20 @@ impl Search<'_> {
     }
 
     /// So that finding nothing is not taken for there being nothing.
-    fn what_was_left_out(&self) -> String {
+    async fn why_nothing(&self) -> Result<String, Error> {
+        // A filter takes any name, but a user's counts exist only if the user does.
+        if let Some(creator) = &self.criteria.creator
+            && let Err(error) = versions::tag_counts(self.cx, Some(creator)).await
+            && error.status() == Some(StatusCode::NOT_FOUND)
+        {
+            return Err(error.advise("`creator` is `me` or an exact username."));
+        }
         let archived = if self.states.contains(&State::Archived) {
             ""
         } else {
             " Archived memos need `state` ALL."
         };
-        let creator = self
-            .criteria
-            .creator
-            .as_ref()
-            .map(|creator| format!(" The creator had to be exactly {creator}."));
-        format!("Comments and files were not searched.{archived}{}", creator.unwrap_or_default())
+        Ok(format!("Comments and files were not searched.{archived}"))
     }
 
     fn order_by(&self) -> Option<&'static str> {
@@ -200,7 +203,7 @@ impl Search<'_> {
         let (lines, more_lines) = self.criteria.lines(&memo.content, &title);
         Hit {
             name: memo.name.clone(),
-            date: dates::day(self.criteria.by.time(memo).parse().unwrap_or_default(), &self.zone),
+            date: dates::day(self.criteria.by.time(memo), &self.zone),
             title,
             lines: lines.into_iter().map(str::to_owned).collect(),
             more_lines,
