@@ -11,6 +11,7 @@ use super::{
     memo_name,
     memos::claim,
     names::{new_id, some_of},
+    threads::audience_for_additions,
 };
 use crate::api::{self, *};
 
@@ -51,6 +52,14 @@ pub(super) async fn claim_loose(cx: &Context, names: Vec<String>) -> Result<Cont
     Ok(cx)
 }
 
+/// A file is as public as the memo that has it.
+async fn check_audience(cx: &Context, memo: Option<&Memo>) -> Result<(), Error> {
+    if let Some(memo) = memo {
+        audience_for_additions(cx, memo).await?;
+    }
+    Ok(())
+}
+
 async fn set(
     cx: Context,
     mut input: MemoSetMemoAttachmentsInput,
@@ -62,6 +71,7 @@ async fn set(
         wanted.push(file.name.clone());
     }
     let (cx, memo) = claim(&cx, &input.memo).await?;
+    check_audience(&cx, memo.as_ref()).await?;
     let mut present = match memo {
         Some(memo) => memo.attachments,
         None => all_attachments(&cx, &input.memo).await?,
@@ -96,7 +106,9 @@ async fn create(
     let memo = input.body.memo.take().filter(|memo| !memo.is_empty());
     let memo = memo.as_deref().map(memo_name).transpose()?;
     if let Some(memo) = &memo {
-        (cx, _) = claim(&cx, memo).await?;
+        let claimed;
+        (cx, claimed) = claim(&cx, memo).await?;
+        check_audience(&cx, claimed.as_ref()).await?;
     }
     input.body.memo.clone_from(&memo);
     let filename = input.body.filename.clone();

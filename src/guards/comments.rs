@@ -9,8 +9,12 @@ use super::{
     memos::alone,
     names::new_id,
     read_memo,
+    threads::{Audience, audience_for_additions, wider_than_its_memo},
 };
-use crate::{api::*, versions};
+use crate::{
+    api::{self, *},
+    versions,
+};
 
 pub(super) fn add(tools: &mut Tools) {
     tools.wrap(create);
@@ -26,15 +30,16 @@ async fn create(
     // So that the parent is neither hidden nor deleted between the read and the write.
     let cx = lock(&cx, &input.memo).await?;
     let parent = read_memo(&cx, &input.memo).await?;
+    let audience = audience_for_additions(&cx, &parent).await?;
     let body = &mut input.body;
-    let other_visibility = body.visibility.is_some() && body.visibility != parent.visibility;
+    let other_visibility = body.visibility.as_ref().is_some_and(|own| *own != audience.visibility);
     let other_space =
-        body.space.as_ref().is_some_and(|space| !space.is_empty() && *space != parent.space);
+        body.space.as_ref().is_some_and(|own| !own.is_empty() && *own != audience.space);
     if other_visibility || other_space {
-        return Err(not_its_own(&parent).advise("Leave `visibility` and `space` out."));
+        return Err(not_its_own(&audience).advise("Leave `visibility` and `space` out."));
     }
-    body.visibility.clone_from(&parent.visibility);
-    body.space = Some(parent.space.clone()).filter(|space| !space.is_empty());
+    body.visibility = Some(audience.visibility.clone());
+    body.space = Some(audience.space.clone()).filter(|space| !space.is_empty());
 
     let (name, content) = (memo_name(&id)?, body.content.clone());
     let stored = async {
@@ -48,6 +53,13 @@ async fn create(
         }
         Err(error) => settle(error, "commentId", &id, stored).await?,
     };
+    if !Audience::of(&comment).is_within(&audience) {
+        // Memos copied a visibility that it stores for the parent and does not show.
+        let undo = MemoDeleteMemoInput { memo: comment.name.clone(), force: Some(true) };
+        let left = |error: Error| error.advise(format!("Delete {name}: its audience is too wide."));
+        api::memo_delete_memo(&cx, undo).await.map_err(left)?;
+        return Err(wider_than_its_memo(&parent.name));
+    }
     comment.parent.clone_from(&parent.name);
     Ok(alone(&cx, comment).await)
 }
@@ -71,33 +83,7 @@ async fn cause_of(cx: &Context, id: &str, bytes: usize) -> Option<Error> {
     read_memo(cx, id).await.ok().map(|_| taken("commentId", id))
 }
 
-/// Refuses a change that would show a comment to people who cannot read its parent.
-pub(super) async fn check_audience(
-    cx: &Context,
-    comment: &Memo,
-    change: &MemoUpdateMemoBody,
-) -> Result<(), Error> {
-    let visibility = change.visibility.as_ref().or(comment.visibility.as_ref());
-    let changes_audience =
-        visibility != comment.visibility.as_ref() || change.space.value().is_some();
-    if !changes_audience || visibility == Some(&Visibility::Private) {
-        return Ok(());
-    }
-    let parent = read_memo(cx, &comment.parent).await?;
-    let space = change.space.value().unwrap_or(&comment.space);
-    let is_within = match (&parent.visibility, visibility) {
-        (Some(Visibility::Public), _) => true,
-        (Some(Visibility::Protected), Some(Visibility::Protected | Visibility::Space)) => true,
-        (Some(Visibility::Space), Some(Visibility::Space)) => *space == parent.space,
-        _ => false,
-    };
-    if is_within { Ok(()) } else { Err(not_its_own(&parent)) }
-}
-
-fn not_its_own(parent: &Memo) -> Error {
-    let visibility = parent.visibility.as_ref().map_or("unknown", Visibility::as_str);
-    Error::refused(format!(
-        "A comment has the audience of its memo, and {} has the visibility {visibility}.",
-        parent.name
-    ))
+pub(super) fn not_its_own(audience: &Audience) -> Error {
+    let visibility = &audience.visibility;
+    Error::refused(format!("A comment has the audience of its memo, which is {visibility}."))
 }

@@ -7,6 +7,7 @@ use memos_mcp_tools::{Context, Error, Next, Tools};
 
 use super::{
     attachment_name, attachments, memo_name, memos::alone, names::new_id, read_memo, relations,
+    seconds,
 };
 use crate::api::{self, *};
 
@@ -40,34 +41,42 @@ async fn create(
     relations::check_targets(&cx, &targets).await?;
     let cx = attachments::claim_loose(&cx, files).await?;
 
-    let (content, pinned) = (input.body.content.clone(), input.body.pinned);
-    let state = input.body.state.clone();
+    let MemoCreateMemoBody { content, pinned, state, create_time, update_time, .. } =
+        input.body.clone();
     let stored =
         async { Ok(Some(read_memo(&cx, &name).await?).filter(|memo| memo.content == content)) };
     let memo = match next.run(&cx, input).await {
         Ok(memo) => memo,
         Err(error) if has_links && error.status() != Some(StatusCode::CONFLICT) => {
-            return Err(match stored.await {
-                Ok(Some(_)) => error.advise(format!(
-                    "{name} was created, but may lack its files or references. Do not create it again."
-                )),
-                _ => error,
-            });
+            match stored.await {
+                Ok(Some(_)) => {
+                    return Err(error.advise(format!(
+                        "{name} was created, but may lack its files or references. Do not create it again."
+                    )));
+                }
+                absent => settle(error, "memoId", &id, async { absent }).await?,
+            }
         }
         Err(error) => settle(error, "memoId", &id, stored).await?,
     };
 
-    // Memos ignores these two when it creates a memo.
-    let pinned = pinned.filter(|pinned| *pinned != memo.pinned);
-    let state = state.filter(|state| Some(state) != memo.state.as_ref());
-    if pinned.is_none() && state.is_none() {
+    // Memos ignores the first two when it creates a memo, and the times in some cases.
+    let body = MemoUpdateMemoBody {
+        pinned: pinned.filter(|pinned| *pinned != memo.pinned),
+        state: state.filter(|state| Some(state) != memo.state.as_ref()),
+        create_time: create_time.filter(|time| seconds(time) != seconds(&memo.create_time)),
+        // Linking moves it, after the reply's copy was made.
+        update_time: update_time
+            .filter(|time| has_links || seconds(time) != seconds(&memo.update_time)),
+        ..Default::default()
+    };
+    if body == MemoUpdateMemoBody::default() {
         return Ok(alone(&cx, memo).await);
     }
-    let body = MemoUpdateMemoBody { pinned, state, ..Default::default() };
     let change = MemoUpdateMemoInput { memo: name.clone(), body, ..Default::default() };
     api::memo_update_memo(&cx, change).await.map_err(|error| {
         error.advise(format!(
-            "{name} was created, but `pinned` and `state` may not be set. Update it; do not \
+            "{name} was created, but `pinned`, `state` and the times may not be set. Update it; do not \
              create it again."
         ))
     })

@@ -3,19 +3,75 @@
 use std::{collections::HashSet, future::Future};
 
 use http::StatusCode;
-use memos_mcp_tools::{Context, Error, Extra, Next, Tools};
+use memos_mcp_tools::{Context, Error, Extra, Next, Operation, Tools};
 use serde::Serialize;
 
 use super::{
     MAX_PAGE_SIZE,
     comments::drop_parent_link,
+    names::id_of,
     paging::{Cursor, Order, advance, cut, page_size},
     read_memo,
 };
 use crate::api::{self, *};
 
+/// Wraps a listing that has no time to go by. Its token names the first item not returned, and
+/// if that item is gone the listing starts again: it may repeat, and never skips.
+macro_rules! resume_by_name {
+    ($tools:ident, $input:ty, $items:ident, $key:expr $(, $page_size:ident)?) => {
+        $tools.wrap(move |cx: Context, input: $input, next: Next<$input>| async move {
+            let asked: Option<i32> = None$(.or(input.$page_size))?;
+            let size = asked.map_or(usize::MAX, |_| page_size(asked));
+            let mut items = every(|page_token| {
+                let mut input = input.clone();
+                input.page_token = page_token;
+                $(input.$page_size = None;)?
+                async { next.run(&cx, input).await.map(|page| (page.$items, page.next_page_token)) }
+            })
+            .await?;
+            let resume = items.iter().map($key).position(|key| Some(key) == input.page_token);
+            items.drain(..resume.unwrap_or(0));
+            let mut page = <$input as Operation>::Output::default();
+            (page.next_page_token, page.extra) = cut(&cx, &mut items, size, &[], $key);
+            page.$items = items;
+            Ok(page)
+        })
+    };
+}
+
 pub(super) fn add(tools: &mut Tools) {
+    resume_by_name!(tools, MemoListMemoAttachmentsInput, attachments, |file: &Attachment| file
+        .name
+        .clone());
+    resume_by_name!(tools, MemoListMemoReactionsInput, reactions, |one: &Reaction| one
+        .name
+        .clone());
+    resume_by_name!(tools, MemoListMemoRelationsInput, relations, both_ends);
+    resume_by_name!(tools, SpaceListSpacesInput, spaces, |one: &Space| one.name.clone(), page_size);
+    let member = |member: &SpaceMember| member.name.clone();
+    resume_by_name!(tools, SpaceListSpaceMembersInput, space_members, member, page_size);
+    let invitation = |invitation: &SpaceInvitation| invitation.name.clone();
+    resume_by_name!(
+        tools,
+        SpaceListSpaceInvitationsInput,
+        space_invitations,
+        invitation,
+        page_size
+    );
+    resume_by_name!(
+        tools,
+        SpaceListUserSpaceInvitationsInput,
+        space_invitations,
+        invitation,
+        page_size
+    );
     tools.wrap(comments).wrap(attachments).wrap(relations);
+}
+
+fn both_ends(relation: &MemoRelation) -> String {
+    let ends = relation.memo.iter().chain(&relation.related_memo);
+    let kind = relation.r#type.as_ref().map(RelationType::as_str);
+    ends.map(|end| id_of(&end.name)).chain(kind).collect::<Vec<_>>().join(".")
 }
 
 /// Every comment on a memo, newest first.
@@ -30,12 +86,8 @@ pub async fn all_comments(cx: &Context, memo: &str) -> Result<Vec<Memo>, Error> 
 
 /// Every file of a memo, in display order.
 pub async fn all_attachments(cx: &Context, memo: &str) -> Result<Vec<Attachment>, Error> {
-    every(|page_token| async move {
-        let input = MemoListMemoAttachmentsInput { memo: memo.to_owned(), page_token };
-        let page = api::memo_list_memo_attachments(cx, input).await?;
-        Ok((page.attachments, page.next_page_token))
-    })
-    .await
+    let input = MemoListMemoAttachmentsInput { memo: memo.to_owned(), page_token: None };
+    Ok(api::memo_list_memo_attachments(cx, input).await?.attachments)
 }
 
 /// Every relation from and to a memo.
@@ -46,12 +98,8 @@ pub async fn all_relations(cx: &Context, memo: &str) -> Result<Vec<MemoRelation>
 
 /// Every reaction to a memo, oldest first.
 pub async fn all_reactions(cx: &Context, memo: &str) -> Result<Vec<Reaction>, Error> {
-    every(|page_token| async move {
-        let input = MemoListMemoReactionsInput { memo: memo.to_owned(), page_token };
-        let page = api::memo_list_memo_reactions(cx, input).await?;
-        Ok((page.reactions, page.next_page_token))
-    })
-    .await
+    let input = MemoListMemoReactionsInput { memo: memo.to_owned(), page_token: None };
+    Ok(api::memo_list_memo_reactions(cx, input).await?.reactions)
 }
 
 /// The items of all pages, given a function from a token to a page and the next token.
@@ -88,7 +136,7 @@ fn keep_page<T: Serialize>(
     items.sort_by_cached_key(|item| place(item).rank());
     let start = cursor.map_or(0, |cursor| cursor.resume_in_whole(items.iter().map(place)));
     items.drain(..start);
-    cut(cx, items, page_size(size), &[], place)
+    cut(cx, items, page_size(size), &[], |item| place(item).to_string())
 }
 
 async fn comments(
@@ -102,7 +150,9 @@ async fn comments(
         let input = MemoListMemoCommentsInput { page_token, page_size, ..input.clone() };
         next.run(&cx, input).await.map(|page| (page.memos, page.next_page_token))
     });
-    let mut memos = of_a_real_memo(&cx, &input.memo, all.await).await?;
+    let all = all.await;
+    check_memo_is_real(&cx, &input.memo, all.as_ref().map(Vec::len)).await?;
+    let mut memos = all?;
     memos.iter_mut().for_each(drop_parent_link);
     let (next_page_token, extra) =
         keep_page(&cx, &mut memos, cursor, input.page_size, |memo| (&memo.name, &memo.create_time));
@@ -130,32 +180,29 @@ async fn attachments(
     Ok(ListAttachmentsResponse { attachments, next_page_token, extra, ..Default::default() })
 }
 
-/// Newer versions page relations, and setting one page of them would drop the rest.
 async fn relations(
     cx: Context,
     input: MemoListMemoRelationsInput,
     next: Next<MemoListMemoRelationsInput>,
 ) -> Result<ListMemoRelationsResponse, Error> {
-    let all = every(|page_token| async {
-        let input = MemoListMemoRelationsInput { page_token, ..input.clone() };
-        next.run(&cx, input).await.map(|page| (page.relations, page.next_page_token))
-    });
-    let relations = of_a_real_memo(&cx, &input.memo, all.await).await?;
-    Ok(ListMemoRelationsResponse { relations, ..Default::default() })
+    let memo = input.memo.clone();
+    let page = next.run(&cx, input).await;
+    check_memo_is_real(&cx, &memo, page.as_ref().map(|page| page.relations.len())).await?;
+    page
 }
 
 /// For a memo that is missing or hidden, some versions fail with 500 and others list nothing.
-async fn of_a_real_memo<T>(
+async fn check_memo_is_real(
     cx: &Context,
     memo: &str,
-    listing: Result<Vec<T>, Error>,
-) -> Result<Vec<T>, Error> {
-    let is_in_doubt = match &listing {
-        Ok(items) => items.is_empty(),
+    listed: Result<usize, &Error>,
+) -> Result<(), Error> {
+    let is_in_doubt = match listed {
+        Ok(count) => count == 0,
         Err(error) => error.status() == Some(StatusCode::INTERNAL_SERVER_ERROR),
     };
     if is_in_doubt {
         read_memo(cx, memo).await?;
     }
-    listing
+    Ok(())
 }

@@ -5,6 +5,7 @@
 mod attachments;
 mod comments;
 mod create;
+mod delete;
 mod identity;
 mod listings;
 mod locks;
@@ -14,6 +15,8 @@ mod paging;
 mod reactions;
 mod relations;
 mod spaces;
+mod threads;
+mod update;
 
 use memos_mcp_tools::Tools;
 
@@ -34,10 +37,12 @@ pub fn add(tools: &mut Tools) {
     attachments::add(tools);
     comments::add(tools);
     create::add(tools);
+    delete::add(tools);
     listings::add(tools);
     memos::add(tools);
     paging::add(tools);
     reactions::add(tools);
     relations::add(tools);
     spaces::add(tools);
+    update::add(tools);
 }

@@ -1,5 +1,6 @@
 //! References. Memos replaces them all at once, and older versions erase before they check.
 
+use http::StatusCode;
 use memos_mcp_tools::{Context, Empty, Error, Next, Tools};
 
 use super::{memo_name, memos::claim, read_for_change, read_memo};
@@ -66,9 +67,49 @@ async fn set(
         return Ok(Empty::default());
     }
     check_targets(&cx, &added).await?;
-    let mut checked = request(name, wanted);
+    let mut checked = request(name.clone(), wanted.clone());
     checked.body.name = input.body.name;
-    next.run(&cx, checked).await
+    match next.run(&cx, checked).await {
+        Err(error) if error.status() == Some(StatusCode::INTERNAL_SERVER_ERROR) => {
+            let kept = restore(&cx, &next, &name, &wanted).await.map_err(|_| {
+                error.advise(format!(
+                    "{name} may have lost references. Set them again; they were to be: {}.",
+                    wanted.join(", ")
+                ))
+            })?;
+            match added.iter().find(|target| !kept.contains(target)) {
+                Some(gone) => Err(Error::from_status(StatusCode::NOT_FOUND, gone)
+                    .advise("It was deleted during this call. The other references are set.")),
+                None => Ok(Empty::default()),
+            }
+        }
+        result => result,
+    }
+}
+
+/// Sets the targets that still exist, after one was deleted between our check and the write,
+/// which leaves the memo with only some of its references.
+async fn restore(
+    cx: &Context,
+    next: &Next<MemoSetMemoRelationsInput>,
+    name: &str,
+    wanted: &[String],
+) -> Result<Vec<String>, Error> {
+    let set = |targets: &[String]| next.run(cx, request(name.to_owned(), targets.to_vec()));
+    let (mut kept, mut unreadable) = (Vec::new(), Vec::new());
+    for target in wanted {
+        let is_readable = read_memo(cx, target).await.is_ok();
+        (if is_readable { &mut kept } else { &mut unreadable }).push(target.clone());
+    }
+    // Another person's archived memo reads as missing too, and only a write tells them apart.
+    for target in unreadable {
+        kept.push(target);
+        if set(&kept).await.is_err() {
+            kept.pop();
+        }
+    }
+    set(&kept).await?;
+    Ok(kept)
 }
 
 fn wanted_targets(

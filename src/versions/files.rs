@@ -18,13 +18,14 @@ pub enum Part {
     Bytes(Range<usize>),
 }
 
-pub(super) fn file_path(attachment: &Attachment) -> String {
+pub(super) fn file_path(attachment: &Attachment, filename: &str) -> String {
     let id = attachment.name.rsplit('/').next().unwrap_or_default();
-    format!("/file/attachments/{}/{}", segment(id), segment(&attachment.filename))
+    format!("/file/attachments/{}/{}", segment(id), segment(filename))
 }
 
 pub async fn download(cx: &Context, attachment: &Attachment, part: Part) -> Result<Media, Error> {
-    let path = file_path(attachment);
+    // Memos ignores the name, and some versions fail on one with `%`.
+    let path = file_path(attachment, "file");
     let range = match part {
         Part::Thumbnail => {
             return Media::from_reply(cx.fetch(get(&format!("{path}?thumbnail=true"))?).await?);

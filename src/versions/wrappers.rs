@@ -3,7 +3,7 @@
 use memos_mcp_tools::{Context, Error, Next, Nullable, Tools};
 
 use super::{
-    all_of, comments_are_memos, detector,
+    Dialect, all_of, comments_are_memos, detector,
     message::{read_json, segment},
     quote, release, with_dialect,
 };
@@ -58,7 +58,9 @@ async fn update_memo(
         // The memo is in no Space already, and this version would refuse the key.
         body.space = Nullable::Absent;
     }
-    next.run(&cx, input).await
+    let memo = next.run(&cx, input).await?;
+    // The change is made, so failing to complete its reply must not fail the call.
+    Ok(with_all_files(&cx, memo.clone()).await.unwrap_or(memo))
 }
 
 async fn require_spaces(cx: &Context) -> Result<(), Error> {
@@ -70,26 +72,38 @@ async fn require_spaces(cx: &Context) -> Result<(), Error> {
     if release.has_spaces { Ok(()) } else { Err(release.no_spaces()) }
 }
 
-/// A listing has all of a memo's files on every version, so a cut list is completed from one.
 async fn get_memo(
     cx: Context,
     input: MemoGetMemoInput,
     next: Next<MemoGetMemoInput>,
 ) -> Result<Memo, Error> {
-    let mut memo = next.run(&cx, input).await?;
+    with_all_files(&cx, next.run(&cx, input).await?).await
+}
+
+/// A listing has all of a memo's files on every version, so a cut list is completed from one.
+async fn with_all_files(cx: &Context, mut memo: Memo) -> Result<Memo, Error> {
     if memo.attachments.len() != SILENT_FILE_LIMIT {
         return Ok(memo);
     }
-    let created = guards::seconds(&memo.create_time);
-    let (cx, state) = (&cx, &memo.state);
-    let same_second = with_dialect(cx, |dialect| {
-        let filter = Some(format!("created_ts == {}", dialect.time(created)));
-        let page_size = Some(guards::MAX_PAGE_SIZE);
-        let input =
-            MemoListMemosInput { filter, page_size, state: state.clone(), ..Default::default() };
-        api::memo_list_memos(cx, input)
-    });
-    if let Some(listed) = same_second.await?.memos.into_iter().find(|one| one.name == memo.name) {
+    let listed = if memo.parent.is_empty() {
+        let (created, state) = (guards::seconds(&memo.create_time), &memo.state);
+        let same_second = |dialect: Dialect| {
+            guards::every(move |page_token| async move {
+                let input = MemoListMemosInput {
+                    filter: Some(format!("created_ts == {}", dialect.time(created))),
+                    page_size: Some(guards::MAX_PAGE_SIZE),
+                    page_token,
+                    state: state.clone(),
+                    ..Default::default()
+                };
+                api::memo_list_memos(cx, input).await.map(|page| (page.memos, page.next_page_token))
+            })
+        };
+        with_dialect(cx, same_second).await?
+    } else {
+        guards::all_comments(cx, &memo.parent).await?
+    };
+    if let Some(listed) = listed.into_iter().find(|one| one.name == memo.name) {
         memo.attachments = listed.attachments;
     }
     Ok(memo)

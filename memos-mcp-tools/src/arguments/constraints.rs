@@ -1,6 +1,6 @@
 //! The rules beyond a value's type: choices, bounds, formats and patterns.
 
-use std::{cmp::Ordering, sync::LazyLock};
+use std::{cmp::Ordering, collections::HashSet, sync::LazyLock};
 
 use serde_json::Value;
 
@@ -51,6 +51,12 @@ pub(super) fn broken(shape: &Shape, value: &Value) -> Option<String> {
         }
         if let Some(pattern) = shape.pattern.as_ref().filter(|pattern| pattern.refuses(text)) {
             return Some(format!("{} does not match {}", got(), excerpt(&pattern.source, 200)));
+        }
+    }
+    if let Some(items) = value.as_array().filter(|_| shape.unique) {
+        let mut seen = HashSet::new();
+        if let Some(repeated) = items.iter().find(|item| !seen.insert(*item)) {
+            return Some(format!("has {} twice.", excerpt(&repeated.to_string(), 60)));
         }
     }
     shape.bounds.iter().find_map(|(keyword, bound)| out_of_bounds(keyword, bound, value))

@@ -28,6 +28,8 @@ pub(crate) struct Shape {
     /// The Rust type is an `Option`.
     pub optional: bool,
     pub unlisted: bool,
+    /// No item of this list may repeat.
+    pub unique: bool,
     pub format: Option<String>,
     pub pattern: Option<Pattern>,
     /// What the API uses when it is absent. It is described, never sent.

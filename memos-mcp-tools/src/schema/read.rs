@@ -42,6 +42,7 @@ fn shape(schema: &Value) -> Shape {
     };
     shape.default = schema.get("default").filter(is_telling).cloned().or(shape.default);
     shape.nullable |= schema[NULLABLE] == true;
+    shape.unique |= schema["uniqueItems"] == true;
     shape.unlisted |= schema[UNLISTED] == true;
     for key in BOUNDS.into_iter().filter(|key| schema[key].is_number()) {
         shape.bounds.insert(key.to_owned(), schema[key].clone());

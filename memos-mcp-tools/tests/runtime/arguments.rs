@@ -33,6 +33,7 @@ async fn an_error_names_the_path_and_what_was_expected() {
         (json!({"label": "x"}), "`label`: unknown here. Put it inside `tree`."),
         (json!({"text": 5}), "`text`: expected a string, got 5."),
         (json!({"text": "a", "flag": "yes"}), r#"`flag`: expected a boolean, got "yes"."#),
+        (json!({"set": [1, "1"]}), "`set`: has 1 twice."),
         (json!({"count": 1.5}), "`count`: expected an integer, got 1.5."),
         (json!({"count": 101}), "`count`: expected at most 100, got 101."),
         (json!({"colour": "red"}), r#"`colour`: "red" is not allowed. Did you mean `RED`?"#),

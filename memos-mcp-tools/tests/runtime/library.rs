@@ -127,6 +127,8 @@ pub struct Everything {
     pub either: Option<Either>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub scores: Option<BTreeMap<String, f64>>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub set: Option<std::collections::BTreeSet<u8>>,
 }
 
 #[derive(Serialize, Deserialize, JsonSchema)]

@@ -5,6 +5,7 @@ mod order;
 
 use std::collections::HashSet;
 
+use jiff::fmt::temporal::Pieces;
 use memos_mcp_tools::{CUT_NOTICE, Context, Error, Extra, NOTICE_KEY, Next, Tools};
 use serde::Serialize;
 
@@ -28,9 +29,16 @@ pub(super) fn add(tools: &mut Tools) {
     });
 }
 
-/// The seconds since 1970 of one of Memos' times.
+/// The seconds since 1970 of an RFC 3339 time.
 pub fn seconds(time: &str) -> i64 {
-    time.parse::<jiff::Timestamp>().map_or(0, |time| time.as_second())
+    // A `Timestamp` ends a day before the year 9999 does, which people use for "never".
+    let read = || {
+        let pieces = Pieces::parse(time).ok()?;
+        let civil = pieces.date().to_datetime(pieces.time()?);
+        let since = civil.duration_since(jiff::civil::date(1970, 1, 1).into()).as_secs();
+        Some(since - i64::from(pieces.to_numeric_offset()?.seconds()))
+    };
+    read().unwrap_or_default()
 }
 
 /// The page token that resumes a listing of memos at this one.
@@ -51,7 +59,7 @@ pub(super) fn cut<T: Serialize>(
     items: &mut Vec<T>,
     size: usize,
     fields: &[String],
-    place: impl Fn(&T) -> Cursor,
+    token_at: impl Fn(&T) -> String,
 ) -> (String, Extra) {
     let page = &items[..size.min(items.len())];
     let kept = cx.fit(page, fields);
@@ -59,7 +67,7 @@ pub(super) fn cut<T: Serialize>(
     if kept < page.len() {
         extra.insert(NOTICE_KEY.to_owned(), CUT_NOTICE.into());
     }
-    let token = items.get(kept).map(|first| place(first).to_string()).unwrap_or_default();
+    let token = items.get(kept).map(token_at).unwrap_or_default();
     items.truncate(kept);
     (token, extra)
 }
@@ -80,7 +88,8 @@ async fn list(
     let walk = Walk { cx, input, next, dialect, order };
     // One more than the page, since the token names the first memo that is not returned.
     let mut memos = walk.read(cursor.as_ref(), size + 1).await?;
-    let (next_page_token, extra) = cut(cx, &mut memos, size, fields, |memo| order.place(memo));
+    let (next_page_token, extra) =
+        cut(cx, &mut memos, size, fields, |memo| order.place(memo).to_string());
     Ok(ListMemosResponse { memos, next_page_token, extra })
 }
 
