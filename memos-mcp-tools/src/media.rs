@@ -67,6 +67,31 @@ impl ToolOutput for Media {
     }
 }
 
+/// A reply that its document does not describe. It is shown as [`Media`] is, but a web page is
+/// an error, since that comes from a proxy or a wrong URL.
+#[derive(Debug, Clone, Default, PartialEq, Eq)]
+pub struct Undescribed(pub Media);
+
+impl FromReply for Undescribed {
+    fn from_reply(reply: Response<Bytes>) -> Result<Self, Error> {
+        let media = Media::from_reply(reply.clone())?;
+        if media.media_type == "text/html" {
+            Empty::from_reply(reply)?;
+        }
+        Ok(Self(media))
+    }
+}
+
+impl ToolOutput for Undescribed {
+    fn schema() -> Option<Schema> {
+        None
+    }
+
+    fn into_outcome(self, max_bytes: Option<usize>) -> Outcome {
+        self.0.into_outcome(max_bytes)
+    }
+}
+
 fn is_text(media_type: &str) -> bool {
     media_type.is_empty()
         || media_type.starts_with("text/")

@@ -45,6 +45,8 @@ pub enum Reply {
     },
     /// Text or bytes, at least sometimes.
     Media,
+    /// Something that the document does not describe.
+    Undescribed,
 }
 
 /// A media type without its parameters, in lower case.
@@ -183,6 +185,9 @@ impl<'d> Api<'d> {
         let accept = accepted.into_iter().collect::<Vec<_>>().join(", ");
         if has_media {
             Ok((Reply::Media, accept))
+        } else if schemas.iter().any(|id| matches!(self.schemas.get(*id).shape, Shape::Any)) {
+            // Frameworks write JSON of any shape for a handler whose reply they cannot see.
+            Ok((Reply::Undescribed, JSON_OR_ANY.into()))
         } else if !schemas.is_empty() {
             Ok((Reply::Json { schema: self.schemas.either(&schemas), may_be_empty }, accept))
         } else if has_stream {

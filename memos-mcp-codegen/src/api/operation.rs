@@ -201,7 +201,7 @@ impl<'d> Api<'d> {
         let (reply, accept) = match (heading.method, reply) {
             ("head", _) => (Reply::Nothing, accept),
             // A read has a result, whether or not the document describes it.
-            ("get", Reply::Nothing) => (Reply::Media, content::JSON_OR_ANY.into()),
+            ("get", Reply::Nothing) => (Reply::Undescribed, content::JSON_OR_ANY.into()),
             _ => (reply, accept),
         };
         Ok(Operation { parameters, body, reply, accept, security })

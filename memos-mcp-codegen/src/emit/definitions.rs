@@ -28,6 +28,7 @@ impl<'m> Emitter<'m> {
             Type::Value | Type::Flawed(_) => quote!(support::Value),
             Type::Empty => quote!(rt::Empty),
             Type::Media => quote!(rt::Media),
+            Type::Undescribed => quote!(support::Undescribed),
             Type::Omitted => quote!(support::Omitted),
             Type::Extra => quote!(support::Extra),
             Type::Named(id) => {

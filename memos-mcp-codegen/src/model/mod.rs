@@ -104,6 +104,6 @@ impl Model<'_> {
     pub fn untyped_places(&self) -> usize {
         let fields = self.reached.iter().flat_map(|id| self.definitions[id.0].fields());
         let types = fields.map(|field| &field.ty).chain(self.tools.iter().map(|tool| &tool.output));
-        types.filter(|ty| matches!(ty.leaf(), Type::Value)).count()
+        types.filter(|ty| matches!(ty.leaf(), Type::Value | Type::Undescribed)).count()
     }
 }

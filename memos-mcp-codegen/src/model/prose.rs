@@ -63,12 +63,25 @@ pub fn known_values(schema: &Schema) -> Option<String> {
 pub fn forms<'d>(schemas: &mut Schemas<'d>, object: &Object<'d>) -> Option<String> {
     let forms: IndexSet<_> =
         object.variants.iter().map(|variant| form(schemas, object, variant)).collect();
-    let listed = forms.iter().map(String::as_str).collect::<Vec<_>>().join(" | ");
-    (forms.len() > 1)
-        .then(|| format!("Give one form (? is optional): {}", shorten(&tidy(&listed), MAX_FORMS)))
+    let list = |is_shown: fn(&&str) -> bool| {
+        let braced = |fields: &Vec<String>| {
+            let shown: Vec<_> = fields.iter().map(String::as_str).filter(is_shown).collect();
+            format!("{{{}}}", shown.join(", "))
+        };
+        tidy(&forms.iter().map(braced).collect::<Vec<_>>().join(" | "))
+    };
+    let whole = list(|_| true);
+    (forms.len() > 1).then(|| match whole.len() {
+        ..=MAX_FORMS => format!("Give one form (? is optional): {whole}"),
+        _ => {
+            let required = shorten(&list(|field| !field.ends_with('?')), MAX_FORMS);
+            format!("Give one form (only required fields are shown): {required}")
+        }
+    })
 }
 
-fn form<'d>(schemas: &mut Schemas<'d>, object: &Object<'d>, variant: &Variant<'d>) -> String {
+/// What sets one branch apart: its tags, and its fields, of which the optional ones end in `?`.
+fn form<'d>(schemas: &mut Schemas<'d>, object: &Object<'d>, variant: &Variant<'d>) -> Vec<String> {
     let is_everywhere = |name| object.variants.iter().all(|v| v.properties.contains_key(name));
     let (mut tags, mut fields) = (Vec::new(), Vec::new());
     for (name, id) in &variant.properties {
@@ -90,5 +103,5 @@ fn form<'d>(schemas: &mut Schemas<'d>, object: &Object<'d>, variant: &Variant<'d
     }
     let undeclared = variant.required.iter().filter(|name| !variant.properties.contains_key(*name));
     tags.extend(undeclared.map(|name| (*name).to_owned()).chain(fields));
-    format!("{{{}}}", tags.join(", "))
+    tags
 }

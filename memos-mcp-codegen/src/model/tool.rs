@@ -66,6 +66,7 @@ impl<'a, 'd> Lowering<'a, 'd> {
                 self.output(tool, reply, &[])
             }
             (Reply::Media, None) => Type::Media,
+            (Reply::Undescribed, None) => Type::Undescribed,
             (Reply::Json { schema, may_be_empty }, None) => {
                 let ty = self.lower(schema, Site::new(Side::Reply, name.clone(), name)).ty;
                 let may_be_null = self.api.schemas.get(schema).notes.nullable || may_be_empty;

@@ -37,6 +37,7 @@ pub enum Type {
     Value,
     Empty,
     Media,
+    Undescribed,
     /// A reply's field that is read and dropped.
     Omitted,
     /// The fields of a reply that its type does not name.

@@ -59,3 +59,22 @@ fn bytes_over_the_budget_are_described() {
     let text = block("application/zip", &[0xff; 30_000]).unwrap()["text"].to_string();
     assert!(text.contains("30000 bytes of application/zip, over the limit"), "{text}");
 }
+
+#[test]
+fn an_undescribed_reply_may_be_anything_but_a_web_page() {
+    let export = |media_type, reply: &'static str| {
+        Call { status: 200, media_type, reply: reply.into(), ..call(tools, "export") }
+            .run(json!({}))
+            .0
+    };
+    assert_eq!(export("application/json", "[1]"), Outcome::Json(r#"{"result":[1]}"#.into()));
+    assert_eq!(
+        json!(export("text/csv", "a,b").into_result().content),
+        json!([{"type": "text", "text": "a,b"}])
+    );
+    let page = export("text/html", "<html>Sign in</html>");
+    assert!(
+        matches!(&page, Outcome::Failure(error) if error.to_string().contains("web page")),
+        "{page:?}"
+    );
+}

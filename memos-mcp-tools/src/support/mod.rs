@@ -18,6 +18,7 @@ pub use serde_json::Value;
 pub use self::attributes::{is_unset, keywords, or_default, unlisted, write_or};
 #[doc(hidden)]
 pub use self::words::{read_word, words_schema};
+pub use crate::media::Undescribed;
 
 /// The schema keyword, `true`, of a field where null is a value and does not mean absent.
 pub const NULLABLE: &str = "x-nullable";

@@ -16,6 +16,7 @@ mod generated_tools {
         tools.operation::<SaveInput>();
         tools.operation::<ListInput>();
         tools.operation::<CoverInput>();
+        tools.operation::<ExportInput>();
         tools
     }
 
@@ -131,6 +132,33 @@ mod generated_tools {
     }
     /// GET /cover
     pub async fn cover(cx: &rt::Context, input: CoverInput) -> Result<rt::Media, rt::Error> {
+        cx.call(input).await
+    }
+
+    #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+    #[serde(crate = "rt::serde", deny_unknown_fields)]
+    #[schemars(crate = "rt::schemars")]
+    pub struct ExportInput {}
+    impl rt::Operation for ExportInput {
+        type Output = support::Undescribed;
+        const INFO: rt::ToolInfo = rt::ToolInfo {
+            name: "export",
+            title: "Export",
+            description: "GET /export",
+            toolset: "api",
+            hints: rt::Hints::READ,
+        };
+        const ENDPOINT: endpoint::Endpoint = endpoint::Endpoint {
+            accept: "application/json, */*;q=0.5",
+            security: SECURITY_1,
+            ..endpoint::Endpoint::new("GET", "/export")
+        };
+    }
+    /// GET /export
+    pub async fn export(
+        cx: &rt::Context,
+        input: ExportInput,
+    ) -> Result<support::Undescribed, rt::Error> {
         cx.call(input).await
     }
 

@@ -29,6 +29,10 @@ paths:
       operationId: cover
       security: []
       responses: {'200': {description: A cover, content: {image/png: {}, text/plain: {}}}}
+  /export:
+    get:
+      operationId: export
+      responses: {'200': {description: Not described, content: {application/json: {schema: {}}}}}
   /events:
     get:
       operationId: events

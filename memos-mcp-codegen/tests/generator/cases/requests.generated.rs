@@ -62,7 +62,7 @@ mod generated_tools {
         pub filter: Option<String>,
     }
     impl rt::Operation for QueryInput {
-        type Output = rt::Media;
+        type Output = support::Undescribed;
         const INFO: rt::ToolInfo = rt::ToolInfo {
             name: "query",
             title: "Query",
@@ -94,7 +94,10 @@ mod generated_tools {
         };
     }
     /// GET /query
-    pub async fn query(cx: &rt::Context, input: QueryInput) -> Result<rt::Media, rt::Error> {
+    pub async fn query(
+        cx: &rt::Context,
+        input: QueryInput,
+    ) -> Result<support::Undescribed, rt::Error> {
         cx.call(input).await
     }
 
