@@ -2,18 +2,19 @@
 //!
 //! Memory is read from `/proc`, so this runs on Linux.
 
-mod caller;
 mod cases;
 mod soak;
 
 use std::{path::PathBuf, time::Duration};
 
-use anyhow::{Context, Result, bail};
+use anyhow::{Context, Result, bail, ensure};
 use clap::ValueEnum;
+use serde_json::{Value, json};
 use tokio::time::{sleep, timeout};
 
-use self::caller::Caller;
 use crate::{
+    bench::meter::peak_mib,
+    client::{self, Client},
     instance::real::{self, RealMemos},
     served::Served,
     workspace,
@@ -53,7 +54,7 @@ enum Case {
 struct Bench<'a> {
     memos: &'a RealMemos,
     served: Served,
-    ana: Caller,
+    ana: Client,
 }
 
 pub fn run(Args { binary, minutes, cases }: Args) -> Result<()> {
@@ -69,7 +70,7 @@ pub fn run(Args { binary, minutes, cases }: Args) -> Result<()> {
             let sessions = matches!(case, Case::Soak).then_some("--sessions");
             let flags = [&["--url", &memos.url], sessions.as_slice()].concat();
             let served = Served::start(&binary, &flags)?;
-            let ana = Caller::new(&served.url, &memos.ana.token);
+            let ana = Client::http(&served.url, &memos.ana.token)?;
             let bench = Bench { memos: &memos, served, ana };
             let report = async {
                 match case {
@@ -85,7 +86,7 @@ pub fn run(Args { binary, minutes, cases }: Args) -> Result<()> {
                 over = watch_memory(bench.served.pid()) => over,
             };
             let report = report.with_context(|| format!("{case:?}"))?;
-            bench.ana.get_memo(0).await.context("the call after it")?;
+            get_memo(&bench.ana, 0).await.context("the call after it")?;
             println!("{case:?}: {report}; peak {:.0} MiB", peak_mib(bench.served.pid())?);
         }
         Ok(())
@@ -99,13 +100,15 @@ async fn watch_memory(pid: u32) -> Result<String> {
     bail!("the server took over {MEMORY_CAP_MIB} MiB")
 }
 
-fn peak_mib(pid: u32) -> Result<f64> {
-    status_mib(pid, "VmHWM:")
+/// The object that a tool returns.
+async fn call(client: &Client, tool: &str, arguments: Value) -> Result<Value> {
+    let mut result = client.request("tools/call", &client::call(tool, arguments)).await?;
+    Ok(result["structuredContent"].take())
 }
 
-fn status_mib(pid: u32, field: &str) -> Result<f64> {
-    let status = std::fs::read_to_string(format!("/proc/{pid}/status"))?;
-    let value = status.lines().find_map(|line| line.strip_prefix(field));
-    let kib = value.context("the process has ended")?.trim_end_matches("kB").trim();
-    Ok(kib.parse::<f64>()? / 1024.0)
+async fn get_memo(client: &Client, number: usize) -> Result<()> {
+    let name = format!("memos/m{number}");
+    let memo = call(client, "memo_get_memo", json!({"memo": name})).await?;
+    ensure!(memo["name"] == name, "asked for {name} and got {memo}");
+    Ok(())
 }

@@ -12,17 +12,18 @@ use tokio::{
     time::timeout,
 };
 
-use super::{Bench, Caller, MEMOS, peak_mib};
+use super::{Bench, MEMOS, call, get_memo};
+use crate::{bench::meter::peak_mib, client::Client};
 
 pub async fn crowd(Bench { memos, served, .. }: &Bench<'_>) -> Result<String> {
     let (start, mut callers) = (Instant::now(), JoinSet::new());
     for seed in 0..512 {
-        let caller = Caller::new(&served.url, &memos.ana.token);
+        let caller = Client::http(&served.url, &memos.ana.token)?;
         callers.spawn(async move {
             let (mut random, mut waits) = (fastrand::Rng::with_seed(seed), Vec::new());
             while start.elapsed() < Duration::from_secs(10) {
                 let sent = Instant::now();
-                caller.get_memo(random.usize(..MEMOS)).await?;
+                get_memo(&caller, random.usize(..MEMOS)).await?;
                 waits.push(sent.elapsed());
             }
             anyhow::Ok(waits)
@@ -68,7 +69,7 @@ pub async fn oversize(bench: &Bench<'_>) -> Result<String> {
 pub async fn upload(Bench { ana, .. }: &Bench<'_>) -> Result<String> {
     const BYTES: usize = 30 << 20;
     let body = json!({"filename": "large.bin", "content": BASE64_STANDARD.encode(vec![7; BYTES])});
-    let file = ana.call("attachment_create_attachment", json!({"body": body})).await?;
+    let file = call(ana, "attachment_create_attachment", json!({"body": body})).await?;
     ensure!(file["size"].as_str() == Some(&BYTES.to_string()), "{file}");
     Ok(format!("{} MiB stored", BYTES >> 20))
 }
@@ -80,7 +81,7 @@ pub async fn half_sent(bench: &Bench<'_>) -> Result<String> {
         readers.spawn(async move { stream.read_to_end(&mut Vec::new()).await });
     }
     let sent = Instant::now();
-    bench.ana.get_memo(0).await?;
+    get_memo(&bench.ana, 0).await?;
     let meanwhile = sent.elapsed();
     timeout(Duration::from_secs(30), readers.join_all()).await?;
     Ok(format!("all closed in {:.0?}, and a call meanwhile took {meanwhile:.0?}", start.elapsed()))
