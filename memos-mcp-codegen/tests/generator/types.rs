@@ -128,6 +128,7 @@ fn read_only_fields_are_not_arguments_and_write_only_ones_are_not_results() {
 
 #[test]
 fn numbers_keep_their_spelling() {
+    assert_eq!(fields()["ratio"], json!({"type": "number"}));
     assert_round_trip(json!({"ratio": 3}));
     assert_round_trip(json!({"ratio": 0.5}));
     let wire = call(tools, "echo").wire(json!({"body": {"count": u64::MAX}}));

@@ -154,6 +154,7 @@ pub type Object = serde_json::Map<String, Value>;
 /// A number that is written as it was read: `3` does not become `3.0`.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(transparent)]
+#[schemars(description = "")]
 pub struct Number(pub serde_json::Number);
 
 impl Default for Number {
