@@ -58,6 +58,14 @@ pub fn show(store: &Store, memo: &Memo, call: &Call) -> Value {
     shown
 }
 
+pub fn get(store: &Store, call: &Call, id: &str) -> Reply {
+    let memo = store.readable(id, call.user)?;
+    if let Some(parent) = memo.parent.as_ref().filter(|_| (V0_29..V0_31).contains(&store.release)) {
+        store.readable(parent, call.user)?;
+    }
+    Ok(show(store, memo, call))
+}
+
 pub fn snippet(memo: &Memo) -> String {
     memo.content.chars().take(64).collect()
 }

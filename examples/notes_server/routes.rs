@@ -66,7 +66,7 @@ fn api(store: &mut Store, call: &Call, method: &str, path: &[&str]) -> Reply {
         ("GET", ["auth", "me"]) => Ok(json!({"user": user(call.signed_in()?)})),
         ("GET", ["memos"]) => listing::memos(store, call),
         ("POST", ["memos"]) => store.write(|store| memos::create(store, call)),
-        ("GET", ["memos", id]) => Ok(memos::show(store, store.readable(id, call.user)?, call)),
+        ("GET", ["memos", id]) => memos::get(store, call, id),
         ("PATCH", ["memos", id]) => store.write(|store| memos::update(store, call, id)),
         ("DELETE", ["memos", id]) => memos::delete(store, call, id),
         ("GET", ["memos", id, "comments"]) if release < V26_11_2 => {

@@ -6,7 +6,9 @@ use axum::Json;
 use axum::http::{StatusCode, header};
 use axum::response::{IntoResponse, Response};
 use base64::prelude::{BASE64_STANDARD, Engine};
-use jiff::Timestamp;
+use jiff::civil::DateTime;
+use jiff::fmt::temporal::Pieces;
+use jiff::{SignedDuration, Timestamp};
 use serde_json::{Value, json};
 
 pub type Reply<T = Value> = Result<T, Fault>;
@@ -124,17 +126,21 @@ pub fn now() -> i64 {
     Timestamp::now().as_second()
 }
 
+/// Times are civil ones in UTC, because a `Timestamp` stops short of the end of the year 9999.
+const EPOCH: DateTime = DateTime::constant(1970, 1, 1, 0, 0, 0, 0);
+
 pub fn read_time(value: &Value) -> Reply<Option<i64>> {
     let parse = |time: &str| {
-        time.parse()
-            .map(Timestamp::as_second)
-            .map_err(|_| Fault::invalid("invalid google.protobuf.Timestamp value"))
+        let pieces = Pieces::parse(time).ok()?;
+        let local = pieces.date().to_datetime(pieces.time()?).duration_since(EPOCH).as_secs();
+        Some(local - i64::from(pieces.to_numeric_offset()?.seconds()))
     };
-    value.as_str().map(parse).transpose()
+    let invalid = || Fault::invalid("invalid google.protobuf.Timestamp value");
+    value.as_str().map(|time| parse(time).ok_or_else(invalid)).transpose()
 }
 
 pub fn write_time(second: i64) -> String {
-    Timestamp::from_second(second).unwrap_or_default().to_string()
+    format!("{}Z", EPOCH.saturating_add(SignedDuration::from_secs(second)))
 }
 
 pub struct Fault {

@@ -3,7 +3,7 @@
 use serde_json::{Value, json};
 
 use crate::scene::{names, pages, scenario, scenario_with};
-use crate::support::Memos;
+use crate::support::{Memos, Release, each};
 
 /// Asserts that `cut` has the items of `whole`, in pages that fit and say that they were cut.
 fn assert_same_items(cut: &[Value], whole: &[Value], key: &str, budget: usize) {
@@ -105,6 +105,50 @@ async fn chosen_fields_are_all_that_comes_back_and_paging_still_works() {
             (0..30).rev().map(|n| json!({"tags": [format!("t{n}")]})).collect::<Vec<_>>()
         );
         assert!(listed.len() < 10, "the budget counts only the chosen fields");
+    })
+    .await;
+}
+
+#[tokio::test]
+async fn removing_what_was_returned_skips_nothing_in_any_listing() {
+    scenario_with(&["--max-result-bytes", "700"], async |memos, tools| {
+        let ana = &memos.ana;
+        ana.memo("abc", "x").await;
+        let ids: Vec<_> = (10..22).map(|n| format!("m{n}")).collect();
+        for id in &ids {
+            ana.memo(id, "x").await;
+            ana.file(id, "f.txt", b"x", Some("abc")).await;
+            ana.post(
+                "memos/abc/reactions",
+                json!({"reaction": {"contentId": "memos/abc", "reactionType": id}}),
+            )
+            .await;
+        }
+        ana.refer("abc", &ids.iter().map(String::as_str).collect::<Vec<_>>()).await;
+        let of_abc = json!({"memo": "abc"});
+        let mut listings = vec![
+            ("memo_list_memo_attachments", of_abc.clone(), "attachments", "/name"),
+            ("memo_list_memo_reactions", of_abc.clone(), "reactions", "/name"),
+            ("memo_list_memo_relations", of_abc, "relations", "/relatedMemo/name"),
+        ];
+        if memos.release >= Release::V0_31 {
+            for id in &ids {
+                ana.post(&format!("spaces?spaceId={id}"), json!({"title": id})).await;
+            }
+            listings.push(("space_list_spaces", json!({"pageSize": 5}), "spaces", "/name"));
+        }
+        for (tool, mut arguments, key, pointer) in listings {
+            let mut sizes = Vec::new();
+            while sizes.is_empty() || !arguments["pageToken"].is_null() {
+                let page = tools.ok(tool, arguments.clone()).await;
+                for name in each(&page[key], pointer) {
+                    ana.delete(name).await;
+                }
+                sizes.push(each(&page[key], pointer).len());
+                arguments["pageToken"] = page["nextPageToken"].clone();
+            }
+            assert!(sizes.len() > 1 && sizes.iter().sum::<usize>() == 12, "{tool}: {sizes:?}");
+        }
     })
     .await;
 }

@@ -178,3 +178,38 @@ async fn a_memo_with_more_than_a_hundred_files() {
     tools.ok("memo_set_memo_attachments", json!({"memo": "abc", "body": files_body(&ids)})).await;
     assert_eq!(names(&memos.ana.memos("").await[0]["attachments"]).len(), 103);
 }
+
+#[tokio::test]
+async fn a_comment_with_more_than_a_hundred_files() {
+    let memos = Memos::start().await;
+    let tools = memos.tools().await;
+    memos.ana.memo("abc", "x").await;
+    memos.comment(&memos.ana, "abc", "c", "x").await;
+    for n in 0..103 {
+        memos.ana.file(&format!("f{n}"), "f.txt", b"x", Some("c")).await;
+    }
+    let updated =
+        tools.ok("memo_update_memo", json!({"memo": "c", "body": {"content": "y"}})).await;
+    for memo in [updated, tools.ok("memo_get_memo", json!({"memo": "c"})).await] {
+        assert_eq!(names(&memo["attachments"]).len(), 103);
+    }
+}
+
+#[tokio::test]
+async fn a_file_is_read_whatever_its_name() {
+    scenario(async |memos, tools| {
+        for (n, filename) in ["50% off.txt", "a%2Fb?c#d.txt", "日記 +1.txt"].into_iter().enumerate()
+        {
+            memos.ana.file(&format!("f{n}"), filename, b"hello", None).await;
+            let read = tools
+                .raw("read_attachment", json!({"name": format!("attachments/f{n}")}))
+                .await
+                .unwrap();
+            assert!(
+                read.is_error != Some(true) && format!("{read:?}").contains("hello"),
+                "{read:?}"
+            );
+        }
+    })
+    .await;
+}

@@ -12,6 +12,8 @@ mod every_tool;
 mod faults;
 mod filters;
 mod ids;
+mod interruptions;
+mod line;
 mod links;
 mod losses;
 mod ownership;
@@ -22,6 +24,7 @@ mod scene;
 mod spaces;
 #[path = "../support/mod.rs"]
 mod support;
+mod threads;
 mod tokens;
 mod updating;
 mod versions;

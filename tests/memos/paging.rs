@@ -7,7 +7,7 @@ use jiff::Timestamp;
 use serde_json::{Value, json};
 
 use crate::scene::{OLD, all, names, scenario};
-use crate::support::{Memos, Release, assert_mentions};
+use crate::support::{Memos, Release, assert_mentions, each};
 
 #[tokio::test]
 async fn archiving_each_page_hides_nothing() {
@@ -98,6 +98,26 @@ async fn more_memos_in_one_second_than_memos_puts_on_a_page() {
     let tools = memos.tools_as(&memos.ana, &["--max-result-bytes", "0"]).await;
     let listed = all(&tools, "memo_list_memos", json!({"pageSize": 505}), "memos").await;
     assert_eq!(names(&listed), (0..1030).rev().map(|n| format!("memos/m{n}")).collect::<Vec<_>>());
+}
+
+#[tokio::test]
+async fn dates_at_the_ends_of_the_calendar_are_paged_like_any_other() {
+    scenario(async |memos, tools| {
+        let times = ["1900-01-01T00:00:00Z", OLD, "9999-12-31T00:00:00Z", "9999-12-31T23:59:59Z"];
+        for (n, time) in times.iter().enumerate() {
+            memos
+                .ana
+                .memo_with(&format!("m{n}"), json!({"content": n.to_string(), "createTime": time}))
+                .await;
+        }
+        for (order, expected) in [("create_time asc", "0123"), ("create_time desc", "3210")] {
+            let listed =
+                all(tools, "memo_list_memos", json!({"orderBy": order, "pageSize": 1}), "memos")
+                    .await;
+            assert_eq!(each(&listed, "/content").concat(), expected);
+        }
+    })
+    .await;
 }
 
 const ORDERS: [&str; 6] = [

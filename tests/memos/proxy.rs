@@ -26,6 +26,8 @@ pub enum Fault {
     TimeOut,
     /// Memos does the work, and the reply waits to be released.
     Hold(Arc<Gate>),
+    /// The request waits to be released.
+    Delay(Arc<Gate>),
     Hang,
     Endless,
     /// Answers with this status and a web page.
@@ -65,6 +67,13 @@ fn bind(address: SocketAddr) -> TcpSocket {
     socket.set_reuseport(true).unwrap();
     socket.bind(address).unwrap();
     socket
+}
+
+impl Gate {
+    async fn pass(&self) {
+        self.reached.notify_one();
+        self.release.notified().await;
+    }
 }
 
 impl Proxy {
@@ -113,6 +122,9 @@ async fn serve(mut stream: BufReader<TcpStream>, upstream: String, rule: Rules) 
     let client = http_client();
     while let Some(request) = read_request(&mut stream, &upstream).await? {
         let fault = take_fault(&rule, &request);
+        if let Some(Fault::Delay(gate)) = &fault {
+            gate.pass().await;
+        }
         let page = |status, extra: &str| {
             reply(status, &format!("content-type: text/html\r\n{extra}"), PAGE.as_bytes())
         };
@@ -138,8 +150,7 @@ async fn serve(mut stream: BufReader<TcpStream>, upstream: String, rule: Rules) 
             Some(Fault::CutReply) => return stream.write_all(&bytes[..bytes.len() - 1]).await,
             Some(Fault::TimeOut) => stream.write_all(&page(504, "")).await?,
             Some(Fault::Hold(gate)) => {
-                gate.reached.notify_one();
-                gate.release.notified().await;
+                gate.pass().await;
                 stream.write_all(&bytes).await?;
             }
             _ => stream.write_all(&bytes).await?,

@@ -166,9 +166,29 @@ async fn blanks_written_for_unused_fields_erase_nothing() {
         tools.ok("memo_update_memo", json!({"memo": "abc", "body": body})).await;
         assert_intact(&memos.ana, "abc").await;
 
+        for arguments in [
+            json!({"memo": "abc", "updateMask": " ", "body": {"content": "", "pinned": true}}),
+            json!({"memo": "abc", "body": {"content": "", "space": ""}}),
+        ] {
+            tools.refused("memo_update_memo", arguments).await;
+        }
         let meant = json!({"memo": "abc", "updateMask": "content,pinned", "body": {"content": "", "pinned": true}});
         assert_eq!(tools.ok("memo_update_memo", meant).await["previousContent"], TEXT);
         assert_eq!(memos.ana.content("abc").await, "");
+    })
+    .await;
+}
+
+#[tokio::test]
+async fn part_of_a_location_keeps_the_rest() {
+    scenario(async |memos, tools| {
+        let mut place = json!({"placeholder": "Rome", "latitude": 41.9, "longitude": 12.5});
+        memos.ana.memo_with("abc", json!({"content": "x", "location": place})).await;
+        place["placeholder"] = "Roma".into();
+        for part in [json!({"placeholder": "Roma"}), json!({})] {
+            tools.ok("memo_update_memo", json!({"memo": "abc", "body": {"location": part}})).await;
+            assert_eq!(memos.ana.get("memos/abc").await["location"], place);
+        }
     })
     .await;
 }
