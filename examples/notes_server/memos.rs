@@ -29,10 +29,11 @@ const FIELDS: [&str; 16] = [
 
 pub fn show(store: &Store, memo: &Memo, call: &Call) -> Value {
     let facts = &memo.facts;
+    let visibility = store.decider(memo).visibility;
     let mut shown = json!({
         "name": memo.name(), "state": if memo.archived { "ARCHIVED" } else { "NORMAL" },
         "creator": format!("users/{}", memo.creator), "createTime": write_time(memo.created),
-        "updateTime": write_time(memo.updated), "content": memo.content, "visibility": memo.visibility,
+        "updateTime": write_time(memo.updated), "content": memo.content, "visibility": visibility,
         "tags": facts.tags, "pinned": memo.pinned, "attachments": files::shown_of(store, memo),
         "relations": links::relations(store, memo, call), "reactions": links::reactions(store, memo),
         "property": {
@@ -60,7 +61,7 @@ pub fn show(store: &Store, memo: &Memo, call: &Call) -> Value {
 
 pub fn get(store: &Store, call: &Call, id: &str) -> Reply {
     let memo = store.readable(id, call.user)?;
-    if let Some(parent) = memo.parent.as_ref().filter(|_| (V0_29..V0_31).contains(&store.release)) {
+    if let Some(parent) = memo.parent.as_ref().filter(|_| (V0_29..Dev).contains(&store.release)) {
         store.readable(parent, call.user)?;
     }
     Ok(show(store, memo, call))

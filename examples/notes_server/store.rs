@@ -123,8 +123,15 @@ impl Store {
             .is_some_and(|(space, user)| space.members.contains_key(user))
     }
 
+    /// The memo whose visibility counts. In one release that is a comment's parent.
+    pub fn decider<'a>(&'a self, memo: &'a Memo) -> &'a Memo {
+        let parent = memo.parent.as_ref().filter(|_| self.release == Release::Dev);
+        parent.and_then(|id| self.memo(id).ok()).unwrap_or(memo)
+    }
+
     /// Whether a listing shows the memo to this user.
     pub fn in_audience(&self, memo: &Memo, user: Option<&str>) -> bool {
+        let memo = self.decider(memo);
         match memo.visibility {
             "PUBLIC" => true,
             "PROTECTED" => user.is_some(),

@@ -50,13 +50,13 @@ async fn delete(
     let content = memo.map(|memo| memo.content).unwrap_or_default();
     let mut output = MemoDeleteMemoOutput { ok: true, content, ..Default::default() };
     let mut survivors = Vec::new();
-    for reply in thread.into_iter().filter(|comment| comment.parent != name) {
-        if !is_gone(&cx, &reply.name).await {
-            survivors.push(reply.name);
+    for comment in thread {
+        if !is_gone(&cx, &comment.name).await {
+            survivors.push(comment.name);
         }
     }
     if !survivors.is_empty() {
-        let notice = format!("Memos kept these replies to its comments: {}.", some_of(&survivors));
+        let notice = format!("Memos kept these comments and replies: {}.", some_of(&survivors));
         output.extra.insert(NOTICE_KEY.to_owned(), notice.into());
     }
     Ok(output)

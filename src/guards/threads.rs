@@ -94,10 +94,20 @@ pub(super) async fn thread(cx: &Context, memo: &str) -> Result<Vec<Memo>, Error>
 
 /// Narrows the comments that are wider than `audience`, and names those that could not be.
 pub(super) async fn narrow(cx: &Context, thread: &[Memo], audience: &Audience) -> Vec<String> {
+    let is_wider = |comment: &Memo| !Audience::of(comment).is_within(audience);
     let mut still_wider = Vec::new();
-    for comment in thread.iter().filter(|comment| !Audience::of(comment).is_within(audience)) {
-        if audience.impose(cx, comment).await.is_err() {
-            still_wider.push(comment.name.clone());
+    for (index, comment) in thread.iter().enumerate() {
+        if is_wider(comment) {
+            if audience.impose(cx, comment).await.is_err() {
+                still_wider.push(comment.name.clone());
+            }
+        } else if thread[index..]
+            .iter()
+            .any(|reply| reply.parent == comment.name && is_wider(reply))
+        {
+            // One version shows a comment with its parent's visibility, but hands the stored one
+            // down. Writing what it shows brings the two together; if not, the reply is named.
+            Audience::of(comment).impose(cx, comment).await.ok();
         }
     }
     still_wider

@@ -9,7 +9,7 @@ use super::{
     read_memo,
     threads::{self, Audience},
 };
-use crate::api::*;
+use crate::{api::*, versions};
 
 pub(super) fn add(tools: &mut Tools) {
     tools.wrap(update);
@@ -37,6 +37,9 @@ async fn update(
         if !new.is_within(&allowed) {
             return Err(not_its_own(&allowed));
         }
+    }
+    if !before.parent.is_empty() && input.body.visibility.is_some() {
+        check_it_is_not_widened(&cx, &before, &new).await?;
     }
     // Read first, since Memos may hide some of them afterwards.
     let thread =
@@ -78,6 +81,26 @@ async fn update(
         memo.previous_content = before.content;
     }
     Ok(alone(&cx, memo).await)
+}
+
+/// A comment that is narrower than its parent can be widened by asking to keep it narrow.
+async fn check_it_is_not_widened(
+    cx: &Context,
+    comment: &Memo,
+    wanted: &Audience,
+) -> Result<(), Error> {
+    if !versions::may_copy_parents_visibility(cx).await? {
+        return Ok(());
+    }
+    let parents = Audience::of(&read_memo(cx, &comment.parent).await?);
+    if parents.is_within(wanted) || parents.is_within(&Audience::of(comment)) {
+        return Ok(());
+    }
+    Err(Error::refused(format!(
+        "Nothing was changed: this Memos may give a comment the visibility of its memo, which \
+         is {}. Leave `visibility` out.",
+        parents.visibility
+    )))
 }
 
 /// Some models write "" for every field that they do not use.

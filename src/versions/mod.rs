@@ -63,6 +63,11 @@ async fn comments_are_memos(cx: &Context) -> Result<bool, Error> {
     Ok(release(cx).await?.comments_are_memos)
 }
 
+/// Whether writing any visibility to a comment may give it that of its parent.
+pub async fn may_copy_parents_visibility(cx: &Context) -> Result<bool, Error> {
+    Ok(!release(cx).await?.has_spaces)
+}
+
 /// The version that Memos reports.
 pub async fn version(cx: &Context) -> Result<String, Error> {
     Ok(release(cx).await?.version.clone())

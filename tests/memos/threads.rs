@@ -123,3 +123,24 @@ async fn one_can_delete_ones_own_comment_under_a_memo_that_was_hidden() {
     })
     .await;
 }
+
+/// From 0.29 to 0.30, writing any visibility to a comment copies its memo's.
+#[tokio::test]
+async fn asking_for_a_narrower_comment_never_widens_it() {
+    scenario(async |memos, tools| {
+        memos.ana.memo("post", "x").await;
+        memos.comment(&memos.ana, "post", "comment", "x").await;
+        memos.ana.patch("memos/post", json!({"visibility": "PUBLIC"})).await;
+        let was_public = is_public(memos, "memos/comment").await;
+        for visibility in ["PRIVATE", "PROTECTED"] {
+            let outcome = tools
+                .call(
+                    "memo_update_memo",
+                    json!({"memo": "comment", "body": {"visibility": visibility}}),
+                )
+                .await;
+            assert_eq!(is_public(memos, "memos/comment").await, was_public, "{outcome:?}");
+        }
+    })
+    .await;
+}
