@@ -155,7 +155,12 @@ impl Sampler {
         if let Some((_, value)) = format {
             return (*value).to_owned();
         }
-        let mut marker = format!("q{}z", self.markers.len());
+        let known =
+            words.rsplit_once("Known values: ").and_then(|(_, it)| it.split([',', '.']).next());
+        if let Some(known) = known {
+            return known.to_owned();
+        }
+        let mut marker = format!("qq{}zz", self.markers.len());
         let length = clamp(marker.len() as u64, schema, "minLength", "maxLength") as usize;
         marker = format!("{marker:z<length$.length$}");
         self.markers.push(marker.clone());

@@ -32,13 +32,50 @@ def as_text(value: object) -> object:
     return value.decode("latin-1") if isinstance(value, bytes) else value
 
 
+def adapt(node: object) -> None:
+    """Respells what openapi-core cannot read, allowing nothing more."""
+    if isinstance(node, dict) and isinstance(node.get("in"), str):
+        schema = node.get("schema", {})
+        if isinstance(schema.get("type"), list):
+            (schema["type"],) = set(schema["type"]) - {"null"}
+        if node.get("style") == "deepObject":
+            node["explode"] = True
+    elif isinstance(node, dict | list):
+        # Without a mapping it looks for a schema named as the tag. The union still holds.
+        if (
+            isinstance(node, dict)
+            and ("oneOf" in node or "anyOf" in node)
+            and "mapping" not in node.get("discriminator", {})
+        ):
+            node.pop("discriminator", None)
+        for inner in node.values() if isinstance(node, dict) else node:
+            adapt(inner)
+
+
+def deep_object(_explode: bool, name: str, _type: str, query: Any) -> object:
+    """Reads `a[b][c]=d`. The validator's own reader stops at one level."""
+    root: dict[str, Any] = {}
+    for key in query:
+        if key.startswith(f"{name}["):
+            *outer, last = re.findall(r"[^][]+", key)
+            holder = root
+            for step in outer:
+                holder = holder.setdefault(step, {})
+            values = query.getlist(key)
+            holder[last] = values[0] if len(values) == 1 else values
+    return root[name]
+
+
 def openapi(document: SchemaPath) -> Check:
     # Imported here, since it registers dialects that bravado-core would try to fetch.
     from openapi_core import V30RequestValidator, V31RequestValidator
     from openapi_core.contrib.werkzeug import WerkzeugOpenAPIRequest
+    from openapi_core.deserializing.styles import style_deserializers
     from openapi_core.templating.datatypes import TemplateResult
     from openapi_core.templating.paths.datatypes import PathOperationServer
 
+    adapt(document.read_value())
+    style_deserializers["deepObject"] = deep_object
     is_30 = (document / "openapi").read_str().startswith("3.0")
     validator: Any = (V30RequestValidator if is_30 else V31RequestValidator)(document)
     if not is_30:
@@ -103,7 +140,8 @@ def errors(check: Check, recorded: dict[str, Any]) -> list[str]:
     request = Request.from_values(
         method=method,
         query_string=recorded["query"],
-        headers=recorded["headers"],
+        # OpenAPI says to ignore a parameter of this name, but openapi-core does not.
+        headers={name: it for name, it in headers.items() if name != "accept"},
         data=b64decode(recorded["body"]),
         content_type=headers.get("content-type"),
     )
