@@ -164,7 +164,7 @@ impl<'a> Normaliser<'a> {
     pub fn placed_schema(&mut self, node: &Node<'a>, is_shared: bool) -> Value {
         let makes_a_type = |node: &Node| {
             let keys = ["properties", "enum", "allOf", "anyOf", "oneOf"];
-            keys.iter().any(|key| node.value.get(key).is_some())
+            keys.iter().any(|key| node.raw(key).is_some())
         };
         if is_shared && makes_a_type(node) && node.get("default").is_none() {
             return self.reference(node);

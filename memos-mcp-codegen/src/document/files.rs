@@ -7,7 +7,7 @@ use percent_encoding::percent_decode_str;
 
 use super::node::{File, Node};
 use super::{Flaw, Origin, ancestors};
-use crate::report::{Diagnostic, MAX_FILE_BYTES, nearest};
+use crate::report::{Diagnostic, MAX_FILE_BYTES};
 
 /// How many files one document may name.
 const MAX_FILES: usize = 10_000;
@@ -124,10 +124,9 @@ impl Files {
         };
         match self.by_path.get(&path).map(|number| number.checked_sub(1)) {
             Some(None) => Ok(&self.root),
-            Some(Some(index)) => self.files[index].1.as_ref().map_err(|problem| Flaw {
-                message: problem.message.clone(),
-                help: problem.help.clone(),
-                origin: problem.location().cloned().map_or(reference.origin(), Origin::Known),
+            Some(Some(index)) => self.files[index].1.as_ref().map_err(|problem| {
+                let origin = problem.location().cloned().map_or(reference.origin(), Origin::Known);
+                Flaw { help: problem.help.clone(), ..Flaw::new(&problem.message, origin) }
             }),
             None => Err(reference.flaw(format!("`{address}` names no schema and no file"))),
         }
@@ -135,13 +134,10 @@ impl Files {
 }
 
 fn dangling(reference: &Node, text: &str, base: &Node, pointer: &str) -> Flaw {
-    let (parent, name) = pointer.rsplit_once('/').unwrap_or(("", pointer));
-    let siblings = base.at(parent).and_then(|parent| parent.value.as_object());
-    let near = siblings.and_then(|siblings| nearest(name, siblings.keys().map(String::as_str)));
-    reference.flaw(format!("the reference `{text}` leads nowhere")).help(near.map_or_else(
-        || format!("define `{name}` in `{}`, or correct the reference", base.path().display()),
-        |near| format!("did you mean `{near}`?"),
-    ))
+    let name = pointer.rsplit('/').next().unwrap_or(pointer);
+    let help = format!("define `{name}` in `{}`, or correct the reference", base.path().display());
+    let flaw = reference.flaw(format!("the reference `{text}` leads nowhere")).help(help);
+    Flaw { missing: Some(Box::new(base.origin_below(pointer))), ..flaw }
 }
 
 /// The file that a relative address names, seen from the file `from`.

@@ -31,7 +31,7 @@ fn number(value: &Value) -> Option<Number> {
 
 pub(super) fn copy_texts(node: &Node, keys: &[&str], out: &mut Object) {
     for &key in keys {
-        out.extend(node.value.get(key).and_then(text).map(|text| (key.into(), text.into())));
+        out.extend(node.raw(key).and_then(text).map(|text| (key.into(), text.into())));
     }
 }
 
@@ -101,7 +101,7 @@ pub(super) fn copy_limits(node: &Node, kind: &str, out: &mut Object) {
         _ => return,
     };
     for key in counts {
-        let count = node.value.get(key).and_then(number).filter(Number::is_u64);
+        let count = node.raw(key).and_then(number).filter(Number::is_u64);
         out.extend(count.map(|count| (key.into(), count.into())));
     }
 }
@@ -119,7 +119,7 @@ fn content_format(node: &Node) -> Option<&'static str> {
 
 fn copy_bounds(node: &Node, kind: &str, out: &mut Object) {
     copy_texts(node, &["format"], out);
-    let read = |key| node.value.get(key).and_then(number);
+    let read = |key| node.raw(key).and_then(number);
     out.extend(read("multipleOf").map(|factor| ("multipleOf".into(), factor.into())));
     let ends = [("minimum", "exclusiveMinimum", 1.0), ("maximum", "exclusiveMaximum", -1.0)];
     for (key, exclusive_key, inward) in ends {

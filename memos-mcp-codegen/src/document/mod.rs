@@ -122,11 +122,17 @@ fn load_protos(path: &Path) -> Result<Document, Diagnostic> {
 pub struct Flaw {
     /// What is wrong.
     pub message: String,
-    pub(crate) help: Option<String>,
-    pub(crate) origin: Origin,
+    help: Option<String>,
+    origin: Origin,
+    /// What a dangling reference names. Finding the nearest name is slow, so it waits for a report.
+    missing: Option<Box<Origin>>,
 }
 
 impl Flaw {
+    pub(crate) fn new(message: impl Into<String>, origin: Origin) -> Self {
+        Self { message: message.into(), help: None, origin, missing: None }
+    }
+
     /// The flaw as an error, with its place in the source.
     pub fn diagnostic(&self) -> Diagnostic {
         self.describe(Diagnostic::error(&self.message))
@@ -138,6 +144,11 @@ impl Flaw {
 
     fn describe(&self, mut diagnostic: Diagnostic) -> Diagnostic {
         diagnostic.help.clone_from(&self.help);
+        if let Some(Origin::Pointer(text, pointer)) = self.missing.as_deref()
+            && let Some((parent, name)) = pointer.rsplit_once('/')
+        {
+            diagnostic = diagnostic.suggest(name, text.keys(parent));
+        }
         diagnostic.at(self.origin.locate())
     }
 }
@@ -162,10 +173,19 @@ impl Origin {
 
 /// The JSON pointer to `key` inside `pointer`.
 pub fn child(pointer: &str, key: &str) -> String {
-    if key.contains(['~', '/']) {
-        return [pointer, "/", &key.replace('~', "~0").replace('/', "~1")].concat();
+    let mut child = String::with_capacity(pointer.len() + key.len() + 8);
+    child.push_str(pointer);
+    push_key(&mut child, key);
+    child
+}
+
+fn push_key(pointer: &mut String, key: &str) {
+    pointer.push('/');
+    if key.as_bytes().contains(&b'/') || key.as_bytes().contains(&b'~') {
+        pointer.push_str(&key.replace('~', "~0").replace('/', "~1"));
+    } else {
+        pointer.push_str(key);
     }
-    [pointer, "/", key].concat()
 }
 
 /// `pointer`, then each pointer around it, ending with the root.

@@ -8,7 +8,7 @@ use serde_json::Value;
 
 use super::parse::parse;
 use super::position::Text;
-use super::{Flaw, Origin, ancestors, child};
+use super::{Flaw, Origin, ancestors, child, push_key};
 use crate::report::{Diagnostic, Source};
 
 pub(super) struct File {
@@ -39,10 +39,11 @@ impl File {
         let parsed = parse(&source)?;
         let text = Text::new(source);
         if parsed.repeats_keys {
-            repeated_keys.extend(text.repeated_keys().map(|(key, at)| Flaw {
-                message: format!("`{key}` is given twice, and only the last one counts"),
-                help: None,
-                origin: Origin::Known(at),
+            repeated_keys.extend(text.repeated_keys().map(|(key, at)| {
+                Flaw::new(
+                    format!("`{key}` is given twice, and only the last one counts"),
+                    Origin::Known(at),
+                )
             }));
         }
         let mut scan = Scan::default();
@@ -78,15 +79,15 @@ impl<'a> Scan<'a> {
                     if let Value::String(text) = value {
                         self.text(key, text, pointer);
                     } else if value.is_object() || value.is_array() {
-                        pointer.push_str(&child("", key));
+                        push_key(pointer, key);
                         self.value(value, pointer);
                         pointer.truncate(length);
                     }
                 }
             }
             Value::Array(items) => {
-                for (index, item) in items.iter().enumerate() {
-                    pointer.push_str(&child("", &index.to_string()));
+                for (index, item) in items.iter().enumerate().filter(|(_, it)| !it.is_string()) {
+                    push_key(pointer, &index.to_string());
                     self.value(item, pointer);
                     pointer.truncate(length);
                 }
@@ -122,26 +123,45 @@ impl<'a> Node<'a> {
     }
 
     pub fn origin(&self) -> Origin {
-        Origin::Pointer(Arc::clone(&self.file.text), self.pointer.clone())
+        self.origin_below("")
+    }
+
+    pub fn origin_below(&self, pointer: &str) -> Origin {
+        Origin::Pointer(Arc::clone(&self.file.text), [&self.pointer, pointer].concat())
     }
 
     pub fn flaw(&self, message: impl Into<String>) -> Flaw {
-        Flaw { message: message.into(), help: None, origin: self.origin() }
+        Flaw::new(message, self.origin())
+    }
+
+    /// The value of `key`, without its place.
+    pub fn raw(&self, key: &str) -> Option<&'a Value> {
+        let Value::Object(object) = self.value else { return None };
+        // Most keywords are absent from most nodes, and a few comparisons cost less than a hash.
+        if object.len() > 6 {
+            return object.get(key);
+        }
+        for (name, value) in object {
+            if name.len() == key.len() && name == key {
+                return Some(value);
+            }
+        }
+        None
     }
 
     /// The value of `key`. An empty one counts as absent, but for `$ref`, where it is a slip.
     pub fn get(&self, key: &str) -> Option<Self> {
-        let value = self.value.get(key).filter(|value| !value.is_null() || key == "$ref")?;
+        let value = self.raw(key).filter(|value| !value.is_null() || key == "$ref")?;
         Some(self.child(key, value))
     }
 
     pub fn str(&self, key: &str) -> Option<&'a str> {
-        self.value.get(key)?.as_str()
+        self.raw(key)?.as_str()
     }
 
     /// A boolean, also when it was written in quotes or in the manner of YAML 1.1.
     pub fn flag(&self, key: &str) -> Option<bool> {
-        super::keywords::boolean(self.value.get(key)?)
+        super::keywords::boolean(self.raw(key)?)
     }
 
     /// The entries of the mapping under `key`.
@@ -177,7 +197,8 @@ impl<'a> Node<'a> {
     }
 
     pub fn is_inside(&self, outer: &Node) -> bool {
-        self.file.number == outer.file.number && self.pointer.starts_with(&outer.pointer)
+        self.file.number == outer.file.number
+            && ancestors(&self.pointer).any(|it| it == outer.pointer)
     }
 
     /// This node, then each node around it.

@@ -75,7 +75,7 @@ impl<'a> Normaliser<'a> {
                 if node.value.is_null() || node.value.as_object().is_some_and(Object::is_empty) {
                     continue;
                 }
-                let name = node.value.get("name").and_then(text).filter(|name| !name.is_empty());
+                let name = node.raw("name").and_then(text).filter(|name| !name.is_empty());
                 let place = node.str("in").map(str::to_ascii_lowercase);
                 let name = name.or_else(|| place.clone().filter(|place| place == "body"));
                 let (Some(name), Some(place)) = (name, place) else {

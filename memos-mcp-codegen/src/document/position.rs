@@ -3,7 +3,7 @@
 //! Values carry no positions, which keeps loading fast. The first question about a file goes
 //! through its text again as YAML events, which also covers JSON.
 
-use std::collections::HashMap;
+use std::collections::BTreeMap;
 use std::fmt;
 use std::ops::Range;
 use std::sync::{Arc, OnceLock};
@@ -22,7 +22,7 @@ pub(crate) struct Text {
 #[derive(Default)]
 struct Index {
     /// Of the key, or of `key: value` for a short scalar.
-    spans: HashMap<String, Range<usize>>,
+    spans: BTreeMap<String, Range<usize>>,
     repeated: Vec<(String, Range<usize>)>,
 }
 
@@ -41,6 +41,13 @@ impl Text {
     pub(super) fn locate(&self, pointer: &str) -> Option<Location> {
         let span = ancestors(pointer).find_map(|pointer| self.index().spans.get(pointer))?;
         Some(Location::new(&self.source, span.clone()))
+    }
+
+    /// The keys of the mapping at `pointer`, sorted.
+    pub(super) fn keys(&self, pointer: &str) -> impl Iterator<Item = &str> {
+        let prefix = format!("{pointer}/");
+        let below = self.index().spans.range(prefix.clone()..);
+        below.map_while(move |(it, _)| it.strip_prefix(&prefix)).filter(|key| !key.contains('/'))
     }
 
     /// Each key that its mapping already had.

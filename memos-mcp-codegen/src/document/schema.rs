@@ -87,7 +87,7 @@ impl<'a> Normaliser<'a> {
             return Ok(None);
         };
         let target = self.files.resolve(&reference)?;
-        if target.value.get("$ref").is_some() {
+        if target.raw("$ref").is_some() {
             self.files.follow(&target)?;
         }
         Ok(Some(target))
@@ -95,9 +95,9 @@ impl<'a> Normaliser<'a> {
 
     /// Writes the type and what belongs to it. Several types become a union.
     fn types(&mut self, node: &Node<'a>, out: &mut Object) {
-        let mut values: Option<Vec<&Value>> = match node.value.get("const") {
+        let mut values: Option<Vec<&Value>> = match node.raw("const") {
             Some(value) => Some(vec![value]),
-            None => node.value.get("enum").and_then(Value::as_array).map(|it| it.iter().collect()),
+            None => node.raw("enum").and_then(Value::as_array).map(|it| it.iter().collect()),
         };
         values.take_if(|values| values.is_empty());
         let mut kinds = self.declared_types(node);
@@ -256,7 +256,7 @@ fn implied_types(
     node: &Node,
     values: Option<&[&Value]>,
 ) -> Vec<(&'static str, Option<&'static str>)> {
-    let has = |keys: &[&str]| keys.iter().any(|key| node.value.get(key).is_some());
+    let has = |keys: &[&str]| keys.iter().any(|key| node.raw(key).is_some());
     let mut kinds = Vec::new();
     if let Some(values) = values {
         kinds.extend(values.iter().map(|value| type_of(value)));
@@ -283,7 +283,7 @@ fn annotate(node: &Node, out: &mut Object) {
         let default = kind.map_or(Some(default.value.clone()), |kind| coerce(default.value, kind));
         out.extend(default.map(|default| ("default".into(), default)));
     }
-    let example = node.value.get("example").or_else(|| node.value.get("examples")?.get(0));
+    let example = node.raw("example").or_else(|| node.raw("examples")?.get(0));
     out.extend(example.map(|example| ("example".into(), example.clone())));
     let keys = node.value.as_object().into_iter().flatten();
     let extensions = keys.filter(|(key, _)| key.starts_with("x-") && *key != FLAW);

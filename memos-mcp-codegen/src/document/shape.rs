@@ -11,8 +11,12 @@ use super::schema::distinct;
 impl<'a> Normaliser<'a> {
     pub fn object(&mut self, node: &Node<'a>, out: &mut Object) {
         let mut properties = Object::new();
+        // The whole mapping may be a reference, even to one that holds this schema.
+        let is_borrowed = node.raw("properties").is_some_and(|it| it["$ref"].is_string());
         for (name, property) in self.entries(node, "properties") {
-            if property.value != false {
+            if is_borrowed {
+                properties.insert(name.into(), self.reference(&property));
+            } else if property.value != false {
                 properties.insert(name.into(), self.schema(&property).into());
             }
         }
@@ -58,9 +62,9 @@ impl<'a> Normaliser<'a> {
     }
 
     pub fn required(&mut self, node: &Node<'a>, out: &mut Object) {
-        let listed = node.value.get("required").and_then(Value::as_array).into_iter().flatten();
+        let listed = node.raw("required").and_then(Value::as_array).into_iter().flatten();
         // JSON Schema's third draft had `required: true` on the property.
-        let properties = node.value.get("properties").and_then(Value::as_object);
+        let properties = node.raw("properties").and_then(Value::as_object);
         let marked = properties.into_iter().flatten().filter(|(_, it)| it["required"] == true);
         let names = listed.filter_map(text).chain(marked.map(|(name, _)| name.clone()));
         let names = distinct(names.map(Value::from));

@@ -70,6 +70,6 @@ impl Places {
     }
 
     pub fn flaw(&self, file: &FileDescriptor, path: &[i32], message: String) -> Flaw {
-        Flaw { message, help: None, origin: self.origin(file, path) }
+        Flaw::new(message, self.origin(file, path))
     }
 }

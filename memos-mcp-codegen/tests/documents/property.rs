@@ -12,7 +12,7 @@ const KEYS: &str = "type type properties properties items allOf anyOf oneOf not 
     patternProperties prefixItems then discriminator propertyName mapping readOnly format name in \
     schema content style explode encoding application/json 200 a b";
 const TEXTS: &str = "string object array integer null file query path body formData form a b \
-    #/components/schemas/A #/components/schemas/B #/paths/~1{a}/get # #/nowhere other.json";
+    #/components/schemas/A #/components/schemas/B #/paths/~1{a}/get # #/components/schemas #/nowhere other.json";
 
 fn word(rng: &mut Rng, words: &'static str) -> &'static str {
     rng.choice(words.split_whitespace().collect::<Vec<_>>()).unwrap()

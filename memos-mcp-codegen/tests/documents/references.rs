@@ -148,3 +148,10 @@ fn a_long_chain_of_schemas_needs_no_stack() {
     let document = load(&format!("definitions:\n{}", (0..3000).map(link).collect::<String>()));
     assert_eq!(document.root()["components"]["schemas"].as_object().unwrap().len(), 3000);
 }
+
+#[test]
+fn properties_may_refer_to_the_mapping_that_holds_their_schema() {
+    let document = load("definitions: {A: {properties: {$ref: '#/definitions'}}}");
+    let properties = &document.root()["components"]["schemas"]["A"]["properties"];
+    assert_eq!(*properties, json!({ "A": { "$ref": "#/components/schemas/A" } }));
+}
