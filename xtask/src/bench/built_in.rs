@@ -18,7 +18,7 @@ use crate::{
 };
 
 const MEMOS: usize = 2000;
-const TURN: Duration = Duration::from_millis(350);
+const TURN: Duration = Duration::from_millis(250);
 const MAX_INPUT_SCHEMA_BYTES: usize = 4000;
 
 /// One Memos, with its own endpoint and with ours in front of it.
@@ -39,7 +39,8 @@ impl Sides {
         let ours = Client::http(&served.url, &memos.ana.token)?.initialized().await?;
         let theirs = Client::http(&format!("{}/mcp", memos.url), &memos.ana.token)?;
         let theirs = theirs.initialized().await?;
-        Ok(Self { memos, served, ours, theirs, rounds: args.rounds() })
+        // Memos' own time varies much from one turn to the next.
+        Ok(Self { memos, served, ours, theirs, rounds: args.rounds() * 3 })
     }
 
     fn contestant<'a>(&self, door: Door<'a>, is_ours: bool) -> Contestant<'a> {
