@@ -34,6 +34,17 @@ impl Outcome {
         }
     }
 
+    /// The JSON object, for a program that calls tools by name.
+    pub fn into_json(self) -> Result<serde_json::Value, Error> {
+        match self {
+            Self::Json(text) => {
+                serde_json::from_str(&text).map_err(|error| Error::other(error.to_string()))
+            }
+            Self::Blocks(_) => Err(Error::other("The result is content blocks, not JSON.")),
+            Self::Failure(error) => Err(error),
+        }
+    }
+
     /// The result in rmcp's form: JSON as structured content and as one text block, and an
     /// error as text alone.
     pub fn into_result(self) -> CallToolResult {

@@ -10,6 +10,8 @@ use crate::error::excerpt;
 /// Past this, deep levels are described and not spelled out. They are still checked.
 const MAX_BYTES: usize = 16_000;
 const MAX_DEPTH: usize = 8;
+/// How the generator starts its list of the fields that go together.
+const FORMS: &str = "Give one form (";
 /// Formats that only restate the Rust type.
 const NUMERIC_FORMATS: [&str; 4] = ["int", "uint", "float", "double"];
 
@@ -89,7 +91,7 @@ impl<'a> Writer<'a> {
         // A named type's own words are for Rust readers where the field has some.
         let own = shape.description.as_ref().or(target.description.as_ref());
         let own = own.filter(|_| self.detail.description_chars > 0);
-        let mut own = own.map(|text| excerpt(text, self.detail.description_chars));
+        let mut own = own.map(|text| shorten(text, self.detail.description_chars));
         if let Some(own) =
             own.as_mut().filter(|own| !words.is_empty() && !own.ends_with(['.', '…']))
         {
@@ -192,6 +194,14 @@ impl<'a> Writer<'a> {
             words.push("May be null.".to_owned());
         }
     }
+}
+
+/// Shortens the prose and keeps the list of a merged union's forms, which nothing else tells.
+fn shorten(description: &str, max_chars: usize) -> String {
+    let (prose, forms) =
+        description.split_at(description.rfind(FORMS).unwrap_or(description.len()));
+    let gap = if prose.is_empty() || forms.is_empty() { "" } else { " " };
+    format!("{}{gap}{forms}", excerpt(prose.trim_end(), max_chars))
 }
 
 fn any_value() -> Value {

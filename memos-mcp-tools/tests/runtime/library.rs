@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use axum::{Json, Router};
 use memos_mcp_tools::{
-    Backend, Caller, Empty, Extra, Hints, Nullable, Operation, Outcome, ToolInfo, Tools,
+    Backend, Caller, Empty, Extra, Hints, Nullable, Operation, ToolInfo, Tools,
     endpoint::{Body, Endpoint, Mask, Paging, Parameter},
 };
 use schemars::JsonSchema;
@@ -174,11 +174,8 @@ pub async fn call_as(
     name: &str,
     arguments: Value,
 ) -> Result<Value, String> {
-    match tools.call(name, arguments.as_object().unwrap().clone(), caller).await {
-        Outcome::Json(text) => Ok(serde_json::from_str(&text).unwrap()),
-        Outcome::Failure(error) => Err(error.to_string()),
-        Outcome::Blocks(blocks) => panic!("not JSON: {blocks:?}"),
-    }
+    let outcome = tools.call(name, arguments.as_object().unwrap().clone(), caller).await;
+    outcome.into_json().map_err(|error| error.to_string())
 }
 
 pub async fn call(tools: &Tools, name: &str, arguments: Value) -> Result<Value, String> {
