@@ -94,10 +94,16 @@ impl Sampler {
         match (schema["type"].as_str(), first_choice) {
             (Some("object"), _) => self.object(schema, self.share, all_words),
             (Some("array"), _) => {
-                let wanted = if schema["uniqueItems"] == true || self.share == 0.0 { 1 } else { 2 };
-                let wanted = if is_cut(&schema["items"]) { 0 } else { wanted };
+                let wanted =
+                    if is_cut(&schema["items"]) { 0 } else { 1 + u64::from(self.share > 0.0) };
                 let length = clamp(wanted, schema, "minItems", "maxItems");
-                (0..length).map(|_| self.value(&schema["items"], all_words)).collect()
+                let mut items: Vec<_> =
+                    (0..length).map(|_| self.value(&schema["items"], all_words)).collect();
+                // Many lists are sets, and a caller has no cause to say a thing twice.
+                if items.len() as u64 > clamp(0, schema, "minItems", "maxItems") {
+                    items.dedup();
+                }
+                items.into()
             }
             (_, Some(choice)) => choice,
             (Some("boolean"), _) => self.rng.bool().into(),
