@@ -120,6 +120,29 @@ async fn dates_at_the_ends_of_the_calendar_are_paged_like_any_other() {
     .await;
 }
 
+#[tokio::test]
+async fn the_largest_page_takes_one_request_and_resumes_past_its_last_memo() {
+    let memos = Memos::start().await;
+    // The page ends with m3, the newest of the four that share the first second.
+    for n in 0..1003 {
+        let time = Timestamp::from_second(1_700_000_000 + n.max(3)).unwrap().to_string();
+        memos.ana.memo_with(&format!("m{n}"), json!({"content": "x", "createTime": time})).await;
+    }
+    let tools = memos.tools_as(&memos.ana, &["--max-result-bytes", "0"]).await;
+    let first = tools.ok("memo_list_memos", json!({"pageSize": 1000})).await;
+    assert_eq!(first["memos"][999]["name"], "memos/m3");
+    if let Some(requests) = memos.take_requests() {
+        assert_eq!(requests.iter().filter(|it| it.uri.path().ends_with("/memos")).count(), 1);
+    }
+    let rest = async || {
+        let page = tools.ok("memo_list_memos", json!({"pageToken": first["nextPageToken"]})).await;
+        assert_eq!(names(&page["memos"]), ["memos/m2", "memos/m1", "memos/m0"]);
+    };
+    rest().await;
+    memos.ana.delete("memos/m3").await;
+    rest().await;
+}
+
 const ORDERS: [&str; 6] = [
     "",
     "create_time asc",

@@ -17,12 +17,21 @@ pub(in crate::guards) struct Cursor {
     pub is_ahead: bool,
     pub seconds: i64,
     id: String,
+    /// Whether the item named was returned already, as the only one of its second.
+    is_past: bool,
 }
 
 impl Cursor {
     pub fn new(order: Order, name: &str, time: &str, pinned: bool) -> Self {
         let is_ahead = order.pinned_first && pinned;
-        Self { order, is_ahead, seconds: super::seconds(time), id: id_of(name).to_owned() }
+        let (seconds, id) = (super::seconds(time), id_of(name).to_owned());
+        Self { order, is_ahead, seconds, id, is_past: false }
+    }
+
+    /// The place just past this item, which follows `before`. If they share a second there is
+    /// none, since losing this item would then bring back the other.
+    pub fn past(self, before: &Self) -> Option<Self> {
+        (before.rank() < self.rank()).then_some(Self { is_past: true, ..self })
     }
 
     /// Reads the caller's token, if there is one.
@@ -32,7 +41,9 @@ impl Cursor {
             let (rest, id) = token.strip_prefix(order.letter())?.split_once('.')?;
             let (is_ahead, seconds) =
                 rest.strip_prefix('p').map_or((false, rest), |rest| (true, rest));
-            Some(Self { order, is_ahead, seconds: seconds.parse().ok()?, id: id.to_owned() })
+            let (is_past, seconds) =
+                seconds.strip_suffix('x').map_or((false, seconds), |seconds| (true, seconds));
+            Some(Self { order, is_ahead, seconds: seconds.parse().ok()?, id: id.into(), is_past })
         };
         read().map(Some).ok_or_else(|| {
             Error::arguments(
@@ -51,7 +62,9 @@ impl Cursor {
         for (index, place) in places.enumerate() {
             match place.rank().cmp(&self.rank()) {
                 std::cmp::Ordering::Less => {}
-                std::cmp::Ordering::Equal if place.id == self.id => return Some(index),
+                std::cmp::Ordering::Equal if place.id == self.id => {
+                    return Some(index + usize::from(self.is_past));
+                }
                 std::cmp::Ordering::Equal => drop(first_of_second.get_or_insert(index)),
                 std::cmp::Ordering::Greater => return Some(first_of_second.unwrap_or(index)),
             }
@@ -74,6 +87,7 @@ impl Cursor {
 impl fmt::Display for Cursor {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
         let ahead = if self.is_ahead { "p" } else { "" };
-        write!(formatter, "{}{ahead}{}.{}", self.order.letter(), self.seconds, self.id)
+        let past = if self.is_past { "x" } else { "" };
+        write!(formatter, "{}{ahead}{}{past}.{}", self.order.letter(), self.seconds, self.id)
     }
 }

@@ -86,10 +86,12 @@ async fn list(
         size = size.min(budget / MIN_MEMO_BYTES + 2);
     }
     let walk = Walk { cx, input, next, dialect, order };
-    // One more than the page, since the token names the first memo that is not returned.
-    let mut memos = walk.read(cursor.as_ref(), size + 1).await?;
-    let (next_page_token, extra) =
+    let (mut memos, past) = walk.read(cursor.as_ref(), size).await?;
+    let (mut next_page_token, extra) =
         cut(cx, &mut memos, size, fields, |memo| order.place(memo).to_string());
+    if let Some(past) = past.filter(|_| next_page_token.is_empty()) {
+        next_page_token = past.to_string();
+    }
     Ok(ListMemosResponse { memos, next_page_token, extra })
 }
 
@@ -102,14 +104,26 @@ struct Walk<'a> {
 }
 
 impl Walk<'_> {
-    /// At least `count` memos from the cursor on, or all that there are.
-    async fn read(&self, cursor: Option<&Cursor>, count: usize) -> Result<Vec<Memo>, Error> {
+    /// A page from the cursor on. If more follow, also the next memo or the place past the page.
+    async fn read(
+        &self,
+        cursor: Option<&Cursor>,
+        size: usize,
+    ) -> Result<(Vec<Memo>, Option<Cursor>), Error> {
+        let count = size + 1;
         let (mut memos, mut has_more) = self.read_once(cursor, count).await?;
         // The largest page may have had no room for them all.
         while has_more
             && memos.len() < count
             && let Some(last) = memos.last().map(|memo| self.order.place(memo))
         {
+            // Asking for the next memo alone would cost Memos a quarter as much as this page.
+            if let [.., before, _] = &memos[..]
+                && memos.len() == size
+                && let Some(past) = last.clone().past(&self.order.place(before))
+            {
+                return Ok((memos, Some(past)));
+            }
             let more;
             (more, has_more) = self.read_once(Some(&last), count - memos.len() + 1).await?;
             let known: HashSet<String> = memos.iter().map(|memo| memo.name.clone()).collect();
@@ -118,7 +132,7 @@ impl Walk<'_> {
                 return Err(Error::other("The memos changed while they were listed. Try again."));
             }
         }
-        Ok(memos)
+        Ok((memos, None))
     }
 
     /// Memos from the cursor on, and whether there are more.
