@@ -22,6 +22,8 @@ use crate::{Error, ErrorKind};
 const CONNECT_TIMEOUT: Duration = Duration::from_secs(5);
 /// Below the idle time after which common proxies close a connection under a new request.
 const IDLE_TIMEOUT: Duration = Duration::from_secs(30);
+/// Each connection keeps its buffer, which hyper would let grow to 400 kB.
+const READ_BUFFER_BYTES: usize = 64 << 10;
 const USER_AGENT: &str = concat!(env!("CARGO_PKG_NAME"), "/", env!("CARGO_PKG_VERSION"));
 
 type Pool = Client<HttpsConnector<HttpConnector>, Full<Bytes>>;
@@ -81,6 +83,7 @@ impl Network {
         Ok(Client::builder(TokioExecutor::new())
             .pool_timer(TokioTimer::new())
             .pool_idle_timeout(IDLE_TIMEOUT)
+            .http1_max_buf_size(READ_BUFFER_BYTES)
             .build(tls.https_or_http().enable_http1().wrap_connector(tcp)))
     }
 
