@@ -81,7 +81,7 @@ struct Property {
 
 impl From<Memo> for Note {
     fn from(memo: Memo) -> Self {
-        let notice = notice_of(&memo);
+        let notice = notice_of(&memo.extra);
         let MemoProperty { has_link, has_task_list, has_code, has_incomplete_tasks, .. } =
             memo.property.unwrap_or_default();
         Self {
@@ -208,7 +208,7 @@ struct DeleteInput {
 
 async fn delete(cx: Context, DeleteInput { name, force }: DeleteInput) -> Result<Deleted, Error> {
     let deleted = api::memo_delete_memo(&cx, MemoDeleteMemoInput { memo: name, force }).await?;
-    Ok(Deleted { content: Some(deleted.content), ..DELETED })
+    Ok(Deleted { content: Some(deleted.content), notice: notice_of(&deleted.extra), ..DELETED })
 }
 
 #[derive(Serialize, JsonSchema)]

@@ -11,11 +11,11 @@ mod tags;
 mod update;
 pub(crate) mod walk;
 
-use memos_mcp_tools::{Context, Error, NOTICE_KEY, NameClash, Tools, resource_id};
+use memos_mcp_tools::{Context, Error, Extra, NOTICE_KEY, NameClash, Tools, resource_id};
 
 use serde::Serialize;
 
-use crate::{api::Memo, guards, markdown::tags::is_invisible, versions::quote};
+use crate::{guards, markdown::tags::is_invisible, versions::quote};
 
 pub(crate) fn add(tools: &mut Tools) -> Result<(), NameClash> {
     tools
@@ -66,6 +66,6 @@ fn may_have_tag(tag: &str) -> String {
 }
 
 /// What a guard had to say about a change that it let through.
-pub(crate) fn notice_of(memo: &Memo) -> Option<String> {
-    Some(memo.extra.get(NOTICE_KEY)?.as_str()?.to_owned())
+pub(crate) fn notice_of(extra: &Extra) -> Option<String> {
+    Some(extra.get(NOTICE_KEY)?.as_str()?.to_owned())
 }

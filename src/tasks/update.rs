@@ -69,7 +69,7 @@ pub(super) async fn update_memos(cx: Context, input: Input) -> Result<Output, Er
         notices
             .lock()
             .await
-            .extend(notice_of(&memo).map(|notice| format!("{}: {notice}", memo.name)));
+            .extend(notice_of(&memo.extra).map(|notice| format!("{}: {notice}", memo.name)));
         Ok(())
     };
     let mut report = bulk::each(&cx, names, update).await;

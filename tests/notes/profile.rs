@@ -40,7 +40,9 @@ async fn a_memo_from_creation_to_deletion() {
         assert_eq!(links, json!({"relations": [{"memo": comment["name"], "related_memo": name, "type": "COMMENT"}]}));
 
         assert_mentions(&tools.refused("delete_memo", json!({"name": name})).await, &["comment", "force"]);
-        let deleted = tools.ok("delete_memo", json!({"name": name, "force": true})).await;
+        let mut deleted = tools.ok("delete_memo", json!({"name": name, "force": true})).await;
+let has_notice = deleted.as_object_mut().unwrap().remove("notice").is_some();
+assert_eq!(has_notice, memos.ana.exists(comment["name"].as_str().unwrap()).await);
         assert_eq!(deleted, json!({"deleted": true, "content": "jam"}));
         assert!(!memos.ana.exists(name).await);
     })
@@ -233,4 +235,21 @@ async fn a_reaction_is_removed_by_its_number_alone() {
         assert_eq!(memos.ana.get("memos/c/reactions").await["reactions"], json!([]));
     })
     .await;
+}
+
+#[tokio::test]
+async fn what_a_guard_says_of_other_peoples_comments_is_passed_on() {
+    let memos = Memos::playing(Release::V0_31).await;
+    for id in ["a", "b", "c"] {
+        memos.ana.memo_with(id, json!({"content": id, "visibility": "PUBLIC"})).await;
+        memos.comment(&memos.ben, id, &format!("bens-{id}"), "comment").await;
+    }
+    let tools = notes(&memos).await;
+    for (tool, arguments, comment) in [
+        ("update_memos", json!({"names": ["a"], "visibility": "PRIVATE"}), "memos/bens-a"),
+        ("update_memo", json!({"name": "b", "visibility": "PRIVATE"}), "memos/bens-b"),
+        ("delete_memo", json!({"name": "c", "force": true}), "memos/bens-c"),
+    ] {
+        assert_mentions(tools.ok(tool, arguments).await["notice"].as_str().unwrap(), &[comment]);
+    }
 }
