@@ -17,25 +17,31 @@ const WARM_UP_MINUTES: usize = 2;
 const ALLOWED_GROWTH_MIB: f64 = 4.0;
 
 pub async fn run(bench: &Bench<'_>, minutes: u64) -> Result<String> {
+    let session = open_session(bench).await?;
     let (start, mut ticks) = (Instant::now(), interval(ROUND));
     ticks.set_missed_tick_behavior(MissedTickBehavior::Delay);
     let (mut rounds, mut peaks) = (0, Vec::new());
     for minute in 1..=minutes {
         while start.elapsed().as_secs() < 60 * minute {
             ticks.tick().await;
-            round(bench, rounds).await?;
+            round(bench, &session, rounds).await?;
             rounds += 1;
         }
         peaks.push(peak_mib(bench.served.pid())?);
     }
-    let report = format!("{rounds} rounds of 11 requests, peak MiB by the minute {peaks:.1?}");
+    let report = format!("{rounds} rounds of 13 requests, peak MiB by the minute {peaks:.1?}");
     let (warm_up, rest) = peaks.split_at(WARM_UP_MINUTES);
     let bound = warm_up.iter().copied().fold(0.0, f64::max) + ALLOWED_GROWTH_MIB;
     ensure!(rest.iter().all(|mib| *mib <= bound), "memory grew: {report}");
     Ok(report)
 }
 
-async fn round(Bench { ana, served, memos }: &Bench<'_>, round: usize) -> Result<()> {
+async fn open_session(Bench { served, memos, .. }: &Bench<'_>) -> Result<Client> {
+    Client::http(&served.url, &memos.ana.token)?.initialized().await
+}
+
+async fn round(bench: &Bench<'_>, session: &Client, round: usize) -> Result<()> {
+    let Bench { ana, served, memos } = bench;
     let number = round % MEMOS;
     let uri = format!("memo://memos/m{number}");
     get_memo(ana, number).await?;
@@ -45,10 +51,9 @@ async fn round(Bench { ana, served, memos }: &Bench<'_>, round: usize) -> Result
     let refusal = stranger.raw("tools/list", &json!({})).await.err().context("a wrong token")?;
     ensure!(refusal.to_string().contains("401 Unauthorized"), refusal);
 
-    // A session that subscribes, and is then left behind.
-    let session = Client::http(&served.url, &memos.ana.token)?.initialized().await?;
+    // One session is left behind each round, and one lasts.
+    open_session(bench).await?.request("tools/list", &json!({})).await?;
     session.request("resources/subscribe", &json!({"uri": uri})).await?;
-    session.request("tools/list", &json!({})).await?;
 
     // A listener that is there for one change, and then hangs up.
     let (method, revision) = ("subscriptions/listen", "2026-07-28");
@@ -74,5 +79,7 @@ async fn round(Bench { ana, served, memos }: &Bench<'_>, round: usize) -> Result
     expect("acknowledged").await?;
     call(ana, "edit_memo", json!({"name": format!("memos/m{number}"), "append": "More."})).await?;
     expect("resources/updated").await?;
+    session.request("resources/unsubscribe", &json!({"uri": uri})).await?;
+    session.request("resources/read", &json!({"uri": uri})).await?;
     call(ana, "list_tags", json!({})).await.map(drop)
 }
