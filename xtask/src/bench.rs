@@ -52,6 +52,9 @@ pub struct Args {
     /// A folder with the programs to measure, in place of fresh release builds.
     #[arg(long, value_name = "DIR")]
     binaries: Option<PathBuf>,
+    /// Only check the script that runs FastMCP, with ruff and mypy.
+    #[arg(long)]
+    lint: bool,
 }
 
 #[derive(Debug, Clone, Copy, ValueEnum)]
@@ -103,6 +106,9 @@ fn free_address() -> Result<SocketAddr> {
 }
 
 pub fn run(args: Args) -> Result<()> {
+    if args.lint {
+        return args.peers()?.lint();
+    }
     let groups = if args.only.is_empty() { Group::value_variants() } else { &args.only };
     let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
     let mut table = Table::default();

@@ -22,6 +22,9 @@ pub fn measure(args: &Args, table: &mut Table) -> Result<()> {
     let json = scratch.path().join("api.json");
     let (package, progenitor) = args.peers()?.progenitor()?;
     let theirs = args.memos_document.as_deref().map(documents::shared_operations_of).transpose()?;
+    if theirs.is_none() {
+        eprintln!("Skipping Memos' own document: give --memos-document.");
+    }
     for (whose, document) in [("our", Some(documents::shared_operations()?)), ("Memos'", theirs)] {
         if let Some(document) = document {
             fs::write(&json, document.to_string())?;

@@ -12,6 +12,9 @@ use crate::workspace;
 
 const RMCP_OPENAPI: &str = "0.32.1";
 const FASTMCP: [&str; 3] = ["fastmcp==4.2.12", "uvloop==0.24.0", "httptools==0.9.0"];
+const SCRIPT: &str = "xtask/src/bench/fastmcp_peer.py";
+const LINTERS: [&str; 2] = ["mypy==2.5.0", "ruff==0.17.8"];
+const PIP_INSTALL: [&str; 5] = ["-m", "pip", "--disable-pip-version-check", "install", "--quiet"];
 
 const PROGENITOR_MANIFEST: &str = r#"[workspace]
 
@@ -69,18 +72,27 @@ impl Peers {
         Ok(command)
     }
 
-    pub fn fastmcp(&self) -> Result<Command> {
+    /// The Python that has FastMCP.
+    fn python(&self) -> Result<PathBuf> {
         let python = self.folder.join("fastmcp/bin/python");
         if !self.folder.join("fastmcp/bin/fastmcp").exists() {
             cmd!(self.sh, "python3 -m venv fastmcp").run()?;
-            cmd!(
-                self.sh,
-                "{python} -m pip --disable-pip-version-check install --quiet {FASTMCP...}"
-            )
-            .run()?;
+            cmd!(self.sh, "{python} {PIP_INSTALL...} {FASTMCP...}").run()?;
         }
-        let mut command = Command::new(python);
-        command.arg(workspace::root().join("xtask/src/bench/fastmcp_peer.py"));
+        Ok(python)
+    }
+
+    pub fn lint(&self) -> Result<()> {
+        let (sh, python, cache) = (workspace::shell()?, self.python()?, self.folder.join("mypy"));
+        cmd!(sh, "{python} {PIP_INSTALL...} {LINTERS...}").run()?;
+        cmd!(sh, "{python} -m ruff check --no-cache {SCRIPT}").run()?;
+        cmd!(sh, "{python} -m ruff format --no-cache --check {SCRIPT}").run()?;
+        Ok(cmd!(sh, "{python} -m mypy --strict --cache-dir {cache} {SCRIPT}").run()?)
+    }
+
+    pub fn fastmcp(&self) -> Result<Command> {
+        let mut command = Command::new(self.python()?);
+        command.arg(workspace::root().join(SCRIPT));
         command.current_dir(&self.folder).env_clear().envs([
             ("FASTMCP_CHECK_FOR_UPDATES", "off"),
             ("FASTMCP_TELEMETRY_MODE", "off"),
