@@ -98,19 +98,30 @@ impl Credentials {
 
     /// Removes the secrets from an error, since an API may quote what it was sent.
     pub(crate) fn redact(&self, text: &str) -> String {
-        self.0.iter().fold(text.to_owned(), |text, secret| {
-            let bare = secret.value.rsplit(' ').next().unwrap_or_default();
-            // Blanking a few letters wherever they occur would garble the message.
-            if bare.len() < 6 {
-                return text;
-            }
-            let encoded: String = form_urlencoded::byte_serialize(bare.as_bytes()).collect();
-            text.replace(bare, "[secret]").replace(&encoded, "[secret]")
+        // Blanking a few letters wherever they occur would garble the message.
+        let spellings = self.0.iter().flat_map(Secret::spellings).filter(|one| one.len() >= 6);
+        spellings.fold(text.to_owned(), |text, spelling| {
+            let encoded: String = form_urlencoded::byte_serialize(spelling.as_bytes()).collect();
+            text.replace(&spelling, "[secret]").replace(&encoded, "[secret]")
         })
     }
 }
 
 impl Secret {
+    /// The forms in which an API may quote it, the longest first.
+    fn spellings(&self) -> Vec<String> {
+        let with_scheme = self.value.split_once(' ').filter(|_| self.place == AUTHORIZATION);
+        let (scheme, secret) = with_scheme.unwrap_or(("", &self.value));
+        let mut spellings = vec![secret.to_owned()];
+        if scheme.eq_ignore_ascii_case("basic")
+            && let Ok(pair) = STANDARD.decode(secret)
+            && let Some((_, password)) = String::from_utf8_lossy(&pair).split_once(':')
+        {
+            spellings.push(password.to_owned());
+        }
+        spellings
+    }
+
     fn typed(
         scheme: Option<&'static str>,
         place: Place,

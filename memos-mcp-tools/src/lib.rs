@@ -17,6 +17,7 @@ mod exchange;
 mod media;
 mod operation;
 mod outcome;
+mod repair;
 mod reply;
 mod request;
 mod router;

@@ -8,9 +8,17 @@ use schemars::{JsonSchema, Schema, SchemaGenerator, json_schema};
 use serde::{Serialize, Serializer, de::DeserializeOwned};
 use serde_json::Value;
 
-use crate::{Caller, Credentials, Error, ErrorKind, error::excerpt};
+use crate::{Caller, Credentials, Error, ErrorKind, error::excerpt, repair};
 
-const QUOTED_CHARS: usize = 800;
+const ERROR_CHARS: usize = 800;
+/// Of a success that is not as described. Some clients cut the middle out of a longer error.
+const REPLY_CHARS: usize = 8000;
+/// The keys of an error body that say what went wrong, the most telling first.
+const SENTENCES: [&str; 6] =
+    ["message", "detail", "error_description", "errorDescription", "error", "title"];
+/// The keys of an error body that tell a model nothing that the status does not.
+const BOOKKEEPING: [&str; 8] =
+    ["code", "status", "statusCode", "errorCode", "type", "timestamp", "path", "instance"];
 
 /// A type that a successful reply is decoded into.
 pub trait FromReply: Sized {
@@ -23,39 +31,18 @@ impl<T: DeserializeOwned> FromReply for T {
         // Checking the whole text once is faster than checking each string in it.
         let decoded = match std::str::from_utf8(reply.body()) {
             Ok(text) => serde_json::from_str(text)
-                .or_else(|error| without_nulls(text).ok_or_else(|| error.to_string())),
+                .or_else(|error| repair::decode(text).ok_or_else(|| error.to_string())),
             Err(error) => Err(error.to_string()),
         };
         decoded.map_err(|error| {
             web_page(&reply).unwrap_or_else(|| {
-                let text = excerpt(&String::from_utf8_lossy(reply.body()), QUOTED_CHARS);
+                let text = excerpt(&String::from_utf8_lossy(reply.body()), REPLY_CHARS);
                 let status = reply.status();
                 let message = format!("The API answered {status}, but not as described ({error})");
                 Error::new(ErrorKind::Undecodable, format!("{message}: {text}"))
             })
         })
     }
-}
-
-/// Servers send null where their documents allow none, such as for an empty list.
-fn without_nulls<T: DeserializeOwned>(text: &str) -> Option<T> {
-    fn prune(value: &mut Value) {
-        match value {
-            Value::Array(items) => items.retain_mut(is_kept),
-            Value::Object(fields) => fields.retain(|_, field| is_kept(field)),
-            _ => {}
-        }
-    }
-    fn is_kept(value: &mut Value) -> bool {
-        prune(value);
-        !value.is_null()
-    }
-    if matches!(text.trim(), "" | "null") {
-        return ["null", "{}", "[]"].into_iter().find_map(|empty| serde_json::from_str(empty).ok());
-    }
-    let mut value = serde_json::from_str(text).ok()?;
-    prune(&mut value);
-    serde_json::from_value(value).ok()
 }
 
 /// The output of an operation that replies with nothing. A model reads `{"ok": true}`.
@@ -70,10 +57,15 @@ impl FromReply for Empty {
         if let Some(error) = web_page(&reply) {
             return Err(error);
         }
-        let text = String::from_utf8_lossy(reply.body());
-        let undocumented = (!matches!(text.trim(), "" | "{}" | "null")).then(|| {
-            serde_json::from_str(&text).unwrap_or_else(|_| excerpt(&text, QUOTED_CHARS).into())
-        });
+        let undocumented = match std::str::from_utf8(reply.body()) {
+            Ok(text) if matches!(text.trim(), "" | "{}" | "null") => None,
+            Ok(text) => Some(
+                serde_json::from_str(text).unwrap_or_else(|_| excerpt(text, REPLY_CHARS).into()),
+            ),
+            Err(_) => Some(
+                format!("{} bytes of {}", reply.body().len(), media_type(reply.headers())).into(),
+            ),
+        };
         Ok(Self { undocumented })
     }
 }
@@ -147,29 +139,28 @@ pub(crate) fn failure(head: &Parts, body: &[u8], credentials: &Credentials) -> E
         }
     };
     let error =
-        Error::from_status(head.status, &excerpt(&credentials.redact(&detail), QUOTED_CHARS));
+        Error::from_status(head.status, &excerpt(&credentials.redact(&detail), ERROR_CHARS));
     match header(header::RETRY_AFTER).and_then(|seconds| seconds.parse::<u32>().ok()) {
         Some(seconds) => error.try_again_in(seconds),
         None => error,
     }
 }
 
-/// The sentence in an error body, unless a list beside it says more, such as which field is wrong.
+/// The sentence in an error body, unless the rest says more, such as which field is wrong.
 fn message(json: &Value) -> Option<&str> {
     let fields = json.as_object()?;
     let says_more = |(key, value): (&String, &Value)| match value {
-        // gRPC's `details` are for programs.
-        Value::Array(items) => {
-            !items.is_empty() && (key != "details" || !fields.contains_key("code"))
+        _ if SENTENCES.contains(&key.as_str()) || BOOKKEEPING.contains(&key.as_str()) => false,
+        // Of gRPC's `details`, only violations are more than the message again, for programs.
+        Value::Array(_) if key == "details" && fields.contains_key("code") => {
+            value.to_string().contains("Violations")
         }
-        Value::Object(inner) => !inner.is_empty() && key != "error",
-        _ => false,
+        Value::Array(items) => !items.is_empty(),
+        other => !other.is_null() && other != "",
     };
     if fields.iter().any(says_more) {
         return None;
     }
-    ["message", "detail", "error_description", "errorDescription", "error", "title"]
-        .into_iter()
-        .filter_map(|key| fields.get(key))
-        .find_map(|value| value.as_str().or_else(|| message(value)))
+    let sentence = SENTENCES.into_iter().find_map(|key| fields.get(key))?;
+    sentence.as_str().or_else(|| message(sentence))
 }

@@ -11,6 +11,7 @@ use serde_json::{Map, Value};
 use crate::{
     Error,
     error::{excerpt, suggest},
+    repair::whole_number,
     schema::{Kind, Object, Shape, Shapes},
 };
 
@@ -259,11 +260,7 @@ fn straighten(value: &mut Value) {
     {
         *value = parsed;
     }
-    // Above 2^53 a float no longer says which integer was meant.
-    if let Some(float) = value.as_f64().filter(|_| value.is_f64())
-        && float.fract() == 0.0
-        && float.abs() < 2f64.powi(53)
-    {
-        *value = (float as i64).into();
+    if let Some(whole) = whole_number(value) {
+        *value = whole.into();
     }
 }

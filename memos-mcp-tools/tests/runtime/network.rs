@@ -131,6 +131,41 @@ async fn nulls_that_the_document_does_not_allow_are_survived() {
 }
 
 #[tokio::test]
+async fn a_repair_touches_only_the_place_that_failed() {
+    let book = json!({"copies": 2.0, "points": [1, null, 3]});
+    let shelf = json!({"books": [null, book, book]});
+    let tools = over(Router::new().fallback(async move || Json(shelf))).await;
+    let book = json!({"copies": 2, "points": [1, null, 3]});
+    assert_eq!(call(&tools, "list_books", json!({})).await, Ok(json!({"books": [book, book]})));
+}
+
+#[tokio::test]
+async fn an_error_body_keeps_what_says_how_to_fix_the_call() {
+    for (body, is_whole) in [
+        (json!({"code": 3, "message": "No", "details": [{"reason": "X"}]}), false),
+        (json!({"error": {"message": "No", "type": "invalid", "param": null}}), false),
+        (json!({"message": "No", "field": "email"}), true),
+        (json!({"detail": [{"loc": ["title"], "msg": "No"}]}), true),
+        (json!({"code": 3, "message": "No", "details": [{"fieldViolations": []}]}), true),
+    ] {
+        let expected = if is_whole { body.to_string() } else { "No".to_owned() };
+        let api = Router::new().fallback(async move || (StatusCode::BAD_REQUEST, Json(body)));
+        assert_eq!(read(&over(api).await).await, Err(format!("400 Bad Request: {expected}")));
+    }
+}
+
+#[tokio::test]
+async fn a_password_that_the_api_quotes_is_removed() {
+    let tools =
+        over(Router::new().fallback(async || (StatusCode::FORBIDDEN, "bad hunter22"))).await;
+    // "ana:hunter22"
+    let basic = (header::AUTHORIZATION, "Basic YW5hOmh1bnRlcjIy".parse().unwrap());
+    let caller = Caller::local(Credentials::from_headers(&HeaderMap::from_iter([basic]), &[]));
+    let error = call_as(&tools, caller, "get_book", json!({"book": "a"})).await;
+    assert_eq!(error, Err("403 Forbidden: bad [secret]".to_owned()));
+}
+
+#[tokio::test]
 async fn a_token_that_the_api_quotes_is_removed() {
     let body = json!({"message": format!("bad token {TOKEN}")});
     let tools =
