@@ -227,7 +227,8 @@ struct Field<'a> {
 
 /// The forms in a description such as `Give one form (? is optional): {type=a, x, y?} | {z}`.
 fn forms(words: &str) -> Vec<Vec<Field<'_>>> {
-    let listed = words.rsplit_once("(? is optional): ").map_or("", |(_, listed)| listed);
+    let listed = words.rsplit_once("Give one form (").and_then(|(_, it)| it.split_once("): "));
+    let listed = listed.map_or("", |(_, listed)| listed);
     let forms =
         listed.split(" | ").filter_map(|form| Some(form.strip_prefix('{')?.split_once('}')?.0));
     forms.map(|form| form.split(", ").map(field).collect()).collect()
