@@ -64,14 +64,17 @@ pub fn tools(backend: Backend, options: &Options) -> Result<Tools, NameClash> {
 
 /// The whole server: tools, resources, prompts and instructions.
 pub fn server(backend: Backend, options: &Options) -> Result<Server, NameClash> {
-    let tools = all_tools(backend, options)?;
-    Ok(Server::new(env!("CARGO_PKG_NAME"), env!("CARGO_PKG_VERSION"), tools)
+    Ok(server_with(all_tools(backend, options)?).optional_toolset(SPACE_ADMIN))
+}
+
+/// The whole server around what [`tools`] returned, once you have wrapped or added to it.
+pub fn server_with(tools: Tools) -> Server {
+    Server::new(env!("CARGO_PKG_NAME"), env!("CARGO_PKG_VERSION"), tools)
         .instructions(prompts::INSTRUCTIONS)
         .resources(resources::MemoResources)
         .watcher(resources::MemoWatcher)
         .prompts(prompts::MemoPrompts)
-        .optional_toolset(SPACE_ADMIN)
-        .check_credentials(|cx| async move { guards::check_token(&cx).await }))
+        .check_credentials(|cx| async move { guards::check_token(&cx).await })
 }
 
 fn all_tools(backend: Backend, options: &Options) -> Result<Tools, NameClash> {

@@ -32,8 +32,8 @@ pub async fn run(backend: Backend) -> Outcome {
         )
         .await;
     let publish = object!({"names": ["diary"], "visibility": "PUBLIC"});
-    let result = tools.call("update_memos", publish, caller).await.into_result();
-    let failure = &result.structured_content.unwrap_or_default()["failed"][0];
+    let result = tools.call("update_memos", publish, caller).await.into_json()?;
+    let failure = &result["failed"][0];
     println!("wrap: {failure}");
     assert_eq!(failure["error"], "Only a person may publish a note.");
     Ok(())

@@ -25,6 +25,7 @@ pub fn run(Args { rust_only }: Args) -> Result<()> {
     cmd!(sh, "{xtask} docs --check").run()?;
     if !rust_only {
         cmd!(sh, "{xtask} interop --lint").run()?;
+        cmd!(sh, "{xtask} bench --lint").run()?;
         cmd!(sh, "{xtask} corpus --lint").run()?;
         cmd!(sh, "{xtask} corpus --small").run()?;
     }
