@@ -84,12 +84,21 @@ pub(super) fn coerce(value: &Value, kind: &str) -> Option<Value> {
     }
 }
 
+/// A number or boolean that stands for text, as it was written: `1.10` is not `1.1`.
+pub(super) fn as_written(node: &Node) -> Value {
+    let spelling = (node.value.is_number() || node.value.is_boolean()).then(|| node.spelling());
+    spelling.flatten().map_or_else(|| node.value.clone(), Value::from)
+}
+
 /// Copies the keywords that narrow a value of type `kind`.
 pub(super) fn copy_limits(node: &Node, kind: &str, out: &mut Object) {
     let counts = match kind {
         "string" => {
             copy_texts(node, &["format", "pattern"], out);
             out.extend(content_format(node).map(|format| ("format".into(), format.into())));
+            if node.raw("contentEncoding").is_none() {
+                copy_texts(node, &["contentMediaType"], out);
+            }
             ["minLength", "maxLength"]
         }
         "array" => {

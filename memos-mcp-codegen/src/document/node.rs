@@ -122,6 +122,10 @@ impl<'a> Node<'a> {
         self.file.text.source.path()
     }
 
+    pub fn spelling(&self) -> Option<&'a str> {
+        self.file.text.spelling(&self.pointer)
+    }
+
     pub fn origin(&self) -> Origin {
         self.origin_below("")
     }

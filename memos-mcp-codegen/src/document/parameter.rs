@@ -145,12 +145,9 @@ pub(super) fn style(node: &Node, place: &str) -> Result<Object, Flaw> {
         (Some("csv" | "simple" | "multi" | "form"), _) => (Some("simple"), Some(false)),
         (Some("ssv" | "spaceDelimited"), "query") => (Some("spaceDelimited"), Some(false)),
         (Some("pipes" | "pipeDelimited"), "query") => (Some("pipeDelimited"), Some(false)),
-        (Some("tsv" | "tabDelimited"), "query") => {
-            // OpenAPI 3 dropped this one.
-            let tabs =
-                [("x-style".into(), "tabDelimited".into()), ("explode".into(), false.into())];
-            return Ok(Object::from_iter(tabs));
-        }
+        (Some("ssv" | "spaceDelimited"), _) => return Ok(swagger_only("spaceDelimited")),
+        (Some("pipes" | "pipeDelimited"), _) => return Ok(swagger_only("pipeDelimited")),
+        (Some("tsv" | "tabDelimited"), _) => return Ok(swagger_only("tabDelimited")),
         (Some("deepObject"), "query") => (Some("deepObject"), Some(true)),
         (Some(style @ ("label" | "matrix")), "path") => (Some(style), Some(false)),
         // Outside a path, every style writes a single value alike.
@@ -164,4 +161,9 @@ pub(super) fn style(node: &Node, place: &str) -> Result<Object, Flaw> {
     let explode = node.flag("explode").or(explode);
     let style = style.map(|style| ("style".to_owned(), style.into()));
     Ok(style.into_iter().chain(explode.map(|it| ("explode".to_owned(), it.into()))).collect())
+}
+
+/// A way to join a list that OpenAPI 3 dropped, at least for the parameter's place.
+fn swagger_only(style: &str) -> Object {
+    Object::from_iter([("x-style".into(), style.into()), ("explode".into(), false.into())])
 }

@@ -13,6 +13,8 @@ use serde_saphyr::granit_parser::{Event, Parser};
 use super::{ancestors, child};
 use crate::report::{Location, Source};
 
+const MAX_SPELLING: usize = 64;
+
 /// A YAML or JSON file.
 pub(crate) struct Text {
     pub(super) source: Arc<Source>,
@@ -23,6 +25,8 @@ pub(crate) struct Text {
 struct Index {
     /// Of the key, or of `key: value` for a short scalar.
     spans: BTreeMap<String, Range<usize>>,
+    /// The text of each short scalar, which may have been read as a number or boolean.
+    spellings: BTreeMap<String, String>,
     repeated: Vec<(String, Range<usize>)>,
 }
 
@@ -41,6 +45,11 @@ impl Text {
     pub(super) fn locate(&self, pointer: &str) -> Option<Location> {
         let span = ancestors(pointer).find_map(|pointer| self.index().spans.get(pointer))?;
         Some(Location::new(&self.source, span.clone()))
+    }
+
+    /// The short scalar at `pointer`, as it was written.
+    pub(super) fn spelling(&self, pointer: &str) -> Option<&str> {
+        self.index().spellings.get(pointer).map(String::as_str)
     }
 
     /// The keys of the mapping at `pointer`, sorted.
@@ -78,7 +87,12 @@ impl Index {
                     Some(Open::Mapping { key: key @ None, .. }) => {
                         *key = Some((value.into_owned(), span));
                     }
-                    parent => drop(index.add(text, parent, span)),
+                    parent => {
+                        let pointer = index.add(text, parent, span);
+                        if value.len() <= MAX_SPELLING {
+                            index.spellings.insert(pointer, value.into_owned());
+                        }
+                    }
                 },
                 Event::Alias { .. } => drop(index.add(text, open.last_mut(), span)),
                 Event::MappingStart { .. } => {

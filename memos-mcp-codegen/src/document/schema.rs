@@ -2,7 +2,9 @@
 
 use serde_json::{Value, json};
 
-use super::keywords::{coerce, copy_flags, copy_limits, copy_texts, json_type, type_of};
+use super::keywords::{
+    as_written, coerce, copy_flags, copy_limits, copy_texts, json_type, type_of,
+};
 use super::node::Node;
 use super::normalise::Normaliser;
 use super::{FLAW, Flaw, Object, SCHEMAS};
@@ -95,12 +97,17 @@ impl<'a> Normaliser<'a> {
 
     /// Writes the type and what belongs to it. Several types become a union.
     fn types(&mut self, node: &Node<'a>, out: &mut Object) {
-        let mut values: Option<Vec<&Value>> = match node.raw("const") {
-            Some(value) => Some(vec![value]),
-            None => node.raw("enum").and_then(Value::as_array).map(|it| it.iter().collect()),
-        };
-        values.take_if(|values| values.is_empty());
         let mut kinds = self.declared_types(node);
+        let is_text = !kinds.is_empty() && kinds.iter().all(|it| matches!(it.0, "string" | "null"));
+        let read = |it: &Node| if is_text { as_written(it) } else { it.value.clone() };
+        let listed: Vec<_> = match node.raw("const") {
+            Some(_) => vec![node.get("const").as_ref().map(read).unwrap_or_default()],
+            None if node.raw("enum").is_some_and(Value::is_array) => {
+                node.items("enum").iter().map(read).collect()
+            }
+            None => Vec::new(),
+        };
+        let values: Option<Vec<_>> = (!listed.is_empty()).then(|| listed.iter().collect());
         if kinds.is_empty() {
             kinds = implied_types(node, values.as_deref());
         }
@@ -188,7 +195,7 @@ impl<'a> Normaliser<'a> {
         match items.filter(|items| items.get("type").is_some_and(|kind| kind == "string")) {
             Some(items) => {
                 let values = node.items("enum");
-                let values = values.iter().filter_map(|it| coerce(it.value, "string"));
+                let values = values.iter().filter_map(|it| coerce(&as_written(it), "string"));
                 items.entry("enum").or_insert(distinct(values).into());
             }
             None => self.depart(node.flaw("an `enum` with no value of its type is left out")),
@@ -280,7 +287,9 @@ fn annotate(node: &Node, out: &mut Object) {
     copy_flags(node, &["readOnly", "writeOnly", "deprecated"], out);
     if let Some(default) = node.get("default") {
         let kind = out.get("type").and_then(Value::as_str);
-        let default = kind.map_or(Some(default.value.clone()), |kind| coerce(default.value, kind));
+        let value =
+            if kind == Some("string") { as_written(&default) } else { default.value.clone() };
+        let default = kind.map_or(Some(value.clone()), |kind| coerce(&value, kind));
         out.extend(default.map(|default| ("default".into(), default)));
     }
     let example = node.raw("example").or_else(|| node.raw("examples")?.get(0));

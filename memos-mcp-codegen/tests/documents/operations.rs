@@ -116,3 +116,14 @@ fn a_malformed_part_marks_only_its_operation() {
     assert_eq!(flaws, expected);
     assert_eq!(item["delete"], yaml("{tags: [], parameters: [], responses: {}}"));
 }
+
+#[test]
+fn a_list_in_a_header_keeps_its_delimiter() {
+    for (format, style) in [("ssv", "space"), ("pipes", "pipe"), ("tsv", "tab")] {
+        let parameter = format!("{{name: d, in: header, type: array, collectionFormat: {format}}}");
+        let document = load(&format!("paths: {{/a: {{get: {{parameters: [{parameter}]}}}}}}"));
+        let parameter = &document.root()["paths"]["/a"]["get"]["parameters"][0];
+        assert_eq!(parameter["x-style"], format!("{style}Delimited"));
+        assert_eq!(parameter["explode"], false);
+    }
+}

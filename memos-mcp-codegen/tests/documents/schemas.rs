@@ -43,8 +43,8 @@ fn json_schema_2020_is_said_in_3_0() {
         {enum: [auto, 1]} => {anyOf: [{type: integer, enum: [1]}, {type: string, enum: [auto]}]}
         {type: number, exclusiveMinimum: 0, maximum: 5, exclusiveMaximum: 9} => {type: number, minimum: 0, exclusiveMinimum: true, maximum: 5}
         {$ref: '#/components/schemas/Pet', readOnly: true} => {allOf: [PET], readOnly: true}
-        {type: string, contentMediaType: image/png} => {type: string, format: binary}
-        {type: string, contentMediaType: application/json} => {type: string}
+        {type: string, contentMediaType: image/png} => {type: string, format: binary, contentMediaType: image/png}
+        {type: string, contentMediaType: application/json} => {type: string, contentMediaType: application/json}
         {type: string, contentEncoding: base64} => {type: string, format: byte}
         {type: string, examples: [a, b]} => {type: string, example: a}
         {prefixItems: [PET, PET], items: false} => {type: array, maxItems: 2, items: PET}
@@ -70,6 +70,8 @@ fn harmless_departures_are_repaired() {
         {type: object, discriminator: kind} => {type: object, discriminator: {propertyName: kind, mapping: {}}}
         {oneOf: [PET], discriminator: {propertyName: k, mapping: {p: Pet}}} => {oneOf: [PET], discriminator: {propertyName: k, mapping: {p: '#/components/schemas/Pet'}}}
         {$ref: '#/definitions/Pet'} => PET
+        {type: string, enum: [1.10, 1e3, 0x1F, True], default: 1.10} => {type: string, enum: ['1.10', '1e3', '0x1F', 'True'], default: '1.10'}
+        {type: [string, 'null'], const: 2.50} => {type: string, enum: ['2.50'], nullable: true}
         {type: string, x-flaw: 0} => {type: string}",
     );
     assert_eq!(warned, [""; 0]);
