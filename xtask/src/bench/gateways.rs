@@ -124,9 +124,9 @@ pub async fn measure(args: &Args, table: &mut Table) -> Result<()> {
 }
 
 async fn starts(field: &Field, rounds: usize, table: &mut Table) -> Result<()> {
-    let mut figures: [Rounds; 3] = Default::default();
-    for at in meter::turns(rounds * 3, figures.len()) {
-        let (started, client, _running) = match [Gateway::Ours, Gateway::RmcpOpenapi].get(at) {
+    let (mut wall, mut cpu): ([Rounds; 3], [Rounds; 3]) = Default::default();
+    for at in meter::turns(rounds * 3, wall.len()) {
+        let (started, client, running) = match [Gateway::Ours, Gateway::RmcpOpenapi].get(at) {
             Some(gateway) => {
                 let running = field.start(*gateway)?;
                 (running.started, Client::http(&running.url, TOKEN)?, Some(running))
@@ -134,14 +134,17 @@ async fn starts(field: &Field, rounds: usize, table: &mut Table) -> Result<()> {
             None => (Instant::now(), Client::stdio(field.ours())?.initialized().await?, None),
         };
         let reply = client.raw("tools/list", &json!({})).await?;
-        figures[at].0.push(started.elapsed().as_secs_f64() * 1e3);
+        wall[at].0.push(started.elapsed().as_secs_f64() * 1e3);
+        let pid = running.as_ref().map_or_else(|| client.pid(), |it| Ok(it.process.id()))?;
+        cpu[at].0.push(meter::cpu_ms(pid)?);
         let tools = crate::client::result_of(&reply)?["tools"].as_array().map_or(0, Vec::len);
         ensure!(tools >= documents::SHARED_OPERATIONS, "only {tools} tools were listed");
     }
-    let [http, theirs, stdio] = figures;
-    let measure = "Spawn to first `tools/list`, wall ms";
-    table.beside(&format!("{measure}: HTTP"), &http, ("rmcp-openapi", &theirs), Some(3.0));
-    table.alone(&format!("{measure}: stdio"), &stdio);
+    for (unit, [http, theirs, stdio], goal) in [("wall", wall, Some(3.0)), ("CPU", cpu, None)] {
+        let measure = format!("Spawn to first `tools/list`, {unit} ms");
+        table.beside(&format!("{measure}: HTTP"), &http, ("rmcp-openapi", &theirs), goal);
+        table.alone(&format!("{measure}: stdio"), &stdio);
+    }
     Ok(())
 }
 
