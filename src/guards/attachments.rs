@@ -45,7 +45,8 @@ pub(super) async fn claim_loose(cx: &Context, names: Vec<String>) -> Result<Cont
     }
     if !held_elsewhere.is_empty() {
         return Err(Error::refused(format!(
-            "Nothing was changed: this would take {} from the memo that has it. Upload a copy.",
+            "Nothing was changed: this would take {} from the memo that has it. Refer to that memo \
+             instead, or upload the original again; files are never moved.",
             some_of(&held_elsewhere)
         )));
     }

@@ -47,8 +47,7 @@ async fn delete(
         return Err(error);
     }
 
-    let content = memo.map(|memo| memo.content).unwrap_or_default();
-    let mut output = MemoDeleteMemoOutput { ok: true, content, ..Default::default() };
+    let mut output = remains(memo.unwrap_or_default());
     let mut survivors = Vec::new();
     for comment in thread {
         if !is_gone(&cx, &comment.name).await {
@@ -60,6 +59,19 @@ async fn delete(
         output.extra.insert(NOTICE_KEY.to_owned(), notice.into());
     }
     Ok(output)
+}
+
+/// What it takes to make a memo again after a mistake, apart from its files and comments.
+fn remains(mut memo: Memo) -> MemoDeleteMemoOutput {
+    let mut output = MemoDeleteMemoOutput { ok: true, content: memo.content, ..Default::default() };
+    memo.relations.retain(|link| link.r#type != Some(RelationType::Comment));
+    let Memo { create_time, visibility, pinned, space, location, relations, .. } = memo;
+    let rest =
+        Memo { create_time, visibility, pinned, space, location, relations, ..Default::default() };
+    if let Ok(serde_json::Value::Object(fields)) = serde_json::to_value(rest) {
+        output.extra.extend(fields);
+    }
+    output
 }
 
 async fn is_gone(cx: &Context, name: &str) -> bool {

@@ -3,7 +3,10 @@
 use http::StatusCode;
 use memos_mcp_tools::{Context, Empty, Error, Next, Tools, resource_id};
 
-use super::{all_reactions, me, memo_name, names::id_of};
+use super::{
+    all_reactions, me, memo_name,
+    names::{id_of, some_of},
+};
 use crate::{Options, api::*};
 
 pub(super) fn add(tools: &mut Tools) {
@@ -46,10 +49,15 @@ async fn delete(
     let id = resource_id("memos/{memo}/reactions/{reaction}", &input.reaction)?;
     let reactions = all_reactions(&cx, &memo).await?;
     let Some(reaction) = reactions.iter().find(|reaction| id_of(&reaction.name) == id) else {
-        return Err(Error::from_status(
+        let error = Error::from_status(
             StatusCode::NOT_FOUND,
-            &format!("{memo} has no reaction {id}"),
-        ));
+            &format!("{memo} has no reaction with the id {id}"),
+        );
+        let label = |one: &Reaction| format!("{} ({})", one.name, one.reaction_type);
+        return Err(match reactions.iter().map(label).collect::<Vec<_>>() {
+            none if none.is_empty() => error,
+            labels => error.advise(format!("It has {}.", some_of(&labels))),
+        });
     };
     let edits_others = cx.get::<Options>().is_some_and(|options| options.edit_others);
     if !edits_others && reaction.creator != me(&cx).await?.name {

@@ -81,7 +81,7 @@ fn advice(
         }
         _ if is_about_filter(request, refusal) && request.uri().path() == "/memos" => {
             Some(format!(
-                r#"On this Memos, write times as {}, text as `content.contains("tea")` and tags as `tag in ["work"]`."#,
+                r#"On this Memos, write times as {}, text as `content.contains("tea")` and tags as `tag in ["work"]`. Other fields: creator, visibility, pinned, has_link, has_code, has_task_list, has_incomplete_tasks."#,
                 release?.dialect.time_examples()
             ))
         }

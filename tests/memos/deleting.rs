@@ -1,7 +1,7 @@
 //! Deleting a memo takes nothing else with it unless forced.
 
 use memos_mcp::{Caller, Credentials, Options, api};
-use serde_json::json;
+use serde_json::{Value, json};
 
 use crate::scene::{TEXT, full_memo, scenario};
 use crate::support::{Memos, assert_mentions};
@@ -12,9 +12,15 @@ async fn a_plain_memo_goes_and_its_text_is_returned() {
         memos.ana.memo("abc", TEXT).await;
         memos.ana.memo("other", "x").await;
         memos.ana.refer("abc", &["other"]).await;
+        let Value::Object(mut expected) = tools.ok("memo_get_memo", json!({"memo": "abc"})).await
+        else {
+            panic!()
+        };
+        expected.retain(|key, _| ["createTime", "visibility", "relations"].contains(&key.as_str()));
+        expected.extend([("ok".into(), true.into()), ("content".into(), TEXT.into())]);
         assert_eq!(
             tools.ok("memo_delete_memo", json!({"memo": "abc"})).await,
-            json!({"ok": true, "content": TEXT})
+            Value::Object(expected)
         );
         assert!(!memos.ana.exists("memos/abc").await && memos.ana.exists("memos/other").await);
         assert!(
@@ -92,4 +98,19 @@ async fn so_has_a_typed_caller() {
             .unwrap_err();
     assert_mentions(&error.to_string(), &["abc-file"]);
     assert!(memos.ana.exists("attachments/abc-file").await);
+}
+
+#[tokio::test]
+async fn the_reply_has_what_it_takes_to_make_the_memo_again() {
+    scenario(async |memos, tools| {
+        let (when, place) = ("2020-02-02T02:02:02Z", json!({"placeholder": "Rome"}));
+        let memo = json!({"content": "x", "createTime": when, "location": place});
+        memos.ana.memo_with("abc", memo).await;
+        memos.ana.memo("source", "y").await;
+        memos.ana.refer("source", &["abc"]).await;
+        let gone = tools.ok("memo_delete_memo", json!({"memo": "abc"})).await;
+        assert_eq!((&gone["createTime"], &gone["location"]), (&json!(when), &place));
+        assert_eq!(gone["relations"][0]["memo"]["name"], "memos/source");
+    })
+    .await;
 }

@@ -17,7 +17,9 @@ pub fn run(Args { rust_only }: Args) -> Result<()> {
     cmd!(sh, "cargo fmt --all --check").run()?;
     cmd!(sh, "cargo clippy --locked --workspace --all-targets -- --deny warnings").run()?;
     cmd!(sh, "cargo clippy --package memos-mcp --no-default-features -- --deny warnings").run()?;
-    cmd!(sh, "cargo doc --workspace --no-deps --lib").env("RUSTDOCFLAGS", "--deny warnings").run()?;
+    cmd!(sh, "cargo doc --workspace --no-deps --lib")
+        .env("RUSTDOCFLAGS", "--deny warnings")
+        .run()?;
     cmd!(sh, "cargo test").run()?;
 
     // The other chores, through this same program.

@@ -19,7 +19,7 @@ use crate::{
 };
 
 pub(super) struct Criteria {
-    query: Query,
+    pub(super) query: Query,
     tag: Option<String>,
     after: Option<i64>,
     before: Option<i64>,

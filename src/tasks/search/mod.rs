@@ -35,11 +35,11 @@ const TOKEN_SEPARATOR: &str = "~";
 #[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub(super) struct Input {
-    /// Words that must all occur, in any order and case, also inside longer words. "Quote a phrase". No operators.
+    /// Words that must all occur, in any order and case, also inside longer words; accents count. "Quote a phrase". No operators.
     query: Option<String>,
     /// One tag, with its children.
     tag: Option<String>,
-    /// Inclusive. A local date (2026-03-01) or RFC 3339.
+    /// Inclusive. A date (2026-03-01) in this server's time zone, or RFC 3339.
     after: Option<String>,
     /// Exclusive.
     before: Option<String>,
@@ -188,7 +188,12 @@ impl Search<'_> {
         } else {
             " Archived memos need `state` ALL."
         };
-        Ok(format!("Comments and files were not searched.{archived}"))
+        let words = if self.criteria.query.terms().len() > 1 {
+            "Every word must occur: try fewer. "
+        } else {
+            ""
+        };
+        Ok(format!("{words}Comments and files were not searched.{archived}"))
     }
 
     fn order_by(&self) -> Option<&'static str> {
