@@ -15,7 +15,7 @@ use crate::{
 
 /// Tools that have passed every check.
 pub struct Checked<'d> {
-    model: Model<'d>,
+    pub(crate) model: Model<'d>,
     origin: String,
 }
 
@@ -38,6 +38,11 @@ impl<'d> Checked<'d> {
     /// What became of each operation that was asked for.
     pub fn listings(&self) -> &[Listing] {
         &self.model.listings
+    }
+
+    /// The choices that the generator made and that a curation may want to change.
+    pub fn warnings(&self) -> &Report {
+        &self.model.warnings
     }
 
     /// The number of tools.

@@ -41,8 +41,19 @@ impl Inputs {
 
     /// What a change to the `new` document does to the tools.
     pub fn diff(&self, new: &Document) -> Result<Diff, Report> {
-        let curated = self.checked_curation()?.map(|curation| curation.curated());
-        Ok(compare::diff(&self.document, new, curated.as_deref()))
+        let before = self.check()?;
+        let Some(source) = &self.curation else {
+            let mut diff = compare::diff(&self.document, new, None);
+            diff.add_tools(&before.model, &Checked::all(new).model, false);
+            return Ok(diff);
+        };
+        let curated = Curation::parse(source, &mut Report::default()).curated();
+        let mut diff = compare::diff(&self.document, new, Some(&curated));
+        match Checked::curated(new, source) {
+            Ok(after) => diff.add_tools(&before.model, &after.model, true),
+            Err(errors) => diff.add_errors(&source.path().display().to_string(), &errors),
+        }
+        Ok(diff)
     }
 
     /// Adds what another version of the API adds to the curated operations.

@@ -68,6 +68,7 @@ pub struct Parameter {
     pub(crate) explode: bool,
     pub(crate) resource: Option<&'static str>,
     pub(crate) slashes: bool,
+    pub(crate) keeps_reserved: bool,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -103,7 +104,16 @@ pub enum Style {
 
 impl Parameter {
     const fn new(name: &'static str, location: Location, style: Style, explode: bool) -> Self {
-        Self { name, argument: name, location, style, explode, resource: None, slashes: false }
+        Self {
+            name,
+            argument: name,
+            location,
+            style,
+            explode,
+            resource: None,
+            slashes: false,
+            keeps_reserved: false,
+        }
     }
 
     /// A path parameter, in the simple style.
@@ -145,6 +155,11 @@ impl Parameter {
     pub const fn slashes(self) -> Self {
         Self { slashes: true, ..self }
     }
+
+    /// Leaves `/`, `:` and the like unescaped in a query's value, but none that could end it.
+    pub const fn keeps_reserved(self) -> Self {
+        Self { keeps_reserved: true, ..self }
+    }
 }
 
 /// The argument that becomes the request body.
@@ -180,15 +195,47 @@ pub enum Encoding {
     Binary,
 }
 
-/// A field of a multipart body that is not plain text.
+/// A field of a multipart body. The name `*` stands for every field that is not listed.
 #[derive(Debug, Clone, Copy)]
 pub struct Part {
-    /// The field's name.
-    pub name: &'static str,
-    /// Whether it is a [`File`](crate::support::File) or a list of them.
-    pub file: bool,
-    /// The part's `Content-Type`, if the document fixes one.
-    pub media_type: Option<&'static str>,
+    pub(crate) name: &'static str,
+    pub(crate) content: Content,
+    pub(crate) media_type: Option<&'static str>,
+    pub(crate) delimiter: Option<&'static str>,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Content {
+    Value,
+    File,
+    FileOrValue,
+}
+
+impl Part {
+    /// Text, or JSON if it is nested.
+    pub const fn value(name: &'static str) -> Self {
+        Self { name, content: Content::Value, media_type: None, delimiter: None }
+    }
+
+    /// A [`File`](crate::support::File) or a list of them.
+    pub const fn file(name: &'static str) -> Self {
+        Self { content: Content::File, ..Self::value(name) }
+    }
+
+    /// A file if it has the fields of one, and otherwise a value.
+    pub const fn file_or_value(name: &'static str) -> Self {
+        Self { content: Content::FileOrValue, ..Self::value(name) }
+    }
+
+    /// Sets the part's `Content-Type`.
+    pub const fn media_type(self, media_type: &'static str) -> Self {
+        Self { media_type: Some(media_type), ..self }
+    }
+
+    /// Sends a list of scalars as one part, with this between its items.
+    pub const fn joined(self, delimiter: &'static str) -> Self {
+        Self { delimiter: Some(delimiter), ..self }
+    }
 }
 
 /// A field mask that names the body's fields, in snake case.

@@ -3,7 +3,7 @@
 use indexmap::IndexSet;
 use serde_json::Value;
 
-use super::{Api, Location, SchemaId, Shape, Spelling, members};
+use super::{Api, Content, Location, Part, SchemaId, Shape, Spelling, members};
 
 pub const JSON: &str = "application/json";
 pub(super) const JSON_OR_ANY: &str = "application/json, */*;q=0.5";
@@ -22,17 +22,10 @@ pub enum Encoding<'d> {
     Json,
     /// With the fields whose spelling the document states.
     Form(Vec<(&'d str, Spelling)>),
-    /// With the parts that are files or have a stated media type.
+    /// With the parts that are more than plain text.
     Multipart(Vec<Part<'d>>),
     Text,
     Binary,
-}
-
-#[derive(Debug, Clone)]
-pub struct Part<'d> {
-    pub name: &'d str,
-    pub file: bool,
-    pub media_type: Option<&'d str>,
 }
 
 /// What a successful call gives back.
@@ -50,22 +43,22 @@ pub enum Reply {
 }
 
 /// A media type without its parameters, in lower case.
-fn essence(media_type: &str) -> String {
+pub(super) fn essence(media_type: &str) -> String {
     media_type.split(';').next().unwrap_or_default().trim().to_ascii_lowercase()
 }
 
-pub(super) fn is_json(media_type: &str) -> bool {
+pub fn is_json(media_type: &str) -> bool {
     let essence = essence(media_type);
     essence.ends_with("/json") || essence.ends_with("+json")
 }
 
-fn is_textual(essence: &str) -> bool {
+pub(super) fn is_textual(essence: &str) -> bool {
     const ENDINGS: [&str; 7] = ["xml", "yaml", "ndjson", "jsonl", "sdp", "graphql", "sql"];
     essence.starts_with("text/") || ENDINGS.iter().any(|ending| essence.ends_with(ending))
 }
 
 /// Whether a media type can be sent as a header.
-fn is_sendable(media_type: &str) -> bool {
+pub(super) fn is_sendable(media_type: &str) -> bool {
     media_type.contains('/') && media_type.bytes().all(|byte| (b' '..=b'~').contains(&byte))
 }
 
@@ -83,12 +76,18 @@ pub(super) fn successes(responses: &Value) -> Vec<&Value> {
 }
 
 impl<'d> Api<'d> {
-    pub(super) fn body(&mut self, node: &'d Value) -> Result<Option<Body<'d>>, String> {
+    pub(super) fn body(
+        &mut self,
+        node: &'d Value,
+        chosen: Option<&str>,
+    ) -> Result<Option<Body<'d>>, String> {
+        let mut stated: Vec<_> = members(&node["content"]).collect();
+        stated.retain(|(media_type, _)| chosen.is_none_or(|chosen| chosen == *media_type));
         let mut offers = Vec::new();
-        for (media_type, media) in members(&node["content"]) {
+        for (media_type, media) in &stated {
             offers.extend(self.offer(node, media_type, media));
         }
-        match (offers.into_iter().min_by_key(|(rank, _)| *rank), members(&node["content"]).next()) {
+        match (offers.into_iter().min_by_key(|(rank, _)| *rank), stated.first()) {
             (Some((_, body)), _) => Ok(Some(body)),
             (None, None) => Ok(None),
             (None, Some((media_type, _))) => {
@@ -120,7 +119,7 @@ impl<'d> Api<'d> {
         } else if essence.starts_with("multipart/") && has_fields {
             let parts = self.parts(id, &media["encoding"]);
             // Only this encoding can carry the files.
-            let rank = if parts.iter().any(|part| part.file) { 0 } else { 5 };
+            let rank = if parts.iter().any(|part| part.content == Content::File) { 0 } else { 5 };
             (
                 rank,
                 if is_range { "multipart/form-data" } else { stated },
@@ -140,26 +139,6 @@ impl<'d> Api<'d> {
         let description = body["description"].as_str().filter(|text| !text.is_empty());
         let required = body["required"] == true;
         Some((rank, Body { required, description, media_type, encoding, schema: id }))
-    }
-
-    fn parts(&mut self, body: SchemaId, encodings: &'d Value) -> Vec<Part<'d>> {
-        let schema = self.schemas.get(body);
-        let mut parts = Vec::new();
-        for (name, id) in schema.object().into_iter().flat_map(|object| &object.properties) {
-            let field = self.schemas.get(*id);
-            let element = field.items().map_or(field.clone(), |items| self.schemas.get(items));
-            let stated = encodings[name]["contentType"].as_str();
-            // OpenAPI 3.1 has no type for bytes, so only the part's media type may show a file.
-            let is_opaque = (element.is_text() || matches!(element.shape, Shape::Any))
-                && stated.is_some_and(|stated| !is_json(stated) && !is_textual(&essence(stated)));
-            let file = field.is_binary() || element.is_binary() || is_opaque;
-            let media_type =
-                stated.filter(|stated| is_sendable(stated) && !stated.contains(['*', ',']));
-            if file || media_type.is_some() {
-                parts.push(Part { name, file, media_type });
-            }
-        }
-        parts
     }
 
     /// The reply and the `Accept` header that asks for it.

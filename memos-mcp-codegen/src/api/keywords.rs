@@ -3,6 +3,8 @@
 use openapiv3::AnySchema;
 use serde_json::{Map, Value};
 
+use super::pattern;
+
 /// Bounds this far out say only how wide the integer is, and JavaScript would round them.
 const EXACT_RANGE: f64 = 9_007_199_254_740_991.0;
 
@@ -34,7 +36,7 @@ impl Keywords {
     pub(super) fn of_text(schema: &AnySchema) -> Self {
         Self::default()
             .with("format", schema.format.as_deref())
-            .with("pattern", schema.pattern.as_deref())
+            .with("pattern", schema.pattern.as_deref().map(pattern::bare))
             .with("minLength", schema.min_length.filter(|length| *length > 0))
             .with("maxLength", schema.max_length)
     }
@@ -55,16 +57,8 @@ impl Keywords {
         self.0.get("format")?.as_str()
     }
 
-    /// Whether the pattern has a slash other than to rule one out, as `shelves/[^/]+` does.
     pub fn expects_slash(&self) -> bool {
-        let pattern = self.0.get("pattern").and_then(Value::as_str).unwrap_or_default();
-        // Some documents write a pattern between slashes.
-        let pattern =
-            pattern.strip_prefix('/').and_then(|it| it.rsplit_once('/')).map_or(pattern, |it| it.0);
-        let mut pieces = pattern.split('[');
-        let mut outside =
-            pieces.next().into_iter().chain(pieces.filter_map(|it| Some(it.split_once(']')?.1)));
-        outside.any(|literal| literal.contains('/'))
+        self.0.get("pattern").and_then(Value::as_str).is_some_and(pattern::expects_slash)
     }
 
     pub fn to_map(&self) -> Map<String, Value> {

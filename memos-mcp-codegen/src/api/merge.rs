@@ -17,6 +17,7 @@ impl<'d> Notes<'d> {
         Self {
             description: self.description.or(inner.description),
             default: self.default.or(inner.default),
+            media_type: self.media_type.or(inner.media_type),
             nullable: self.nullable || inner.nullable,
             read_only: self.read_only || inner.read_only,
             write_only: self.write_only || inner.write_only,
@@ -29,6 +30,7 @@ impl<'d> Notes<'d> {
         Self {
             description: self.description.or(other.description),
             default: self.default.filter(|_| self.default == other.default),
+            media_type: self.media_type.filter(|_| self.media_type == other.media_type),
             nullable: self.nullable || other.nullable,
             read_only: self.read_only && other.read_only,
             write_only: self.write_only && other.write_only,
@@ -180,6 +182,14 @@ impl<'d> Schemas<'d> {
                 _ => {}
             }
             variants.extend(variants_of(object));
+        }
+        // One branch's field may be among the further values of another. A branch that merely
+        // tolerates unknown keys is no reason to take the types of all the fields away.
+        for object in objects {
+            let Others::Allowed(further) = object.others else { continue };
+            for (name, ids) in properties.iter_mut().filter(|_| further != SchemaId::ANY) {
+                ids.extend((!object.properties.contains_key(name)).then_some(further));
+            }
         }
         variants.truncate(MAX_VARIANTS);
         let mut required = first.required.clone();

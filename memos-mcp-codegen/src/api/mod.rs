@@ -8,6 +8,8 @@ mod keywords;
 mod merge;
 mod node;
 mod operation;
+mod parts;
+mod pattern;
 mod schema;
 mod schemas;
 mod security;
@@ -19,9 +21,10 @@ use serde::Deserialize;
 use serde_json::Value;
 
 pub use self::{
-    content::{Body, Encoding, JSON, Part, Reply},
+    content::{Body, Encoding, JSON, Reply, is_json},
     keywords::Keywords,
-    operation::{Heading, Location, Operation, Parameter, Spelling},
+    operation::{Heading, Location, Operation, Parameter, Spelling, is_managed_header},
+    parts::{Content, OTHER_PARTS, Part},
     schema::{Forms, Numeric, Object, Others, Schema, SchemaId, Shape, Text, Variant},
     schemas::Schemas,
     security::{Place, Scheme},

@@ -36,6 +36,7 @@ impl<'d> Notes<'d> {
             match key {
                 "description" => notes.description = value.as_str().filter(|text| !text.is_empty()),
                 "default" => notes.default = Some(value),
+                "contentMediaType" => notes.media_type = value.as_str(),
                 "nullable" => notes.nullable = value == true,
                 "readOnly" => notes.read_only = value == true,
                 "writeOnly" => notes.write_only = value == true,

@@ -21,6 +21,10 @@ const MANAGED_HEADERS: [&str; 7] = [
     "transfer-encoding",
 ];
 
+pub fn is_managed_header(name: &str) -> bool {
+    MANAGED_HEADERS.iter().any(|managed| managed.eq_ignore_ascii_case(name))
+}
+
 /// What identifies an operation, known without reading the rest of it.
 #[derive(Debug, Clone, Copy)]
 pub struct Heading<'d> {
@@ -72,6 +76,11 @@ impl<'d> Heading<'d> {
         self.node["tags"][0].as_str()
     }
 
+    /// The media types that its request body may have.
+    pub fn body_types(&self) -> impl Iterator<Item = &'d str> + use<'d> {
+        members(&self.node["requestBody"]["content"]).map(|(media_type, _)| media_type)
+    }
+
     pub fn is_deprecated(&self) -> bool {
         self.node["deprecated"] == true
     }
@@ -92,6 +101,8 @@ pub struct Parameter<'d> {
     pub spelling: Spelling,
     /// Whether it is a path parameter that takes several segments.
     pub spans_segments: bool,
+    /// Whether it is a query parameter that keeps characters such as `/` as they are.
+    pub keeps_reserved: bool,
     pub required: bool,
     pub deprecated: bool,
     pub description: Option<&'d str>,
@@ -139,6 +150,17 @@ pub enum Style {
 }
 
 impl Spelling {
+    /// What joins the items of a list, if they do not go one by one.
+    pub(super) fn delimiter(self) -> Option<&'static str> {
+        match self.style {
+            _ if self.explode => None,
+            Style::SpaceDelimited => Some(" "),
+            Style::PipeDelimited => Some("|"),
+            Style::TabDelimited => Some("\t"),
+            _ => Some(","),
+        }
+    }
+
     pub(super) const JSON: Self = Self { style: Style::Json, explode: false };
 
     pub fn usual(location: Location) -> Self {
@@ -149,6 +171,9 @@ impl Spelling {
     pub(super) fn stated(location: Location, node: &Value) -> Self {
         let stated = &node["style"];
         let style = match location {
+            _ if node["x-style"] == "spaceDelimited" => Style::SpaceDelimited,
+            _ if node["x-style"] == "pipeDelimited" => Style::PipeDelimited,
+            _ if node["x-style"] == "tabDelimited" => Style::TabDelimited,
             Location::Header => Style::Simple,
             Location::Cookie => Style::Form,
             Location::Path => match PathStyle::deserialize(stated).unwrap_or_default() {
@@ -156,7 +181,6 @@ impl Spelling {
                 PathStyle::Label => Style::Label,
                 PathStyle::Matrix => Style::Matrix,
             },
-            Location::Query if node["x-style"] == "tabDelimited" => Style::TabDelimited,
             Location::Query => match QueryStyle::deserialize(stated).unwrap_or_default() {
                 QueryStyle::Form => Style::Form,
                 QueryStyle::SpaceDelimited => Style::SpaceDelimited,
@@ -169,8 +193,12 @@ impl Spelling {
 }
 
 impl<'d> Api<'d> {
-    /// Reads an operation, or says why it cannot be a tool.
-    pub fn operation(&mut self, heading: &Heading<'d>) -> Result<Operation<'d>, Box<Diagnostic>> {
+    /// Reads an operation, or says why it cannot be a tool. `media_type` chooses among its bodies.
+    pub fn operation(
+        &mut self,
+        heading: &Heading<'d>,
+        media_type: Option<&str>,
+    ) -> Result<Operation<'d>, Box<Diagnostic>> {
         if let Some(flaw) = flaw(self.document, heading.node) {
             return Err(Box::new(flaw));
         }
@@ -196,7 +224,7 @@ impl<'d> Api<'d> {
         if responses.is_empty() && heading.node["responses"].get("101").is_some() {
             return Err(unsupported("it switches to another protocol, such as WebSocket".into()));
         }
-        let body = self.body(&heading.node["requestBody"]).map_err(unsupported)?;
+        let body = self.body(&heading.node["requestBody"], media_type).map_err(unsupported)?;
         let (reply, accept) = self.reply(&responses).map_err(unsupported)?;
         let (reply, accept) = match (heading.method, reply) {
             ("head", _) => (Reply::Nothing, accept),
@@ -215,7 +243,7 @@ impl<'d> Api<'d> {
             return Err("a parameter has no name or location".into());
         };
         if location == Location::Header {
-            if MANAGED_HEADERS.iter().any(|managed| managed.eq_ignore_ascii_case(name)) {
+            if is_managed_header(name) {
                 return Ok(None);
             }
             let is_token = |c: char| c.is_ascii_alphanumeric() || "!#$%&'*+-.^_`|~".contains(c);
@@ -241,6 +269,7 @@ impl<'d> Api<'d> {
             deprecated: node["deprecated"] == true,
             description: node["description"].as_str().filter(|text| !text.is_empty()),
             spans_segments,
+            keeps_reserved: location == Location::Query && node["allowReserved"] == true,
             schema,
         }))
     }

@@ -30,6 +30,8 @@ pub struct Schema<'d> {
 pub struct Notes<'d> {
     pub description: Option<&'d str>,
     pub default: Option<&'d Value>,
+    /// What a string holds.
+    pub media_type: Option<&'d str>,
     pub nullable: bool,
     pub read_only: bool,
     pub write_only: bool,

@@ -22,6 +22,10 @@ const MAX_NESTING: usize = 100;
 /// Recursive unions can combine in exponentially many ways. Past these, a value is untyped.
 const MAX_COMBINATIONS: usize = 50_000;
 const MAX_ALTERNATION: usize = 8;
+/// Only a combination that comes of other combinations can multiply, so those that are more than
+/// `SHALLOW` steps from what the document wrote have a smaller limit, which spares the rest.
+const MAX_DEEP_COMBINATIONS: usize = 2_000;
+const SHALLOW: usize = 3;
 
 #[derive(Debug, Clone, PartialEq, Eq, Hash)]
 pub(super) enum Combination {
@@ -47,6 +51,8 @@ enum Origin<'d> {
 struct Entry<'d> {
     origin: Origin<'d>,
     alternation: usize,
+    /// How many combinations, itself included, led to it.
+    steps: usize,
     resolved: Option<Rc<Schema<'d>>>,
 }
 
@@ -57,6 +63,7 @@ pub struct Schemas<'d> {
     nodes: HashMap<*const Value, SchemaId>,
     bases: HashMap<*const Value, SchemaId>,
     combinations: HashMap<Combination, SchemaId>,
+    deep_combinations: usize,
     /// The components that name each component in their `allOf`.
     pub(super) heirs: Option<HashMap<&'d str, Vec<&'d str>>>,
     pub(super) descendants: HashMap<&'d str, HashSet<*const Value>>,
@@ -78,6 +85,7 @@ impl<'d> Schemas<'d> {
             nodes: HashMap::new(),
             bases: HashMap::new(),
             combinations: HashMap::new(),
+            deep_combinations: 0,
             heirs: None,
             descendants: HashMap::new(),
             resolving: Vec::new(),
@@ -101,7 +109,7 @@ impl<'d> Schemas<'d> {
     }
 
     pub(super) fn node(&mut self, node: &'d Value) -> SchemaId {
-        if !node.is_object() {
+        if node.as_object().is_none_or(|keywords| keywords.is_empty()) {
             return SchemaId::ANY;
         }
         referent(node).and_then(|name| self.named(name)).unwrap_or_else(|| self.intern(node, None))
@@ -109,16 +117,16 @@ impl<'d> Schemas<'d> {
 
     fn intern(&mut self, node: &'d Value, name: Option<&'d str>) -> SchemaId {
         let entries = &mut self.entries;
-        *self.nodes.entry(node).or_insert_with(|| add(entries, Origin::Node { node, name }, 0))
+        *self.nodes.entry(node).or_insert_with(|| add(entries, Origin::Node { node, name }))
     }
 
     pub(super) fn base(&mut self, node: &'d Value, name: &'d str) -> SchemaId {
         let entries = &mut self.entries;
-        *self.bases.entry(node).or_insert_with(|| add(entries, Origin::Base { node, name }, 0))
+        *self.bases.entry(node).or_insert_with(|| add(entries, Origin::Base { node, name }))
     }
 
     pub(super) fn make(&mut self, shape: Shape<'d>, notes: Notes<'d>) -> SchemaId {
-        let identity = add(&mut self.entries, Origin::Made, 0);
+        let identity = add(&mut self.entries, Origin::Made);
         let schema = Schema { notes, ..Schema::new(identity, shape) };
         self.entries[identity.0].resolved = Some(Rc::new(schema));
         identity
@@ -153,15 +161,19 @@ impl<'d> Schemas<'d> {
             1 + ids.iter().map(|id| self.entries[id.0].alternation).max().unwrap_or(0);
         let in_document_order = how(ids.clone());
         ids.sort();
-        let is_full = self.combinations.len() >= MAX_COMBINATIONS;
+        let steps = 1 + self.resolving.last().map_or(0, |cause| self.entries[cause.0].steps);
+        let is_deep = steps > SHALLOW;
+        let is_full = self.combinations.len() >= MAX_COMBINATIONS
+            || is_deep && self.deep_combinations >= MAX_DEEP_COMBINATIONS;
         match self.combinations.entry(how(ids)) {
             hash_map::Entry::Occupied(known) => *known.get(),
             _ if is_full || alternation > MAX_ALTERNATION => SchemaId::ANY,
-            new => *new.or_insert(add(
-                &mut self.entries,
-                Origin::Combined(in_document_order),
-                alternation,
-            )),
+            new => {
+                let id = add(&mut self.entries, Origin::Combined(in_document_order));
+                (self.entries[id.0].alternation, self.entries[id.0].steps) = (alternation, steps);
+                self.deep_combinations += usize::from(is_deep);
+                *new.or_insert(id)
+            }
         }
     }
 
@@ -224,8 +236,8 @@ impl<'d> Schemas<'d> {
     }
 }
 
-fn add<'d>(entries: &mut Vec<Entry<'d>>, origin: Origin<'d>, alternation: usize) -> SchemaId {
-    entries.push(Entry { origin, alternation, resolved: None });
+fn add<'d>(entries: &mut Vec<Entry<'d>>, origin: Origin<'d>) -> SchemaId {
+    entries.push(Entry { origin, alternation: 0, steps: 0, resolved: None });
     SchemaId(entries.len() - 1)
 }
 

@@ -7,6 +7,10 @@ use serde_json::Value;
 use super::{Api, Location, convert, elements, members};
 use crate::names::{self, Namespace};
 
+/// The variables of a server's flags. A secret in one would be parsed as the flag, and printed.
+const FLAG_VARIABLES: &str = "URL TOOLSETS READ_ONLY MAX_RESULT_BYTES TIMEOUT LOG_LEVEL JSON \
+    LISTEN PUBLIC_URL SESSIONS MAX_REQUEST_BYTES HELP VERSION";
+
 /// One way to authenticate.
 #[derive(Debug, Clone, PartialEq, Eq, Hash)]
 pub struct Scheme {
@@ -50,7 +54,7 @@ fn is_authorization(header: &str) -> bool {
 
 /// The schemes by their names in the document.
 pub(super) fn schemes(root: &Value) -> IndexMap<&str, Scheme> {
-    let mut variables = Namespace::without(["URL"]);
+    let mut variables = Namespace::without(FLAG_VARIABLES.split_whitespace());
     let scheme = |(key, node)| {
         let name = variables.claim(&names::snake(key, "scheme").to_ascii_uppercase(), "_");
         Some((key, Scheme { name, place: place(node)? }))

@@ -63,8 +63,29 @@ impl<'d> Schemas<'d> {
             }
             heirs
         });
+        let heirs_of = |parent: &str| heirs.get(parent).into_iter().flatten().copied();
         let mapped = mapping(node).map(|(_, target)| target);
-        mapped.chain(heirs.get(name).into_iter().flatten().copied()).collect()
+        let mut found: IndexSet<_> = mapped.chain(heirs_of(name)).collect();
+        let mut next = 0;
+        while let Some(&subtype) = found.get_index(next) {
+            // One with a discriminator of its own chooses among its heirs itself.
+            if components[subtype].get("discriminator").is_none() {
+                found.extend(heirs_of(subtype));
+            }
+            next += 1;
+        }
+        found
+    }
+
+    /// Whether a base's tag may hold the base's own name, which makes it one of the choices.
+    fn is_concrete(&mut self, node: &'d Value, name: &'d str) -> bool {
+        let Some(property) = node["discriminator"]["propertyName"].as_str() else { return false };
+        let base = self.base(node, name);
+        let base = self.get(base);
+        let tag = |object: &Object| object.properties.get(property).copied();
+        base.object().is_some_and(|object| {
+            self.get(tag(object).unwrap_or(SchemaId::ANY)).admits(&Value::from(name))
+        })
     }
 
     /// A node's `oneOf` and `anyOf`, or else its subtypes, each as one schema.
@@ -76,7 +97,10 @@ impl<'d> Schemas<'d> {
             );
         }
         if lists.is_empty() {
-            let subtypes = self.subtypes(node, name).into_iter().filter_map(|subtype| {
+            let mut subtypes = self.subtypes(node, name);
+            let has_subtypes = !subtypes.is_empty();
+            subtypes.extend(name.filter(|name| has_subtypes && self.is_concrete(node, name)));
+            let subtypes = subtypes.into_iter().filter_map(|subtype| {
                 let id = if Some(subtype) == name {
                     self.base(node, subtype)
                 } else {

@@ -111,6 +111,7 @@ impl Selection {
 fn check(inputs: &Inputs) -> Result<Checked<'_>, Report> {
     let checked = inputs.check()?;
     warn(&inputs.document.warnings());
+    warn(checked.warnings());
     let skipped =
         checked.listings().iter().filter_map(|Listing { operation, unsupported, .. }| {
             Some(Diagnostic::warning(format!(

@@ -34,13 +34,19 @@ impl fmt::Display for Kind {
             Self::NowRequired | Self::New { required: true } => f.write_str("is newly required"),
             Self::New { required: false } => f.write_str("is newly available"),
             Self::Moved(old, new) => write!(f, "has moved from `{old}` to `{new}`"),
+            Self::ToolRenamed(old, new) => write!(f, "has its tool `{old}` renamed to `{new}`"),
+            Self::Unsupported(reason) => write!(f, "can no longer be a tool: {reason}"),
+            Self::Rejected(error) => write!(f, "no longer passes `check`: {error}"),
         }
     }
 }
 
 impl fmt::Display for Change {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{}: {} {}", self.operation, self.subject, self.kind)
+        match self.kind {
+            Kind::Rejected(_) => write!(f, "{} {}", self.operation, self.kind),
+            _ => write!(f, "{}: {} {}", self.operation, self.subject, self.kind),
+        }
     }
 }
 

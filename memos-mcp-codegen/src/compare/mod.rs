@@ -2,11 +2,14 @@
 //!
 //! One comparison serves [`diff`], which reports it, and [`overlay`], which applies it.
 //! Operations are matched by id or else by route, and types by where they are used, so neither
-//! the API's root nor the names of its schemas need agree.
+//! the API's root nor the names of its schemas need agree. The tools that both
+//! documents give are then compared too, for what only shows once schemas are combined.
 
 mod describe;
 mod operations;
 mod overlay;
+mod tools;
+mod types;
 mod values;
 mod view;
 
@@ -36,6 +39,8 @@ pub struct Diff {
     root: Option<(String, String)>,
     /// The old name of each new schema that stands where an old one stood.
     counterparts: HashMap<String, String>,
+    /// The new route of each old operation that still exists.
+    routes: HashMap<String, String>,
 }
 
 /// One difference, as one operation meets it.
@@ -100,6 +105,12 @@ pub enum Kind {
     },
     /// Its old and its new place in a request, which a tool's caller does not see.
     Moved(String, String),
+    /// The old and the new name of its tool.
+    ToolRenamed(String, String),
+    /// Why it can no longer be a tool.
+    Unsupported(String),
+    /// The error that the curation now meets.
+    Rejected(String),
 }
 
 impl Change {
@@ -112,6 +123,7 @@ impl Change {
         match self.kind {
             Kind::Gone | Kind::Renamed(_) => !is_choice_in_reply,
             Kind::Retyped(..) | Kind::NowRequired => true,
+            Kind::ToolRenamed(..) | Kind::Unsupported(_) | Kind::Rejected(_) => true,
             Kind::New { required } => required,
             Kind::Moved(..) => false,
         }

@@ -6,8 +6,9 @@ use indexmap::IndexMap;
 use serde_json::Value;
 
 use super::values::{Comparison, Pair};
-use super::view::Part;
+use super::view::{Part, View};
 use super::{Curated, Diff, Kind, Side, Subject};
+use crate::api::is_managed_header;
 use crate::document::{FLAW, placeholders};
 use crate::report::nearest;
 
@@ -109,6 +110,7 @@ pub(super) fn compare(old: &Value, new: &Value, only: Option<&[Curated]>) -> Dif
                 by_id.get(slip_of(before.id?, alike.filter_map(|it| it.id))?).copied()
             });
         taken.extend(after.map(Operation::route));
+        diff.routes.extend(after.map(|after| (before.route(), after.route())));
         let curated = only.and_then(|only| only.iter().position(|it| before.is_named(it)));
         if only.is_some() && curated.is_none() {
             continue;
@@ -169,13 +171,21 @@ fn schema_of<'a>(owner: &Part<'a>) -> Option<(&'a str, Part<'a>)> {
     Some((media_type, media.get("schema")?))
 }
 
+/// Whether a caller must give a parameter or a body.
+fn must_give(owner: &Part) -> bool {
+    owner.is("required") && !schema_of(owner).is_some_and(|(_, it)| View::of(&it).has_default)
+}
+
 fn parameters<'a>(comparison: &mut Comparison<'a, '_>, old: &Operation<'a>, new: &Operation<'a>) {
     let position = |operation: &Operation, parameter: &Part| {
         let mut names = placeholders(operation.path);
         names.position(|name| parameter.str("in") == "path" && name == parameter.str("name"))
     };
-    let mut unmatched = new.part.items("parameters");
-    let olds = old.part.items("parameters");
+    let [olds, mut unmatched] = [old, new].map(|operation| {
+        let mut parameters = operation.part.items("parameters");
+        parameters.retain(|it| !(it.str("in") == "header" && is_managed_header(it.str("name"))));
+        parameters
+    });
     let is_old = |parameter: &Part| olds.iter().any(|it| it.str("name") == parameter.str("name"));
     for before in &olds {
         let (name, place) = (before.str("name"), before.str("in"));
@@ -197,7 +207,7 @@ fn parameters<'a>(comparison: &mut Comparison<'a, '_>, old: &Operation<'a>, new:
         if after.str("in") != place {
             note(Kind::Moved(place.into(), after.str("in").into()));
         }
-        if after.is("required") && !before.is("required") {
+        if must_give(&after) && !must_give(before) {
             note(Kind::NowRequired);
         }
         if let (Some((_, old)), Some((_, new))) = (schema_of(before), schema_of(&after)) {
@@ -207,7 +217,7 @@ fn parameters<'a>(comparison: &mut Comparison<'a, '_>, old: &Operation<'a>, new:
         }
     }
     for added in unmatched {
-        let kind = Kind::New { required: added.is("required") };
+        let kind = Kind::New { required: must_give(&added) };
         comparison.argument(added.str("name"), kind, &old.part.pointer, &added.pointer);
     }
 }
@@ -219,9 +229,9 @@ fn body<'a>(comparison: &mut Comparison<'a, '_>, old: &Part<'a>, new: &Part<'a>)
     match (&before, &after) {
         (None, None) => {}
         (Some(_), None) => note(Kind::Gone),
-        (None, Some(after)) => note(Kind::New { required: after.is("required") }),
+        (None, Some(after)) => note(Kind::New { required: must_give(after) }),
         (Some(before), Some(after)) => {
-            if after.is("required") && !before.is("required") {
+            if must_give(after) && !must_give(before) {
                 note(Kind::NowRequired);
             }
             let Some(((old_media, old), (new_media, new))) =

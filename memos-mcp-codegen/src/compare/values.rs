@@ -29,7 +29,7 @@ pub(super) struct Comparison<'a, 'd> {
 }
 
 impl Subject {
-    fn position(&self) -> (Side, &str) {
+    pub(super) fn position(&self) -> (Side, &str) {
         match self {
             Self::Operation => (Side::Request, ""),
             Self::Argument(path) => (Side::Request, path),
@@ -40,7 +40,7 @@ impl Subject {
     }
 }
 
-fn dotted(path: &str, name: &str) -> String {
+pub(super) fn dotted(path: &str, name: &str) -> String {
     if path.is_empty() { name.to_owned() } else { format!("{path}.{name}") }
 }
 
@@ -138,8 +138,11 @@ impl<'a, 'd> Comparison<'a, 'd> {
             fields.filter(|(_, (_, view))| !stays(view)).collect()
         };
         let (before, mut after) = (travelling(old), travelling(new));
-        let must_give =
-            |view: &View, field: &str| side == Side::Request && view.required.contains(field);
+        let must_give = |view: &View, field: &str| {
+            side == Side::Request
+                && view.required.contains(field)
+                && !view.properties.get(field).is_some_and(|it| View::of(it).has_default)
+        };
         let names = |field: &str| {
             (
                 Subject::Field(side, dotted(path, field)),

@@ -58,6 +58,8 @@ pub(super) struct View<'a> {
     pub kind: Option<&'a str>,
     pub format: Option<&'a str>,
     pub description: Option<&'a str>,
+    /// Whether it has a default, which is sent for a required value that is left out.
+    pub has_default: bool,
     pub read_only: bool,
     pub write_only: bool,
     pub properties: IndexMap<&'a str, Part<'a>>,
@@ -101,6 +103,7 @@ impl<'a> View<'a> {
         }
         self.format = self.format.or(part.value["format"].as_str());
         self.description = self.description.or(part.value["description"].as_str());
+        self.has_default |= !part.value["default"].is_null();
         self.read_only |= part.is("readOnly");
         self.write_only |= part.is("writeOnly");
         for (name, property) in part.entries("properties") {

@@ -67,6 +67,7 @@ pub struct Choices {
     pub description: Option<Located>,
     pub toolset: Option<Located>,
     pub hints: Hints,
+    pub media_type: Option<Located>,
     pub edits: Vec<Edit>,
     pub ids: Vec<(Located, Located)>,
     pub slashes: Vec<Located>,

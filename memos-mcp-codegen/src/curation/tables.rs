@@ -36,6 +36,7 @@ fn tool(table: &mut Table) -> Option<ToolEntry> {
         description: table.get("description", Item::string),
         toolset: table.get("toolset", Item::string),
         hints: table.get("hints", |item| item.table(hints)).unwrap_or_default(),
+        media_type: table.get("media_type", Item::string),
         edits: edits(table),
         ids: table.get("ids", Item::strings_by_path).unwrap_or_default(),
         slashes: table.get("slashes", Item::strings).unwrap_or_default(),

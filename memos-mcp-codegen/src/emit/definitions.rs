@@ -21,7 +21,7 @@ impl<'m> Emitter<'m> {
             Type::I32 => quote!(i32),
             Type::I64 => quote!(i64),
             Type::U64 => quote!(u64),
-            Type::F64 => quote!(f64),
+            Type::Float => quote!(support::Float),
             Type::Number => quote!(support::Number),
             Type::String => quote!(String),
             Type::File => quote!(support::File),
@@ -30,6 +30,7 @@ impl<'m> Emitter<'m> {
             Type::Media => quote!(rt::Media),
             Type::Undescribed => quote!(support::Undescribed),
             Type::Omitted => quote!(support::Omitted),
+            Type::Refused => quote!(support::Refused),
             Type::Extra => quote!(support::Extra),
             Type::Named(id) => {
                 let name = ident(&self.model.definitions[id.0].name);
@@ -114,7 +115,19 @@ impl<'m> Emitter<'m> {
             let (name, ty) = (ident(&variant.name), self.ty(&variant.ty));
             quote!(#schemars #name(#ty))
         });
-        let other = (!is_request).then(|| quote!(Other(support::Value),));
+        let dropped = if is_request { Vec::new() } else { self.model.dropped_below(definition) };
+        let reader = format!("{name}::read_other");
+        let filter = (!dropped.is_empty()).then(|| quote!(#[serde(deserialize_with = #reader)]));
+        let other = (!is_request).then(|| quote!(Other(#filter support::Value),));
+        let read_other = filter.is_some().then(|| {
+            quote! {
+                impl #name {
+                    fn read_other<'de, D: serde::Deserializer<'de>>(from: D) -> Result<support::Value, D::Error> {
+                        support::without(&[#(#dropped),*], from)
+                    }
+                }
+            }
+        });
         quote! {
             #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
             #[serde(crate = "rt::serde", untagged)]
@@ -123,6 +136,7 @@ impl<'m> Emitter<'m> {
             impl Default for #name {
                 fn default() -> Self { Self::#first(Default::default()) }
             }
+            #read_other
         }
     }
 

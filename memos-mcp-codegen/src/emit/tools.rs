@@ -8,7 +8,7 @@ use super::{
     text::{self, Doc, ident},
 };
 use crate::{
-    api::{Encoding, JSON, Location, Part, Place, Scheme, Spelling},
+    api::{Content, Encoding, JSON, Location, Part, Place, Scheme, Spelling},
     model::{Body, Endpoint, Hints, Mask, Paging, Parameter, Tool, Type},
 };
 
@@ -132,7 +132,8 @@ fn parameter(parameter: &Parameter) -> TokenStream {
     let argument = (argument != name).then(|| quote!(.argument(#argument)));
     let resource = parameter.resource.as_ref().map(|template| quote!(.resource(#template)));
     let slashes = parameter.slashes.then(|| quote!(.slashes()));
-    quote!(#spelled #argument #resource #slashes)
+    let reserved = parameter.keeps_reserved.then(|| quote!(.keeps_reserved()));
+    quote!(#spelled #argument #resource #slashes #reserved)
 }
 
 fn spelled(name: &str, location: Location, spelling: Spelling) -> TokenStream {
@@ -158,14 +159,22 @@ fn body(Body { argument, media_type, encoding }: &Body) -> TokenStream {
             quote!(Form(&[#(#fields),*]))
         }
         Encoding::Multipart(parts) => {
-            let parts = parts.iter().map(|Part { name, file, media_type }| {
-                let media_type = option(media_type.map(|media_type| quote!(#media_type)));
-                quote!(endpoint::Part { name: #name, file: #file, media_type: #media_type })
-            });
+            let parts = parts.iter().map(part);
             quote!(Multipart(&[#(#parts),*]))
         }
     };
     quote!(endpoint::Body { argument: #argument, media_type: #media_type, encoding: endpoint::Encoding::#encoding })
+}
+
+fn part(Part { name, content, media_type, delimiter }: &Part) -> TokenStream {
+    let constructor = match content {
+        Content::Value | Content::Text => quote!(value),
+        Content::File => quote!(file),
+        Content::FileOrValue => quote!(file_or_value),
+    };
+    let media_type = media_type.map(|media_type| quote!(.media_type(#media_type)));
+    let delimiter = delimiter.map(|delimiter| quote!(.joined(#delimiter)));
+    quote!(endpoint::Part::#constructor(#name) #media_type #delimiter)
 }
 
 fn scheme(Scheme { name, place }: &Scheme) -> TokenStream {

@@ -4,6 +4,7 @@ use super::{
     Body, Endpoint, Field, Parameter, Presence, Side, Type,
     edits::{self, Edits, Pending, among},
     lower::{Lowering, Site},
+    parts::SpecialPart,
     prose,
     request_fields::Slot,
 };
@@ -140,6 +141,7 @@ impl<'a, 'd> Lowering<'a, 'd> {
                 spelling,
                 resource,
                 slashes,
+                keeps_reserved: parameter.keeps_reserved,
             });
         }
         field
@@ -185,8 +187,7 @@ impl<'a, 'd> Lowering<'a, 'd> {
                 Some(Type::Map(Box::new(Type::Value)))
             }
             Encoding::Multipart(parts) => {
-                site.files =
-                    parts.iter().filter(|part| part.file).map(|part| part.name.into()).collect();
+                site.parts = parts.iter().filter_map(SpecialPart::of).collect();
                 None
             }
             Encoding::Json | Encoding::Form(_) => None,
@@ -196,7 +197,12 @@ impl<'a, 'd> Lowering<'a, 'd> {
             prose::sentences(words.into_iter().chain([format!("Sent as `{media_type}`.")]))
         });
         let description = as_text.as_deref().or(body.description);
-        let slot = Slot { fixed, description, ..Slot::new(argument, body.schema, body.required) };
+        // Null for a body that is optional means that there is none.
+        let is_json = matches!(body.encoding, Encoding::Json)
+            && body.required
+            && self.api.schemas.get(body.schema).notes.nullable;
+        let slot = Slot::new(argument, body.schema, body.required);
+        let slot = Slot { fixed, description, is_json, ..slot };
         self.request_field(&slot, site, edits)
     }
 

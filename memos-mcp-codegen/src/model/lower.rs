@@ -13,11 +13,12 @@ use serde_json::{Map, Value};
 use super::{
     Definition, Field, Kind, Presence, Side, Type, TypeId,
     edits::{Pending, among},
+    parts::SpecialPart,
     prose,
     schema_entries::SchemaEntries,
 };
 use crate::{
-    api::{Api, Numeric, Object, Others, Schema, SchemaId, Shape, Text},
+    api::{Api, Numeric, OTHER_PARTS, Object, Others, Schema, SchemaId, Shape, Text},
     curation::{Change, Curation},
     names::{self, Namespace},
     report::Report,
@@ -56,15 +57,19 @@ pub struct Site<'c> {
     /// The words that name a type that edits make one tool's own.
     pub own: String,
     pub edits: Vec<Pending<'c>>,
-    /// The fields that are files, which makes the type one tool's own.
-    pub files: Vec<String>,
+    /// These make the type one tool's own.
+    pub parts: Vec<SpecialPart>,
     /// The lists and maps that have been entered since the last struct.
     containers: Vec<SchemaId>,
 }
 
 impl Site<'_> {
     pub fn new(side: Side, stem: String, own: String) -> Self {
-        Self { side, stem, own, edits: Vec::new(), files: Vec::new(), containers: Vec::new() }
+        Self { side, stem, own, edits: Vec::new(), parts: Vec::new(), containers: Vec::new() }
+    }
+
+    pub fn part(&self, name: &str) -> Option<&SpecialPart> {
+        self.parts.iter().find(|part| part.name == name)
     }
 }
 
@@ -165,7 +170,7 @@ impl<'a, 'd> Lowering<'a, 'd> {
     }
 
     /// An item of a list or a value of a map, with its keywords under the container's `key`.
-    pub fn element(&mut self, id: SchemaId, site: Site<'a>, key: &str) -> Lowered {
+    fn element(&mut self, id: SchemaId, site: Site<'a>, key: &str) -> Lowered {
         let side = site.side;
         let Lowered { ty, keywords } = self.lower(id, site);
         let ty = match side {
@@ -221,12 +226,23 @@ impl<'a, 'd> Lowering<'a, 'd> {
             Others::Unstated if !has_fields => SchemaId::ANY,
             _ => return self.named(schema, Role::Struct(site.side), site).into(),
         };
-        let Lowered { ty, keywords } = self.element(values, site, "additionalProperties");
+        self.map(values, site)
+    }
+
+    /// The map that holds an object's further values.
+    pub fn map(&mut self, values: SchemaId, mut site: Site<'a>) -> Lowered {
+        let schema = self.api.schemas.get(values);
+        let fixed = site.part(OTHER_PARTS).and_then(|part| part.fixed(&schema));
+        site.parts.clear();
+        let Lowered { ty, keywords } = match fixed {
+            Some(ty) => self.leaf(ty.into(), &site),
+            None => self.element(values, site, "additionalProperties"),
+        };
         Lowered { ty: Type::Map(Box::new(ty)), keywords }
     }
 
     fn named(&mut self, schema: &Rc<Schema<'d>>, role: Role, mut site: Site<'a>) -> Type {
-        let is_own = role != Role::Enum && !(site.edits.is_empty() && site.files.is_empty());
+        let is_own = role != Role::Enum && !(site.edits.is_empty() && site.parts.is_empty());
         let key = (schema.identity, role);
         if !is_own && let Some(id) = self.shared.get(&key) {
             return Type::Named(*id);
@@ -297,7 +313,7 @@ fn number(numeric: &Numeric, side: Side) -> Lowered {
         // A reply may hold more than its document says.
         (true, "int32") if side == Side::Request => Type::I32,
         (true, _) => Type::I64,
-        (false, "float" | "double") => Type::F64,
+        (false, "float" | "double") => Type::Float,
         (false, _) => Type::Number,
     };
     if format.starts_with("uint") {

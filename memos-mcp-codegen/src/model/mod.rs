@@ -8,6 +8,7 @@ mod edits;
 mod habits;
 mod layout;
 mod lower;
+mod parts;
 pub mod prose;
 mod reply_fields;
 mod request_fields;
@@ -17,11 +18,16 @@ mod tool;
 mod tool_names;
 mod types;
 
+use std::collections::{BTreeSet, HashSet};
+
 pub use self::{
     select::{Listing, build},
     types::{Definition, Field, Kind, Presence, Side, Type, TypeId},
 };
-use crate::api::{Encoding, Location, Scheme, Spelling};
+use crate::{
+    api::{Encoding, Location, Scheme, Spelling},
+    report::Report,
+};
 
 /// All that a generated module holds.
 pub struct Model<'d> {
@@ -33,6 +39,7 @@ pub struct Model<'d> {
     /// One entry for each operation that was asked for.
     pub listings: Vec<Listing>,
     pub server_url: Option<String>,
+    pub warnings: Report,
 }
 
 pub struct Tool<'d> {
@@ -81,6 +88,7 @@ pub struct Parameter<'d> {
     pub spelling: Spelling,
     pub resource: Option<String>,
     pub slashes: bool,
+    pub keeps_reserved: bool,
 }
 
 pub struct Body<'d> {
@@ -100,6 +108,24 @@ pub struct Paging {
 }
 
 impl Model<'_> {
+    /// The keys that a type, or any type inside it, keeps out of results.
+    pub fn dropped_below<'m>(&'m self, definition: &'m Definition) -> Vec<&'m str> {
+        let (mut seen, mut dropped) = (HashSet::new(), BTreeSet::new());
+        let mut stack = vec![definition];
+        while let Some(definition) = stack.pop() {
+            for field in definition.fields() {
+                match field.ty.leaf() {
+                    Type::Omitted => drop(dropped.insert(&*field.key)),
+                    Type::Named(id) | Type::Boxed(id) if seen.insert(id) => {
+                        stack.push(&self.definitions[id.0]);
+                    }
+                    _ => {}
+                }
+            }
+        }
+        dropped.into_iter().collect()
+    }
+
     /// How many fields, items and replies hold an untyped JSON value.
     pub fn untyped_places(&self) -> usize {
         let fields = self.reached.iter().flat_map(|id| self.definitions[id.0].fields());

@@ -84,19 +84,22 @@ impl<'a, 'd> Lowering<'a, 'd> {
         });
         let parent = self.definitions[id.0].name.clone();
         let mut fields = Vec::new();
+        let mut withheld: Vec<_> = read_only.iter().map(|(key, _)| *key).collect();
         for ((key, property), edits) in writable.into_iter().zip(dealt) {
-            let file = site.files.iter().any(|file| file == key).then(|| {
-                let is_list = self.api.schemas.get(property).items().is_some();
-                if is_list { Type::List(Box::new(Type::File)) } else { Type::File }
-            });
+            let part = site.part(key);
             let slot = Slot {
-                is_json: site.files.is_empty(),
-                fixed: file,
+                is_json: site.parts.is_empty(),
+                fixed: part.and_then(|part| part.fixed(&self.api.schemas.get(property))),
                 description: self.entries.description(schema, key),
                 ..Slot::new(key, property, object.required.contains(key))
             };
             let (stem, own) = (names::nested(&site.stem, key), names::nested(&parent, key));
-            fields.extend(self.request_field(&slot, Site::new(Side::Request, stem, own), &edits));
+            let mut field = self.request_field(&slot, Site::new(Side::Request, stem, own), &edits);
+            if let (Some(field), Some(words)) = (&mut field, part.and_then(|it| it.words.clone())) {
+                field.doc = prose::sentences([field.doc.clone(), words]);
+            }
+            withheld.extend(field.is_none().then_some(key));
+            fields.extend(field);
         }
         let others = match object.others {
             Others::Allowed(others) => Some(others),
@@ -105,8 +108,12 @@ impl<'a, 'd> Lowering<'a, 'd> {
         };
         if let Some(others) = others {
             let name = names::nested(&site.stem, "Value");
-            let values = self.element(others, Site::new(Side::Request, name.clone(), name), "").ty;
-            fields.push(Field::flattened(Type::Map(Box::new(values))));
+            let mut values = Site::new(Side::Request, name.clone(), name);
+            values.parts.clone_from(&site.parts);
+            // Without fields of their own, these would pass as further values.
+            let refused = |key| Field::new(key, Type::Refused, Presence::Dropped);
+            fields.extend(withheld.into_iter().map(|key| Field { unlisted: true, ..refused(key) }));
+            fields.push(Field::flattened(self.map(others, values).ty));
         }
         fields
     }

@@ -121,7 +121,7 @@ fn check_varying(name: &Located, api: &mut Api, curation: &Curation, report: &mu
     }
     for heading in api.headings.clone() {
         if let Some(id) = heading.id.filter(|id| name.starts_with(id))
-            && let Ok(operation) = api.operation(&heading)
+            && let Ok(operation) = api.operation(&heading, None)
         {
             known.extend(operation.parameters.iter().map(|it| format!("{id}.{}", it.name)));
         }

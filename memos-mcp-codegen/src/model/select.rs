@@ -4,9 +4,9 @@ use std::collections::HashMap;
 
 use serde::Serialize;
 
-use super::{Model, Side, layout, lower::Lowering, tool_names};
+use super::{Model, Side, Tool, layout, lower::Lowering, tool_names};
 use crate::{
-    api::{Api, Heading},
+    api::{Api, Encoding, Heading, is_json},
     curation::{Choices, Curation, Located, ToolEntry},
     names::{self, Namespace},
     report::{Diagnostic, Report},
@@ -56,16 +56,19 @@ pub fn build<'d>(api: &mut Api<'d>, curation: Option<&Curation>, report: &mut Re
         .collect();
 
     let mut handlers = Namespace::without(["tools", "is_unset", "or_default"]);
+    let mut warnings = Report::default();
     let mut reach = layout::Reach::default();
     let (mut tools, mut listings) = (Vec::new(), Vec::new());
     for (Wanted { heading, name, entry }, input) in wanted.into_iter().zip(inputs) {
         let choices = entry.map_or(&no_choices, |entry| &entry.choices);
-        let problems = match lowering.api.operation(&heading) {
+        let media_type = media_type(&heading, choices, lowering.report);
+        let problems = match lowering.api.operation(&heading, media_type) {
             Err(problem) => vec![*problem],
             Ok(operation) => {
                 let mut tool = lowering.tool(name.clone(), &heading, operation, choices, input);
                 let flaws = reach.add(&tool, &lowering.definitions);
                 if flaws.is_empty() {
+                    warnings.extend(passed_over(&heading, &tool).filter(|_| media_type.is_none()));
                     tool.handler = handlers.claim(&names::snake(&name, "tool"), "_");
                     tools.push(tool);
                 }
@@ -87,7 +90,32 @@ pub fn build<'d>(api: &mut Api<'d>, curation: Option<&Curation>, report: &mut Re
     }
     let (mut definitions, reached) = (lowering.definitions, reach.into_order());
     layout::box_where_needed(&mut definitions, &reached);
-    Model { tools, definitions, reached, listings, server_url }
+    Model { tools, definitions, reached, listings, server_url, warnings }
+}
+
+/// The media type that the curation chooses for the body, if the operation offers it.
+fn media_type<'c>(heading: &Heading, choices: &'c Choices, report: &mut Report) -> Option<&'c str> {
+    let chosen = choices.media_type.as_ref()?;
+    if heading.body_types().any(|offered| offered == chosen.value) {
+        return Some(chosen);
+    }
+    let error = chosen.error(format!("`{}` takes no `{}` body", heading.route(), chosen.value));
+    let offered: Vec<_> = heading.body_types().collect();
+    report.push(error.help(match offered[..] {
+        [] => "it has no body, so remove `media_type`".to_owned(),
+        _ => format!("use `{}`", offered.join("` or `")),
+    }));
+    None
+}
+
+/// A JSON body beside an upload often has other fields, which the tool then lacks.
+fn passed_over(heading: &Heading, tool: &Tool) -> Option<Diagnostic> {
+    let body = tool.endpoint.body.as_ref()?;
+    let json = heading.body_types().find(|offered| is_json(offered))?;
+    matches!(body.encoding, Encoding::Multipart(_)).then(|| {
+        Diagnostic::warning(format!("`{}` sends `{}`, not `{json}`", tool.name, body.media_type))
+            .help(format!("for the other body, give a tool `media_type = \"{json}\"`"))
+    })
 }
 
 fn blame(mut problem: Diagnostic, entry: &ToolEntry) -> Diagnostic {

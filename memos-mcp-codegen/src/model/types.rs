@@ -29,7 +29,7 @@ pub enum Type {
     I32,
     I64,
     U64,
-    F64,
+    Float,
     /// A number that keeps its spelling as an integer or a fraction.
     Number,
     String,
@@ -40,6 +40,8 @@ pub enum Type {
     Undescribed,
     /// A reply's field that is read and dropped.
     Omitted,
+    /// A request's field that may not be given.
+    Refused,
     /// The fields of a reply that its type does not name.
     Extra,
     Named(TypeId),

@@ -1,11 +1,14 @@
 //! Security schemes: where each secret comes from, and where it goes.
 
+use clap::{Args, Subcommand};
 use http::HeaderMap;
+use memos_mcp_codegen::Checked;
+use memos_mcp_serve::cli;
 use memos_mcp_tools::{Credentials, Operation, endpoint::Scheme};
 use serde_json::json;
 
 use crate::{
-    harness::{Call, call, in_environment, is_rerun},
+    harness::{Call, call, document, in_environment, is_rerun},
     replies::{ListInput, SaveInput, tools},
 };
 
@@ -54,4 +57,21 @@ fn only_a_callers_credentials_are_forwarded() {
         wire("list", &Credentials::from_headers(&headers, &schemes())),
         "GET /books\ncookie: sid=s"
     );
+}
+
+#[test]
+fn no_secret_shares_its_variable_with_a_flag() {
+    let command =
+        cli::Command::augment_subcommands(cli::Options::augment_args(clap::Command::new("any")));
+    let commands = command.get_subcommands().chain([&command]);
+    let flags: Vec<_> =
+        commands.flat_map(|it| it.get_arguments()).filter_map(|it| it.get_long()).collect();
+    assert!(flags.contains(&"timeout") && flags.contains(&"listen"));
+    for flag in flags {
+        let components = json!({"securitySchemes": {flag: {"type": "http", "scheme": "bearer"}}});
+        let paths = json!({"/": {"get": {}}});
+        let api = document(&json!({"openapi": "3.0.3", "paths": paths, "components": components}));
+        let variable = flag.replace('-', "_").to_uppercase();
+        assert_eq!(Checked::all(&api).schemes()[0].name, format!("{variable}_2"));
+    }
 }

@@ -3,7 +3,9 @@
 //! Each document in `cases/` has its generated module beside it. `snapshots` holds that to what
 //! the generator writes now, and the other tests compile and call it.
 
+mod bodies;
 mod builder;
+mod changes;
 mod command;
 mod credentials;
 mod curation;

@@ -34,7 +34,8 @@ fn headers_and_cookies_are_sent() {
         "GET /query\nx-tags: a,b\ncookie: theme=x%3B%20y%3Dz; lang=en"
     );
     let refusal = call(tools, "query").refusal(json!({"X_Tags": ["a\r\nb: c"]}));
-    assert_eq!(refusal, "`X_Tags` goes in a header, so it must be one line.");
+    assert_eq!(refusal, "`X_Tags` goes in a header, so it must be one line of ASCII.");
+    assert_eq!(call(tools, "query").refusal(json!({"X_Tags": ["é"]})), refusal);
 }
 
 #[test]
@@ -74,6 +75,32 @@ fn a_value_spans_segments_where_its_pattern_does() {
     );
     assert!(undelete.refusal(json!({"name": "shelves/.."})).contains("segment"));
     assert!(undelete.refusal(json!({"name": "shelves/a/books/b"})).contains("does not match"));
+}
+
+#[test]
+fn only_a_pattern_that_surely_has_a_slash_lets_a_value_span_segments() {
+    let spans = |pattern: &str| {
+        let parameter = json!({"name": "p", "in": "path", "schema": {"pattern": pattern}});
+        let paths = json!({"/{p}": {"get": {"parameters": [parameter], "responses": {}}}});
+        let document = document(&json!({"openapi": "3.0.3", "paths": paths}));
+        Checked::all(&document).expand().unwrap().contains("{+p}")
+    };
+    for pattern in ["^a/[^/]+$", r"^a\/b$", r"^\[/", "^([^/]+/)*[^/]+$", "/^a/b$/"] {
+        assert!(spans(pattern), "{pattern}");
+    }
+    let lookarounds = ["^((?!/).)*$", r"^(?!.*\/).+", "^(.(?<!/))+$"];
+    let classes = ["^[^/]+$", r"^[^\]/]+$", "^[^]/]+$", "^[^[:space:]/]+$", r"^[^\/]+$", "/^a$/i"];
+    for pattern in lookarounds.into_iter().chain(classes) {
+        assert!(!spans(pattern), "{pattern}");
+    }
+}
+
+#[test]
+fn reserved_characters_stay_as_they_are_unless_they_could_end_the_value() {
+    assert_eq!(
+        call(tools, "query").wire(json!({"url": "a://b/c?d=e,f&#+%; "})),
+        "GET /query?url=a://b/c?d=e,f%26%23%2B%25%3B%20"
+    );
 }
 
 #[test]

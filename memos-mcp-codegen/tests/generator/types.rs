@@ -57,15 +57,18 @@ fn a_recursive_schema_is_cut_but_still_checked() {
 #[test]
 fn a_discriminated_union_is_one_object_with_a_tag() {
     let pet = fields()["pet"].take();
-    assert_eq!(keys(&pet["properties"]), ["kind", "name", "lives", "tricks"]);
-    assert_eq!(pet["properties"]["kind"]["enum"], json!(["cat", "dog"]));
+    assert_eq!(keys(&pet["properties"]), ["kind", "name", "lives", "tricks", "weeks"]);
+    assert_eq!(pet["properties"]["kind"]["enum"], json!(["cat", "dog", "Kitten", "Pet"]));
     assert_eq!(pet["required"], json!(["kind"]));
     assert_eq!(
         pet["description"],
-        "Give one form (? is optional): {kind=cat, lives} | {kind=dog, tricks?}"
+        "Give one form (? is optional): {kind=cat, lives} | {kind=dog, tricks?} | \
+         {kind=Kitten, lives, weeks?} | {kind=Pet}"
     );
     assert_round_trip(json!({"pet": {"kind": "cat", "name": "Tib", "lives": 9}}));
     assert_round_trip(json!({"pet": {"kind": "dog", "tricks": true}}));
+    assert_round_trip(json!({"pet": {"kind": "Kitten", "lives": 9, "weeks": 3}}));
+    assert_round_trip(json!({"pet": {"kind": "Pet"}}));
 }
 
 #[test]
@@ -182,4 +185,50 @@ fn a_large_union_names_every_form_by_its_required_fields() {
     let module = Checked::all(&document).expand().unwrap();
     assert!(module.contains("(only required fields are shown): {tag=t0} | {tag=t1} |"), "{module}");
     assert!(module.contains("| {tag=t29, id}\n"), "{module}");
+}
+
+#[test]
+fn one_branchs_field_may_be_a_further_value_of_another() {
+    assert_round_trip(json!({"setting": {"value": 1}}));
+    assert_round_trip(json!({"setting": {"value": "text"}}));
+}
+
+#[test]
+fn a_pattern_between_slashes_has_its_flags() {
+    assert_round_trip(json!({"word": "aBc"}));
+    assert!(refusal(json!({"word": "a1"})).contains("does not match"));
+}
+
+#[test]
+fn a_reply_that_fits_no_form_still_loses_its_write_only_fields() {
+    let echo = call(tools, "echo").answered(200, &json!({"login": {"age": "old", "pin": "1"}}));
+    assert_eq!(echo.result(json!({"body": {}})), json!({"login": {"age": "old"}}));
+}
+
+#[test]
+fn a_float_in_a_reply_need_not_be_finite() {
+    assert_eq!(fields()["weight"], json!({"type": "number"}));
+    assert_round_trip(json!({"weight": 0.5}));
+    for weight in ["NaN", "Infinity", "-Infinity"] {
+        let echo = call(tools, "echo").answered(200, &json!({"weight": weight}));
+        assert_eq!(echo.result(json!({"body": {}})), json!({"weight": weight}));
+        assert!(echo.definition()["outputSchema"]["properties"].get("weight").is_none());
+    }
+}
+
+#[test]
+fn unions_that_double_with_each_level_are_cut_short_and_spare_other_tools() {
+    let to = |level: usize| json!({"$ref": format!("#/components/schemas/S{level}")});
+    let both = |level| json!({"properties": {"a": to(level), "b": to(level)}});
+    let mut schemas: Value = (1..40).map(|level| (format!("S{level}"), both(level + 1))).collect();
+    schemas["S0"] = json!({"oneOf": [both(0), {"properties": {"a": to(1)}}]});
+    schemas["S40"] = json!({"type": "string"});
+    let taking = |body| json!({"requestBody": {"content": {"application/json": {"schema": body}}}});
+    let plain = json!({"oneOf": [{"type": "string"}, {"type": "boolean"}]});
+    let paths = json!({"/": {"post": taking(to(0)), "put": taking(plain)}});
+    let document =
+        document(&json!({"openapi": "3.0.3", "paths": paths, "components": {"schemas": schemas}}));
+    let checked = Checked::all(&document);
+    assert!(checked.types() < 2_100 && checked.untyped_places() > 0, "{}", checked.types());
+    assert!(checked.expand().unwrap().contains("pub enum PutBody"));
 }

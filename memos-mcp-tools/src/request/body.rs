@@ -6,7 +6,7 @@ use serde_json::Value;
 use super::style::{self, Lists};
 use crate::{
     Error, File,
-    endpoint::{Body, Encoding, Parameter, Part},
+    endpoint::{Body, Content, Encoding, Parameter, Part},
 };
 
 const BYTES: &str = "application/octet-stream";
@@ -35,7 +35,7 @@ fn form(styles: &[Parameter], value: &Value) -> String {
     for (key, field) in value.as_object().into_iter().flatten() {
         match styles.iter().find(|parameter| parameter.argument == key) {
             Some(parameter) => style::pairs(parameter, field, Lists::Indexed, &mut pairs),
-            None => style::exploded(key, field, Lists::Indexed, &mut pairs),
+            None => style::exploded(key, field, Lists::Indexed, style::escape, &mut pairs),
         }
     }
     pairs.join("&")
@@ -58,14 +58,21 @@ fn multipart(body: &Body, parts: &[Part], value: Value) -> Result<(String, Vec<u
         return Err(Error::arguments(format!("`{}` must be an object.", body.argument)));
     };
     for (name, field) in fields.into_iter().filter(|(_, field)| !field.is_null()) {
-        let part = parts.iter().find(|part| part.name == name);
-        let fixed = part.and_then(|part| part.media_type).filter(|one| !one.contains(['*', ',']));
-        let is_file = part.is_some_and(|part| part.file);
-        let is_json = !is_file
-            && fixed.map_or(style::is_nested(&field), |media_type| media_type.ends_with("json"));
-        let values = match field {
-            Value::Array(items) if !is_json => items,
-            whole => vec![whole],
+        let listed = |name: &str| parts.iter().find(|part| part.name == name).copied();
+        let part = listed(&name).or_else(|| listed("*")).unwrap_or(Part::value(""));
+        let fixed = part.media_type;
+        let is_file = match part.content {
+            Content::Value => false,
+            Content::File => true,
+            Content::FileOrValue => holds_files(&field),
+        };
+        let is_json = !is_file && fixed.map_or(style::is_nested(&field), is_json);
+        let values = match (field, part.delimiter) {
+            (Value::Array(items), Some(delimiter)) if !(is_json || is_file || items.is_empty()) => {
+                vec![items.iter().map(style::text).collect::<Vec<_>>().join(delimiter).into()]
+            }
+            (Value::Array(items), _) if !is_json => items,
+            (whole, _) => vec![whole],
         };
         for value in values {
             let mut head = format!("Content-Disposition: form-data; name=\"{}\"", quoted(&name));
@@ -98,6 +105,19 @@ fn multipart(body: &Body, parts: &[Part], value: Value) -> Result<(String, Vec<u
     }
     encoded.extend_from_slice(format!("--{boundary}--\r\n").as_bytes());
     Ok((format!("{}; boundary={boundary}", body.media_type), encoded))
+}
+
+fn is_json(media_type: &str) -> bool {
+    let essence = media_type.split(';').next().unwrap_or_default();
+    essence.trim().to_ascii_lowercase().ends_with("json")
+}
+
+/// Whether a value that could be anything is a [`File`], or a list of them.
+fn holds_files(value: &Value) -> bool {
+    let is_file = |value: &Value| {
+        File::deserialize(value).is_ok_and(|file| file.text.is_some() || file.base64.is_some())
+    };
+    value.as_array().map_or_else(|| is_file(value), |items| items.iter().all(is_file))
 }
 
 /// A name as browsers write it between quotes in a part's header.

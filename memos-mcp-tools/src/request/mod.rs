@@ -44,10 +44,11 @@ pub(crate) fn build(endpoint: &Endpoint, arguments: Value) -> Result<Request<Byt
             Location::Cookie => style::pairs(parameter, value, Lists::Repeated, &mut cookies),
             Location::Header => {
                 let text = style::joined(parameter, value, str::to_owned);
-                if text.contains(|letter: char| letter.is_ascii_control() && letter != '\t') {
+                if text.contains(|letter| !matches!(letter, ' '..='~' | '\t')) {
                     let argument = parameter.argument;
-                    let message = format!("`{argument}` goes in a header, so it must be one line.");
-                    return Err(Error::arguments(message));
+                    return Err(Error::arguments(format!(
+                        "`{argument}` goes in a header, so it must be one line of ASCII."
+                    )));
                 }
                 if !RESERVED_HEADERS.iter().any(|name| name.eq_ignore_ascii_case(parameter.name)) {
                     request = request.header(parameter.name, text);

@@ -9,6 +9,27 @@ use crate::endpoint::{Parameter, Style};
 
 const RESERVED: &AsciiSet = &NON_ALPHANUMERIC.remove(b'-').remove(b'.').remove(b'_').remove(b'~');
 
+/// Under `allowReserved`, what could end a value or change its meaning is still escaped.
+const MEANINGFUL: &AsciiSet = &RESERVED
+    .remove(b':')
+    .remove(b'/')
+    .remove(b'?')
+    .remove(b'@')
+    .remove(b'!')
+    .remove(b'$')
+    .remove(b'\'')
+    .remove(b'(')
+    .remove(b')')
+    .remove(b'*')
+    .remove(b',')
+    .remove(b'=');
+
+type Escape = fn(&str) -> String;
+
+fn escape_sparingly(text: &str) -> String {
+    utf8_percent_encode(text, MEANINGFUL).to_string()
+}
+
 pub(super) fn escape(text: &str) -> String {
     utf8_percent_encode(text, RESERVED).to_string()
 }
@@ -70,17 +91,20 @@ pub(super) fn joined(
 /// Appends a value as the `name=value` pairs of a query, a cookie header or a form.
 pub(super) fn pairs(parameter: &Parameter, value: &Value, lists: Lists, pairs: &mut Vec<String>) {
     let name = parameter.name;
+    let escaped = if parameter.keeps_reserved { escape_sparingly } else { escape };
     let delimiter = match parameter.style {
         Style::Json => {
             return pairs.push(format!("{}={}", escape(name), escape(&value.to_string())));
         }
-        Style::DeepObject => return bracketed(name, value, lists, pairs),
+        Style::DeepObject => return bracketed(name, value, lists, escaped, pairs),
         _ if parameter.explode => {
             return match value {
                 Value::Object(fields) => {
-                    fields.iter().for_each(|(key, field)| exploded(key, field, lists, pairs));
+                    fields
+                        .iter()
+                        .for_each(|(key, field)| exploded(key, field, lists, escaped, pairs));
                 }
-                other => exploded(name, other, lists, pairs),
+                other => exploded(name, other, lists, escaped, pairs),
             };
         }
         Style::SpaceDelimited => "%20",
@@ -88,7 +112,7 @@ pub(super) fn pairs(parameter: &Parameter, value: &Value, lists: Lists, pairs: &
         Style::TabDelimited => "%09",
         Style::Simple | Style::Label | Style::Matrix | Style::Form => ",",
     };
-    let items = items(value, delimiter, escape);
+    let items = items(value, delimiter, escaped);
     if !items.is_empty() {
         pairs.push(format!("{}={}", escape(name), items.join(delimiter)));
     }
@@ -104,24 +128,32 @@ pub(super) enum Lists {
 }
 
 /// Appends a value under its own name, which a list of scalars repeats.
-pub(super) fn exploded(name: &str, value: &Value, lists: Lists, pairs: &mut Vec<String>) {
-    bracketed(name, value, if is_nested(value) { lists } else { Lists::Repeated }, pairs);
+pub(super) fn exploded(
+    name: &str,
+    value: &Value,
+    lists: Lists,
+    escaped: Escape,
+    pairs: &mut Vec<String>,
+) {
+    bracketed(name, value, if is_nested(value) { lists } else { Lists::Repeated }, escaped, pairs);
 }
 
 /// Appends `name[key][0][key]=value` pairs.
-fn bracketed(name: &str, value: &Value, lists: Lists, pairs: &mut Vec<String>) {
+fn bracketed(name: &str, value: &Value, lists: Lists, escaped: Escape, pairs: &mut Vec<String>) {
     match value {
         Value::Object(fields) => {
             for (key, field) in fields {
-                bracketed(&format!("{name}[{key}]"), field, lists, pairs);
+                bracketed(&format!("{name}[{key}]"), field, lists, escaped, pairs);
             }
         }
         Value::Array(items) if lists == Lists::Indexed || is_nested(value) => {
             for (index, item) in items.iter().enumerate() {
-                bracketed(&format!("{name}[{index}]"), item, lists, pairs);
+                bracketed(&format!("{name}[{index}]"), item, lists, escaped, pairs);
             }
         }
-        Value::Array(items) => items.iter().for_each(|item| bracketed(name, item, lists, pairs)),
-        scalar => pairs.push(format!("{}={}", escape(name), escape(&text(scalar)))),
+        Value::Array(items) => {
+            items.iter().for_each(|item| bracketed(name, item, lists, escaped, pairs))
+        }
+        scalar => pairs.push(format!("{}={}", escape(name), escaped(&text(scalar)))),
     }
 }

@@ -15,6 +15,23 @@ where
     Ok(Option::deserialize(deserializer)?.unwrap_or_default())
 }
 
+/// Reads any value, and removes the fields with these keys at every depth.
+pub fn without<'de, D: Deserializer<'de>>(keys: &[&str], from: D) -> Result<Value, D::Error> {
+    let mut whole = Value::deserialize(from)?;
+    let mut stack = vec![&mut whole];
+    while let Some(value) = stack.pop() {
+        match value {
+            Value::Array(items) => stack.extend(items),
+            Value::Object(fields) => {
+                fields.retain(|key, _| !keys.contains(&key.as_str()));
+                stack.extend(fields.values_mut());
+            }
+            _ => {}
+        }
+    }
+    Ok(whole)
+}
+
 /// Whether a value is its type's default.
 pub fn is_unset<T: Default + PartialEq>(value: &T) -> bool {
     *value == T::default()

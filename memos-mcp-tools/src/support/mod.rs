@@ -1,6 +1,7 @@
 //! The types and functions that generated structs are made of.
 
 mod attributes;
+mod float;
 mod macros;
 mod words;
 
@@ -12,10 +13,14 @@ use std::{
 
 use base64::{Engine, engine::general_purpose::STANDARD_PAD_INDIFFERENT};
 use schemars::{JsonSchema, Schema, SchemaGenerator};
-use serde::{Deserialize, Deserializer, Serialize, Serializer, de::IgnoredAny};
+use serde::{
+    Deserialize, Deserializer, Serialize, Serializer,
+    de::{self, IgnoredAny},
+};
 pub use serde_json::Value;
 
-pub use self::attributes::{is_unset, keywords, or_default, unlisted, write_or};
+pub use self::attributes::{is_unset, keywords, or_default, unlisted, without, write_or};
+pub use self::float::Float;
 #[doc(hidden)]
 pub use self::words::{read_word, words_schema};
 pub use crate::media::Undescribed;
@@ -176,5 +181,16 @@ pub struct Omitted;
 impl<'de> Deserialize<'de> for Omitted {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
         IgnoredAny::deserialize(deserializer).map(|_| Self)
+    }
+}
+
+/// A request's field that is read-only or hidden, in an object that takes any other key.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, JsonSchema)]
+#[schemars(with = "Value")]
+pub struct Refused;
+
+impl<'de> Deserialize<'de> for Refused {
+    fn deserialize<D: Deserializer<'de>>(_: D) -> Result<Self, D::Error> {
+        Err(de::Error::custom("this field cannot be set, so leave it out"))
     }
 }

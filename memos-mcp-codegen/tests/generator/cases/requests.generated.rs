@@ -59,6 +59,8 @@ mod generated_tools {
         #[serde(skip_serializing_if = "Option::is_none")]
         pub page_size: Option<i64>,
         #[serde(skip_serializing_if = "Option::is_none")]
+        pub url: Option<String>,
+        #[serde(skip_serializing_if = "Option::is_none")]
         pub filter: Option<String>,
     }
     impl rt::Operation for QueryInput {
@@ -87,6 +89,7 @@ mod generated_tools {
                 endpoint::Parameter::query("limit"),
                 endpoint::Parameter::query("StartTime<").argument("StartTime_lt"),
                 endpoint::Parameter::query("page[size]").argument("page_size"),
+                endpoint::Parameter::query("url").keeps_reserved(),
                 endpoint::Parameter::query("$filter").argument("filter"),
             ],
             accept: "application/json, */*;q=0.5",
@@ -350,16 +353,8 @@ mod generated_tools {
                 media_type: "multipart/form-data",
                 encoding: endpoint::Encoding::Multipart(
                     &[
-                        endpoint::Part {
-                            name: "pages",
-                            file: true,
-                            media_type: Some("image/png"),
-                        },
-                        endpoint::Part {
-                            name: "sound",
-                            file: true,
-                            media_type: None,
-                        },
+                        endpoint::Part::file("pages").media_type("image/png"),
+                        endpoint::Part::file("sound"),
                     ],
                 ),
             }),

@@ -22,6 +22,7 @@ paths:
         - {name: limit, in: query, schema: {type: integer, default: 20}}
         - {name: StartTime<, in: query, schema: {type: string}}
         - {name: 'page[size]', in: query, schema: {type: integer}}
+        - {name: url, in: query, allowReserved: true, schema: {type: string}}
         - {name: $filter, in: query, schema: {type: string}}
       responses: &done {'204': {description: Done}}
   /styles/{simple}/{label}/{matrix}:

@@ -50,7 +50,7 @@ mod generated_tools {
         pub password: Option<String>,
         #[serde(skip_serializing_if = "Option::is_none")]
         pub tree: Option<TreeInput>,
-        /// Give one form (? is optional): {kind=cat, lives} | {kind=dog, tricks?}
+        /// Give one form (? is optional): {kind=cat, lives} | {kind=dog, tricks?} | {kind=Kitten, lives, weeks?} | {kind=Pet}
         #[serde(skip_serializing_if = "Option::is_none")]
         pub pet: Option<PetInput>,
         #[serde(skip_serializing_if = "Option::is_none")]
@@ -77,6 +77,16 @@ mod generated_tools {
         pub count: Option<u64>,
         #[serde(skip_serializing_if = "Option::is_none")]
         pub ratio: Option<support::Number>,
+        #[serde(skip_serializing_if = "Option::is_none")]
+        pub weight: Option<support::Float>,
+        #[serde(skip_serializing_if = "Option::is_none")]
+        #[schemars(transform = support::keywords(r#"{"pattern":"(?i)^[a-z]+$"}"#))]
+        pub word: Option<String>,
+        /// Give one form (? is optional): {value?} | {}
+        #[serde(skip_serializing_if = "Option::is_none")]
+        pub setting: Option<AllSettingInput>,
+        #[serde(skip_serializing_if = "Option::is_none")]
+        pub login: Option<AllLoginInput>,
     }
 
     #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
@@ -102,16 +112,20 @@ mod generated_tools {
         pub lives: Option<i64>,
         #[serde(skip_serializing_if = "Option::is_none")]
         pub tricks: Option<bool>,
+        #[serde(skip_serializing_if = "Option::is_none")]
+        pub weeks: Option<i64>,
     }
 
     #[derive(Debug, Clone, PartialEq, Eq, Hash)]
     pub enum PetKind {
         Cat,
         Dog,
+        Kitten,
+        Pet,
         /// A value that the document does not list.
         Other(String),
     }
-    rt::string_enum!(PetKind, Cat = "cat", Dog = "dog");
+    rt::string_enum!(PetKind, Cat = "cat", Dog = "dog", Kitten = "Kitten", Pet = "Pet");
 
     #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
     #[serde(crate = "rt::serde", deny_unknown_fields)]
@@ -153,6 +167,52 @@ mod generated_tools {
     #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
     #[serde(crate = "rt::serde")]
     #[schemars(crate = "rt::schemars")]
+    pub struct AllSettingInput {
+        #[serde(skip_serializing_if = "Option::is_none")]
+        pub value: Option<AllSettingValueInput>,
+        #[serde(flatten)]
+        pub extra: support::Map<String>,
+    }
+
+    #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
+    #[serde(crate = "rt::serde", untagged)]
+    #[schemars(crate = "rt::schemars")]
+    pub enum AllSettingValueInput {
+        Number(i64),
+        Text(String),
+    }
+    impl Default for AllSettingValueInput {
+        fn default() -> Self {
+            Self::Number(Default::default())
+        }
+    }
+
+    #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
+    #[serde(crate = "rt::serde", untagged)]
+    #[schemars(crate = "rt::schemars")]
+    pub enum AllLoginInput {
+        Text(String),
+        Object(AllLoginObjectInput),
+    }
+    impl Default for AllLoginInput {
+        fn default() -> Self {
+            Self::Text(Default::default())
+        }
+    }
+
+    #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+    #[serde(crate = "rt::serde", deny_unknown_fields)]
+    #[schemars(crate = "rt::schemars")]
+    pub struct AllLoginObjectInput {
+        #[serde(skip_serializing_if = "Option::is_none")]
+        pub age: Option<i64>,
+        #[serde(skip_serializing_if = "Option::is_none")]
+        pub pin: Option<String>,
+    }
+
+    #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+    #[serde(crate = "rt::serde")]
+    #[schemars(crate = "rt::schemars")]
     pub struct All {
         #[serde(skip_serializing_if = "Option::is_none")]
         pub id: Option<String>,
@@ -182,6 +242,14 @@ mod generated_tools {
         pub count: Option<u64>,
         #[serde(skip_serializing_if = "Option::is_none")]
         pub ratio: Option<support::Number>,
+        #[serde(skip_serializing_if = "Option::is_none")]
+        pub weight: Option<support::Float>,
+        #[serde(skip_serializing_if = "Option::is_none")]
+        pub word: Option<String>,
+        #[serde(skip_serializing_if = "Option::is_none")]
+        pub setting: Option<AllSetting>,
+        #[serde(skip_serializing_if = "Option::is_none")]
+        pub login: Option<AllLogin>,
         #[doc(hidden)]
         #[serde(default, skip_serializing)]
         pub password: support::Omitted,
@@ -215,6 +283,8 @@ mod generated_tools {
         pub lives: Option<i64>,
         #[serde(skip_serializing_if = "Option::is_none")]
         pub tricks: Option<bool>,
+        #[serde(skip_serializing_if = "Option::is_none")]
+        pub weeks: Option<i64>,
         #[serde(flatten)]
         pub extra: support::Extra,
     }
@@ -243,5 +313,63 @@ mod generated_tools {
         fn default() -> Self {
             Self::Text(Default::default())
         }
+    }
+
+    #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+    #[serde(crate = "rt::serde")]
+    #[schemars(crate = "rt::schemars")]
+    pub struct AllSetting {
+        #[serde(skip_serializing_if = "Option::is_none")]
+        pub value: Option<AllSettingValue>,
+        #[serde(flatten)]
+        pub extra: support::Extra,
+    }
+
+    #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
+    #[serde(crate = "rt::serde", untagged)]
+    #[schemars(crate = "rt::schemars")]
+    pub enum AllSettingValue {
+        Number(i64),
+        Text(String),
+        Other(support::Value),
+    }
+    impl Default for AllSettingValue {
+        fn default() -> Self {
+            Self::Number(Default::default())
+        }
+    }
+
+    #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
+    #[serde(crate = "rt::serde", untagged)]
+    #[schemars(crate = "rt::schemars")]
+    pub enum AllLogin {
+        Text(String),
+        Object(AllLoginObject),
+        Other(#[serde(deserialize_with = "AllLogin::read_other")] support::Value),
+    }
+    impl Default for AllLogin {
+        fn default() -> Self {
+            Self::Text(Default::default())
+        }
+    }
+    impl AllLogin {
+        fn read_other<'de, D: serde::Deserializer<'de>>(
+            from: D,
+        ) -> Result<support::Value, D::Error> {
+            support::without(&["pin"], from)
+        }
+    }
+
+    #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+    #[serde(crate = "rt::serde")]
+    #[schemars(crate = "rt::schemars")]
+    pub struct AllLoginObject {
+        #[serde(skip_serializing_if = "Option::is_none")]
+        pub age: Option<i64>,
+        #[doc(hidden)]
+        #[serde(default, skip_serializing)]
+        pub pin: support::Omitted,
+        #[serde(flatten)]
+        pub extra: support::Extra,
     }
 }

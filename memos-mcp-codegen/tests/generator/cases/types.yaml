@@ -28,6 +28,11 @@ components:
         email: {type: string, pattern: '^(?!\.).+@.+$'}
         count: {type: integer, format: uint64}
         ratio: {type: number}
+        weight: {type: number, format: double}
+        word: {type: string, pattern: '/^[a-z]+$/i'}
+        setting: {oneOf: [{properties: {value: {type: integer}}}, {additionalProperties: {type: string}}]}
+        login:
+          oneOf: [{type: string}, {properties: {age: {type: integer}, pin: {type: string, writeOnly: true}}}]
     Tree:
       properties:
         left: {$ref: '#/components/schemas/Tree'}
@@ -43,3 +48,5 @@ components:
       allOf: [{$ref: '#/components/schemas/Pet'}, {properties: {lives: {type: integer}}, required: [lives]}]
     Dog:
       allOf: [{$ref: '#/components/schemas/Pet'}, {properties: {tricks: {type: boolean}}}]
+    Kitten:
+      allOf: [{$ref: '#/components/schemas/Cat'}, {properties: {weeks: {type: integer}}}]
