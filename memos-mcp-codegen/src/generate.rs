@@ -10,7 +10,7 @@ use crate::{
     document::Document,
     emit,
     model::{self, Listing, Model},
-    report::{Report, Source},
+    report::{Diagnostic, Report, Source},
 };
 
 /// Tools that have passed every check.
@@ -30,6 +30,12 @@ impl<'d> Checked<'d> {
     pub fn curated(document: &'d Document, curation: &Arc<Source>) -> Result<Self, Report> {
         let mut report = Report::default();
         let parsed = Curation::parse(curation, &mut report);
+        if parsed.tools.is_empty() && !report.has_errors() {
+            let error = format!("`{}` chooses no tools", curation.path().display());
+            report.push(Diagnostic::error(error).help(
+                "add a `[[tool]]` table with `operation = \"…\"`; `memos-mcp-codegen list` shows the operations",
+            ));
+        }
         let model = model::build(&mut Api::new(document), Some(&parsed), &mut report);
         let origin = format!("{} and {}", file_name(document.path()), file_name(curation.path()));
         if report.has_errors() { Err(report) } else { Ok(Self { model, origin }) }

@@ -12,7 +12,7 @@ use crate::report::{Diagnostic, Report};
 ///
 /// `shipped` keeps its paths, type names and fields, so code written against it still compiles.
 /// Whatever it has that `checkout` lacks, moves or retypes is an error, unless `varies` names that
-/// part or its operation.
+/// part or its operation. A part that `varies` names is not added: the crate translates it.
 pub fn overlay(
     shipped: Document,
     checkout: &Document,
@@ -33,7 +33,8 @@ pub fn overlay(
     }
     let mut overlay =
         Overlay { shipped, checkout, names: diff.counterparts.clone(), pending: vec![] };
-    for change in changes().filter(|change| matches!(change.kind, Kind::New { .. })) {
+    let added = changes().filter(|change| matches!(change.kind, Kind::New { .. }));
+    for change in added.filter(|change| !varies.contains(&&*change.name)) {
         overlay.add(change);
     }
     while let Some((theirs, ours)) = overlay.pending.pop() {

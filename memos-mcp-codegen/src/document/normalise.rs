@@ -146,7 +146,12 @@ impl<'a> Normaliser<'a> {
         let mut schemas = Object::new();
         while let Some((name, node)) = self.pending.pop_front() {
             self.origins.insert(child(&SCHEMAS[1..SCHEMAS.len() - 1], &name), node.origin());
-            schemas.insert(name, self.schema(&node).into());
+            let mut schema = Value::from(self.schema(&node));
+            // A subtype that adds nothing is still a choice of its parent's discriminator.
+            if schema.get("$ref").is_some() && node.get("allOf").is_some() {
+                schema = json!({ "allOf": [schema] });
+            }
+            schemas.insert(name, schema);
         }
         schemas
     }

@@ -100,3 +100,11 @@ fn what_is_lacking_moved_or_retyped_must_be_in_varies() {
         assert_eq!(overlaid(&[(from, to)], &[name]).unwrap().root(), load(PETS).root());
     }
 }
+
+#[test]
+fn what_varies_is_not_added() {
+    let edits = [("colour:", "age: {}\n        colour:"), ("dog]", "dog, eel]")];
+    let varies = ["Pet.age", "Pet.kind.eel"];
+    assert_ne!(overlaid(&edits, &varies[..1]).unwrap().root(), load(PETS).root());
+    assert_eq!(overlaid(&edits, &varies).unwrap().root(), load(PETS).root());
+}

@@ -123,3 +123,12 @@ fn an_operation_in_a_missing_file_is_explained() {
     let (_, _, report) = run(&["check", &path("api.yaml"), "--tools", &path("tools.toml")]);
     assert!(report.contains(cause) && report.contains("no operation is called `getA`"), "{report}");
 }
+
+#[test]
+fn a_curation_without_tools_is_an_error() {
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join("tools.toml");
+    fs::write(&path, "# [[tool]]").unwrap();
+    let (status, _, report) = run(&["check", SPEC, "--tools", path.to_str().unwrap()]);
+    assert!(status == 1 && report.contains("add a `[[tool]]` table"), "{report}");
+}

@@ -55,6 +55,7 @@ fn names_that_clients_refuse_are_mapped_back() {
 fn parameters_of_the_path_item_follow_their_style() {
     let arguments = json!({"simple": ["a", "b"], "label": ["c", "d"], "matrix": {"x": 1, "y": 2}});
     assert_eq!(call(tools, "styles").wire(arguments), "DELETE /styles/a,b/.c.d/;x=1;y=2");
+    assert_eq!(call(tools, "pipes").wire(json!({"ids": ["a", "b"]})), "GET /pipes/a%7Cb");
 }
 
 #[test]

@@ -47,6 +47,7 @@ mod generated_tools {
                 encoding: endpoint::Encoding::Multipart(
                     &[
                         endpoint::Part::value("tags").joined(","),
+                        endpoint::Part::file("table").media_type("text/csv"),
                         endpoint::Part::file_or_value("raw"),
                         endpoint::Part::value("xml").media_type("application/xml"),
                         endpoint::Part::value("word")
@@ -69,7 +70,7 @@ mod generated_tools {
         #[serde(skip_serializing_if = "Option::is_none")]
         pub tags: Option<Vec<String>>,
         #[serde(skip_serializing_if = "Option::is_none")]
-        pub table: Option<String>,
+        pub table: Option<support::File>,
         /// A file is {filename, media_type, text or base64}.
         #[serde(skip_serializing_if = "Option::is_none")]
         pub raw: Option<support::Value>,

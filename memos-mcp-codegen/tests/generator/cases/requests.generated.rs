@@ -15,6 +15,7 @@ mod generated_tools {
         let mut tools = rt::Tools::new(backend);
         tools.operation::<QueryInput>();
         tools.operation::<StylesInput>();
+        tools.operation::<PipesInput>();
         tools.operation::<UndeleteInput>();
         tools.operation::<UpdateInput>();
         tools.operation::<DeleteManyInput>();
@@ -135,6 +136,37 @@ mod generated_tools {
         cx: &rt::Context,
         input: StylesInput,
     ) -> Result<rt::Empty, rt::Error> {
+        cx.call(input).await
+    }
+
+    #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+    #[serde(crate = "rt::serde", deny_unknown_fields)]
+    #[schemars(crate = "rt::schemars")]
+    pub struct PipesInput {
+        pub ids: Vec<String>,
+    }
+    impl rt::Operation for PipesInput {
+        type Output = support::Undescribed;
+        const INFO: rt::ToolInfo = rt::ToolInfo {
+            name: "pipes",
+            title: "Pipes",
+            description: "GET /pipes/{ids}",
+            toolset: "api",
+            hints: rt::Hints::READ,
+        };
+        const ENDPOINT: endpoint::Endpoint = endpoint::Endpoint {
+            parameters: &[
+                endpoint::Parameter::path("ids").style(endpoint::Style::PipeDelimited, false),
+            ],
+            accept: "application/json, */*;q=0.5",
+            ..endpoint::Endpoint::new("GET", "/pipes/{ids}")
+        };
+    }
+    /// GET /pipes/{ids}
+    pub async fn pipes(
+        cx: &rt::Context,
+        input: PipesInput,
+    ) -> Result<support::Undescribed, rt::Error> {
         cx.call(input).await
     }
 

@@ -31,6 +31,10 @@ paths:
       - {name: label, in: path, required: true, style: label, explode: true, schema: *list}
       - {name: matrix, in: path, required: true, style: matrix, explode: true, schema: *map}
     delete: {operationId: styles, responses: *done}
+  /pipes/{ids}:
+    get:
+      operationId: pipes
+      parameters: [{name: ids, in: path, type: array, items: {type: string}, collectionFormat: pipes}]
   /v1/{name}:undelete?beta=true:
     post:
       operationId: undelete
