@@ -72,7 +72,7 @@ pub fn server_with(tools: Tools) -> Server {
     Server::new(env!("CARGO_PKG_NAME"), env!("CARGO_PKG_VERSION"), tools)
         .instructions(prompts::INSTRUCTIONS)
         .resources(resources::MemoResources)
-        .watcher(resources::MemoWatcher)
+        .watcher(resources::MemoWatcher::default())
         .prompts(prompts::MemoPrompts)
         .check_credentials(|cx| async move { guards::check_token(&cx).await })
 }

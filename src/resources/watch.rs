@@ -1,16 +1,16 @@
-//! Tells one subscriber of real changes: on a hint it reads again, as that subscriber, and compares.
+//! Tells subscribers of real changes: on a hint it reads again, with their token, and compares.
 
 use std::{
     collections::{HashMap, HashSet},
     hash::{DefaultHasher, Hash, Hasher},
-    sync::{Arc, Mutex, MutexGuard, PoisonError},
+    sync::{Arc, Mutex, MutexGuard, PoisonError, Weak},
     time::Duration,
 };
 
 use http::StatusCode;
 use memos_mcp_serve::{BoxFuture, Changes, Watch, Watcher};
-use memos_mcp_tools::{Context, Error};
-use tokio::{sync::Notify, time::sleep};
+use memos_mcp_tools::{Context, Credentials, Error};
+use tokio::{sync::Notify, task::AbortHandle, time::sleep};
 
 use super::{
     PAGE_SIZE, document, entry,
@@ -29,54 +29,111 @@ const PAUSE_AFTER_FAILURE: Duration = Duration::from_secs(5);
 const FEW: usize = 10;
 const LONG_LISTING: usize = 1000;
 
-pub(crate) struct MemoWatcher;
+/// Subscribers with the same credentials share one event stream, and each read.
+#[derive(Default)]
+pub(crate) struct MemoWatcher {
+    groups: Mutex<HashMap<Credentials, Weak<Running>>>,
+}
 
 impl Watcher for MemoWatcher {
     fn watch(&self, cx: Context, changes: Changes) -> BoxFuture<'_, Result<Box<dyn Watch>, Error>> {
         Box::pin(async move {
             let list = list_digest(&newest(&cx, PAGE_SIZE, None).await?.memos);
-            let state = Mutex::new(State { list, memos: HashMap::new(), due: HashSet::new() });
-            let subscriber = Arc::new(Subscriber { cx, changes, state, hinted: Notify::new() });
-            tokio::spawn(Arc::clone(&subscriber).run());
-            Ok(Box::new(Handle(subscriber)) as Box<dyn Watch>)
+            let state = Mutex::new(State { list, ..State::default() });
+            let subscriber = Arc::new(Subscriber { changes, state });
+            let running = self.group_of(cx);
+            running.group.admit(&subscriber);
+            Ok(Box::new(Handle { running, subscriber }) as Box<dyn Watch>)
         })
     }
 }
 
-struct Handle(Arc<Subscriber>);
+impl MemoWatcher {
+    fn group_of(&self, cx: Context) -> Arc<Running> {
+        // A host's middleware may tell callers apart by an extension, and those cannot be compared.
+        if !cx.caller().extensions.is_empty() {
+            return Running::start(cx);
+        }
+        let mut groups = lock(&self.groups);
+        groups.retain(|_, running| running.strong_count() > 0);
+        let known = groups.entry(cx.credentials().clone()).or_default();
+        known.upgrade().unwrap_or_else(|| {
+            let running = Running::start(cx);
+            *known = Arc::downgrade(&running);
+            running
+        })
+    }
+}
+
+/// Ends a group's task when its last subscriber has left.
+struct Running {
+    group: Arc<Group>,
+    task: AbortHandle,
+}
+
+impl Running {
+    fn start(cx: Context) -> Arc<Self> {
+        let group = Arc::new(Group { cx, subscribers: Mutex::default(), hinted: Notify::new() });
+        Arc::new(Self { task: tokio::spawn(Arc::clone(&group).run()).abort_handle(), group })
+    }
+}
+
+impl Drop for Running {
+    fn drop(&mut self) {
+        self.task.abort();
+    }
+}
+
+struct Handle {
+    running: Arc<Running>,
+    subscriber: Arc<Subscriber>,
+}
 
 impl Watch for Handle {
     fn add(&self, uri: String) -> BoxFuture<'_, Result<(), Error>> {
         Box::pin(async move {
-            let name = name_in(&uri)?;
-            let seen = Seen::of(&guards::read_memo(&self.0.cx, name).await?);
-            self.0.state().memos.insert(name.to_owned(), seen);
+            let (group, name) = (&self.running.group, name_in(&uri)?);
+            let seen = Seen::of(&guards::read_memo(&group.cx, name).await?);
+            lock(&self.subscriber.state).memos.insert(name.to_owned(), seen);
             // Its event may have come between the read and now.
-            self.0.hint(Hint::Memo(name.to_owned()));
+            self.subscriber.hint(&Hint::Memo(name.to_owned()));
+            group.hinted.notify_one();
             Ok(())
         })
     }
 
     fn remove(&self, uri: &str) {
         if let Ok(name) = name_in(uri) {
-            self.0.state().memos.remove(name);
+            lock(&self.subscriber.state).memos.remove(name);
         }
     }
 }
 
-struct Subscriber {
+/// Subscribers whom Memos cannot tell apart.
+struct Group {
     cx: Context,
-    changes: Changes,
-    state: Mutex<State>,
+    subscribers: Mutex<Vec<Weak<Subscriber>>>,
     hinted: Notify,
 }
 
+struct Subscriber {
+    changes: Changes,
+    state: Mutex<State>,
+}
+
 /// Digests only: no note is kept.
+#[derive(Default)]
 struct State {
     list: u64,
     memos: HashMap<String, Seen>,
-    due: HashSet<String>,
+    /// Memos that an event has named.
+    named: HashSet<String>,
+    /// Memos to check with no such reason, which never hold up the named.
+    unsure: HashSet<String>,
 }
+
+/// Memos to read, and who is waiting for each.
+type Due = HashMap<String, Vec<Arc<Subscriber>>>;
 
 #[derive(Clone, Copy, PartialEq)]
 enum Seen {
@@ -91,33 +148,36 @@ impl Seen {
     }
 }
 
-impl Subscriber {
-    fn state(&self) -> MutexGuard<'_, State> {
-        self.state.lock().unwrap_or_else(PoisonError::into_inner)
+impl Group {
+    fn admit(&self, subscriber: &Arc<Subscriber>) {
+        let mut subscribers = lock(&self.subscribers);
+        subscribers.retain(|other| other.strong_count() > 0);
+        subscribers.push(Arc::downgrade(subscriber));
+        // An event may have come since it read the list.
+        self.hinted.notify_one();
+    }
+
+    fn present(&self) -> Vec<Arc<Subscriber>> {
+        lock(&self.subscribers).iter().filter_map(Weak::upgrade).collect()
     }
 
     async fn run(self: Arc<Self>) {
         let listen = async {
             if !self.cx.credentials().is_empty() {
-                events::follow(&self.cx, |hint| self.hint(hint)).await;
+                events::follow(&self.cx, |hint| self.hint(&hint)).await;
             }
         };
         let sweep = async {
             loop {
                 sleep(SWEEP).await;
-                self.hint(Hint::Anything);
+                self.hint(&Hint::Anything);
             }
         };
-        let all = async { tokio::join!(listen, sweep, self.check_on_hints()) };
-        self.cx.caller().cancellation.run_until_cancelled(all).await;
+        tokio::join!(listen, sweep, self.check_on_hints());
     }
 
-    fn hint(&self, hint: Hint) {
-        let State { memos, due, .. } = &mut *self.state();
-        match hint {
-            Hint::Memo(name) => due.extend(Some(name).filter(|name| memos.contains_key(name))),
-            Hint::Anything => due.extend(memos.keys().cloned()),
-        }
+    fn hint(&self, hint: &Hint) {
+        self.present().iter().for_each(|subscriber| subscriber.hint(hint));
         self.hinted.notify_one();
     }
 
@@ -133,25 +193,49 @@ impl Subscriber {
                     PAUSE_AFTER_FAILURE
                 }))
                 .await;
-                self.hint(Hint::Anything);
+                self.hint(&Hint::Anything);
             }
             sleep(PACE).await;
         }
     }
 
+    /// Taken before reading, so that nobody compares with a read older than their own.
+    fn take(&self, set: fn(&mut State) -> &mut HashSet<String>) -> Due {
+        let mut due = Due::new();
+        for subscriber in self.present() {
+            for name in std::mem::take(set(&mut lock(&subscriber.state))) {
+                due.entry(name).or_default().push(Arc::clone(&subscriber));
+            }
+        }
+        due
+    }
+
     async fn check(&self) -> Result<(), Error> {
-        let mut due = std::mem::take(&mut self.state().due);
-        let memos = newest(&self.cx, if due.len() > FEW { LONG_LISTING } else { PAGE_SIZE }, None)
-            .await?
-            .memos;
+        let subscribers = self.present();
+        let mut named = self.take(|state| &mut state.named);
+        let mut unsure = self.take(|state| &mut state.unsure);
+        let count = if named.len() + unsure.len() > FEW { LONG_LISTING } else { PAGE_SIZE };
+        let memos = newest(&self.cx, count, None).await?.memos;
         let list = list_digest(&memos);
-        if std::mem::replace(&mut self.state().list, list) != list {
-            self.changes.list_changed();
+        subscribers.into_iter().for_each(|subscriber| subscriber.compare_list(list));
+        for memo in memos {
+            for waiting in [named.remove(&memo.name), unsure.remove(&memo.name)].iter().flatten() {
+                let seen = Seen::of(&memo);
+                waiting.iter().for_each(|subscriber| subscriber.compare(&memo.name, seen));
+            }
         }
-        for memo in memos.iter().filter(|memo| due.remove(&memo.name)) {
-            self.compare(&memo.name, Seen::of(memo));
+        self.read_each(named).await?;
+        for one in unsure {
+            self.read_each(self.take(|state| &mut state.named).into_iter().chain([one])).await?;
         }
-        for name in due {
+        Ok(())
+    }
+
+    async fn read_each(
+        &self,
+        due: impl IntoIterator<Item = (String, Vec<Arc<Subscriber>>)>,
+    ) -> Result<(), Error> {
+        for (name, waiting) in due {
             sleep(PACE).await;
             let seen = match guards::read_memo(&self.cx, &name).await {
                 Ok(memo) => Seen::of(&memo),
@@ -159,7 +243,7 @@ impl Subscriber {
                 Err(error) if self.is_denial(&error) => Seen::Hidden,
                 Err(error) => return Err(error),
             };
-            self.compare(&name, seen);
+            waiting.iter().for_each(|subscriber| subscriber.compare(&name, seen));
         }
         Ok(())
     }
@@ -169,10 +253,26 @@ impl Subscriber {
         error.status()
             == Some(if is_anonymous { StatusCode::UNAUTHORIZED } else { StatusCode::FORBIDDEN })
     }
+}
+
+impl Subscriber {
+    fn hint(&self, hint: &Hint) {
+        let State { memos, named, unsure, .. } = &mut *lock(&self.state);
+        match hint {
+            Hint::Memo(name) => named.extend(memos.contains_key(name).then(|| name.clone())),
+            Hint::Anything => unsure.extend(memos.keys().cloned()),
+        }
+    }
+
+    fn compare_list(&self, now: u64) {
+        if std::mem::replace(&mut lock(&self.state).list, now) != now {
+            self.changes.list_changed();
+        }
+    }
 
     /// Says nothing of a memo while the subscriber may not read it, not even that it was deleted.
     fn compare(&self, name: &str, now: Seen) {
-        let before = self.state().memos.get_mut(name).map(|seen| std::mem::replace(seen, now));
+        let before = lock(&self.state).memos.get_mut(name).map(|seen| std::mem::replace(seen, now));
         let is_news = match (before, now) {
             (None, _) | (_, Seen::Hidden) | (Some(Seen::Hidden), Seen::Gone) => false,
             (Some(before), now) => before != now,
@@ -181,6 +281,10 @@ impl Subscriber {
             self.changes.updated(&uri_of(name));
         }
     }
+}
+
+fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
 /// Stands for the first page of `resources/list`.

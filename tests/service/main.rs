@@ -3,10 +3,12 @@
 #![allow(clippy::expect_used, clippy::panic, clippy::unwrap_used, reason = "this is test code")]
 
 mod command;
+mod ordering;
 #[cfg(unix)]
 mod replicas;
 #[cfg(unix)]
 mod running;
+mod sharing;
 #[path = "../support/mod.rs"]
 mod support;
 

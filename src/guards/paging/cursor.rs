@@ -91,3 +91,54 @@ impl fmt::Display for Cursor {
         write!(formatter, "{}{ahead}{}{past}.{}", self.order.letter(), self.seconds, self.id)
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_token_reads_back_only_in_its_own_order_and_damage_is_refused_or_read() {
+        let mut random = fastrand::Rng::with_seed(17);
+        let pieces = ["", ".", "p", "x", "-", "+", "9", "99999999999999999999", "é", "\0", " "];
+        for _ in 0..5000 {
+            let [pinned_first, by_update, ascending, is_ahead, is_past] =
+                std::array::from_fn(|_| random.bool());
+            let order = Order { pinned_first, by_update, ascending };
+            let any = random.i64(..);
+            let seconds = random.choice([any, 0, i64::MIN, i64::MAX]).unwrap();
+            let id = (0..3).filter_map(|_| random.choice(pieces)).collect();
+            let cursor = Cursor { order, is_ahead, seconds, id, is_past };
+            let mut token = cursor.to_string();
+            assert_eq!(Cursor::parse(Some(&token), order).unwrap().as_ref(), Some(&cursor));
+            assert!(Cursor::parse(Some(&token), Order { ascending: !ascending, ..order }).is_err());
+
+            let at = random.usize(..=token.find('.').unwrap());
+            token.insert_str(at, random.choice(pieces).unwrap());
+            match Cursor::parse(Some(&token), order) {
+                Ok(read) => {
+                    let written = read.as_ref().unwrap().to_string();
+                    assert_eq!(Cursor::parse(Some(&written), order).unwrap(), read, "{token:?}");
+                }
+                Err(error) => assert!(error.to_string().contains("not from this listing")),
+            }
+        }
+    }
+
+    #[test]
+    fn a_cursors_bound_joins_any_whole_filter_and_no_broken_one() {
+        let mut random = fastrand::Rng::with_seed(19);
+        let terms = ["a", "f(é)", r#"")""#, r#""\"(""#, r#"r"\""#, "'''it's)'''", "b // )'\n"];
+        for _ in 0..2000 {
+            let mut filter = "pinned".to_owned();
+            for _ in 0..4 {
+                let (open, close) = if random.bool() { ("(", ")") } else { ("", "") };
+                filter = format!("{open}{filter} || {}{close}", random.choice(terms).unwrap());
+            }
+            let joined = crate::versions::all_of("bound", Some(&filter));
+            assert!(joined.starts_with(&format!("({filter}")) && joined.ends_with(") && bound"));
+            for broken in [format!("{filter}) || ({filter}"), format!("({filter}")] {
+                assert_eq!(crate::versions::all_of("bound", Some(&broken)), broken);
+            }
+        }
+    }
+}

@@ -51,8 +51,8 @@ async fn round(bench: &Bench<'_>, session: &Client, round: usize) -> Result<()> 
     let refusal = stranger.raw("tools/list", &json!({})).await.err().context("a wrong token")?;
     ensure!(refusal.to_string().contains("401 Unauthorized"), refusal);
 
-    // One session is left behind each round, and one lasts.
-    open_session(bench).await?.request("tools/list", &json!({})).await?;
+    // One subscribed session is left behind each round, and one lasts.
+    open_session(bench).await?.request("resources/subscribe", &json!({"uri": uri})).await?;
     session.request("resources/subscribe", &json!({"uri": uri})).await?;
 
     // A listener that is there for one change, and then hangs up.
