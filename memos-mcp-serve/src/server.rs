@@ -7,10 +7,7 @@ use std::{
 
 use memos_mcp_tools::{Caller, Context, Credentials, Error, Tool, ToolInfo, Tools};
 use rmcp::model::Implementation;
-use tokio::{
-    io::{AsyncRead, AsyncWrite},
-    sync::Semaphore,
-};
+use tokio::io::{AsyncRead, AsyncWrite};
 
 use crate::{
     Endpoint, EndpointOptions, Handler, Prompts, Resources, Watcher,
@@ -18,7 +15,7 @@ use crate::{
     lines,
     narrowing::{self, Narrowing},
     shutdown::Shutdown,
-    subscriber::MAX_SUBSCRIBERS,
+    subscriber::Places,
 };
 
 /// Tools, resources and prompts under one name.
@@ -32,7 +29,7 @@ pub struct Server {
     pub(crate) resources: Option<Box<dyn Resources>>,
     pub(crate) watcher: Option<Box<dyn Watcher>>,
     pub(crate) prompts: Option<Box<dyn Prompts>>,
-    pub(crate) subscriber_places: Arc<Semaphore>,
+    pub(crate) subscriber_places: Places,
     pub(crate) shutdown: Shutdown,
     allowed: Narrowing,
     /// Each tool's definition as JSON, in the order of `tools`.
@@ -52,7 +49,7 @@ impl Server {
             resources: None,
             watcher: None,
             prompts: None,
-            subscriber_places: Arc::new(Semaphore::new(MAX_SUBSCRIBERS)),
+            subscriber_places: Places::default(),
             shutdown: Shutdown::default(),
             allowed: Narrowing::default(),
         }

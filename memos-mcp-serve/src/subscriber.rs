@@ -2,20 +2,22 @@
 
 use std::{
     collections::{BTreeSet, HashSet},
-    sync::{Arc, Mutex},
+    sync::{Arc, Mutex, Weak},
 };
 
-use memos_mcp_tools::{Caller, Error};
+use memos_mcp_tools::{Caller, Credentials, Error};
 use rmcp::model::{
     ResourceListChangedNotification, ResourceUpdatedNotification, ResourceUpdatedNotificationParam,
     ServerNotification,
 };
-use tokio::sync::{Notify, OwnedSemaphorePermit};
+use tokio::sync::Notify;
 use tokio_util::sync::{CancellationToken, DropGuard};
 
 use crate::{Server, Watch, checks::is_rejection, lock};
 
-pub const MAX_SUBSCRIBERS: usize = 256;
+const MAX_SUBSCRIBERS: usize = 256;
+/// More than a caller's sessions, so that those it has abandoned never shut it out.
+const MAX_SUBSCRIBERS_PER_CALLER: usize = 80;
 const MAX_URIS: usize = 1000;
 const MAX_URI_BYTES: usize = 2048;
 
@@ -61,12 +63,38 @@ impl Changes {
     }
 }
 
+/// Who holds each place for a subscriber.
+#[derive(Default)]
+pub struct Places(Mutex<Vec<Weak<Credentials>>>);
+
+impl Places {
+    /// The place is free again once the result is dropped.
+    fn take(&self, credentials: &Credentials) -> Result<Arc<Credentials>, Error> {
+        let mut holders = lock(&self.0);
+        holders.retain(|holder| holder.strong_count() > 0);
+        let own = holders.iter().filter_map(Weak::upgrade).filter(|held| **held == *credentials);
+        if own.count() >= MAX_SUBSCRIBERS_PER_CALLER {
+            return Err(Error::refused(format!(
+                "These credentials have their limit of {MAX_SUBSCRIBERS_PER_CALLER} subscribers. \
+                 End one before starting another."
+            )));
+        }
+        if holders.len() >= MAX_SUBSCRIBERS {
+            let message = format!("The server has its limit of {MAX_SUBSCRIBERS} subscribers.");
+            return Err(Error::refused(message));
+        }
+        let place = Arc::new(credentials.clone());
+        holders.push(Arc::downgrade(&place));
+        Ok(place)
+    }
+}
+
 /// Dropping it ends the watch and its [`Feed`].
 pub struct Subscriber {
     watch: Box<dyn Watch>,
     changes: Changes,
     _present: DropGuard,
-    _place: OwnedSemaphorePermit,
+    _place: Arc<Credentials>,
 }
 
 impl Subscriber {
@@ -74,9 +102,7 @@ impl Subscriber {
         let Some(watcher) = &server.watcher else {
             return Err(Error::refused("This server has no subscriptions."));
         };
-        let _place = Arc::clone(&server.subscriber_places).try_acquire_owned().map_err(|_| {
-            Error::refused(format!("The server has its limit of {MAX_SUBSCRIBERS} subscribers."))
-        })?;
+        let _place = server.subscriber_places.take(&caller.credentials)?;
         // The watch outlives the request that starts it.
         let caller =
             Caller { cancellation: CancellationToken::new(), progress: None, ..caller.clone() };

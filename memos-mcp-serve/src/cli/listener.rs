@@ -134,3 +134,28 @@ fn route(
     };
     Either::Right(std::future::ready(Ok(plain(status, text.to_owned()))))
 }
+
+#[cfg(all(test, target_os = "linux"))]
+mod tests {
+    use memos_mcp_tools::{Backend, Tools};
+    use tokio::time::Instant;
+
+    use super::*;
+
+    /// The kernel's timer cannot be paused, so `cargo xtask load stalled` waits that one out.
+    #[tokio::test]
+    async fn a_connection_has_a_deadline_for_its_headers_and_for_being_read() {
+        let listener = bind("127.0.0.1:0").await.unwrap();
+        let _client = TcpStream::connect(listener.local_addr().unwrap()).await.unwrap();
+        let (stream, _) = listener.accept().await.unwrap();
+        let socket = socket2::SockRef::from(&stream).try_clone().unwrap();
+        let tools = Tools::new(Backend::in_process(axum::Router::new()));
+        let endpoint = Server::new("test", "1", tools).into_endpoint(EndpointOptions::default());
+
+        tokio::time::pause();
+        let start = Instant::now();
+        connection(stream, endpoint, CancellationToken::new()).await;
+        assert_eq!(start.elapsed().as_secs(), (HEADER_TIMEOUT + LINGER).as_secs());
+        assert_eq!(socket.tcp_user_timeout().unwrap(), Some(Duration::from_secs(60)));
+    }
+}

@@ -2,8 +2,8 @@
 
 use std::{
     collections::HashMap,
-    sync::{Arc, Mutex},
-    time::{Duration, Instant},
+    sync::{Arc, Mutex, Once, Weak},
+    time::Duration,
 };
 
 use bytes::Bytes;
@@ -15,6 +15,7 @@ use rmcp::transport::streamable_http_server::{
     SessionId, SessionManager, StreamableHttpServerConfig, StreamableHttpService,
     session::local::LocalSessionManager,
 };
+use tokio::time::{Instant, sleep};
 use tokio_util::sync::CancellationToken;
 
 use super::{Refusal, Reply};
@@ -24,19 +25,26 @@ const MAX_SESSIONS: usize = 1024;
 const MAX_SESSIONS_PER_CALLER: usize = 64;
 /// A session with an open stream is not idle.
 const MAX_IDLE: Duration = Duration::from_secs(30 * 60);
+const IDLE_CHECK: Duration = Duration::from_secs(60);
 /// How long a result is kept for a client whose stream broke.
 const REPLAY_WINDOW: Duration = Duration::from_secs(5);
 
 pub struct Sessions {
     service: StreamableHttpService<Handler, LocalSessionManager>,
     manager: Arc<LocalSessionManager>,
-    owners: Mutex<HashMap<SessionId, Owner>>,
+    owners: Arc<Owners>,
+    /// Started by the first session, since there may be no runtime before it.
+    expiry: Once,
     stopping: CancellationToken,
 }
+
+type Owners = Mutex<HashMap<SessionId, Owner>>;
 
 struct Owner {
     credentials: Credentials,
     last_seen: Instant,
+    /// Each open reply holds a clone.
+    in_use: Arc<()>,
 }
 
 /// Whether a request opens or names a session. Any other is served without one.
@@ -60,7 +68,7 @@ impl Sessions {
         let server = Arc::clone(server);
         let handler = move || Ok(Handler::connected(Arc::clone(&server), Credentials::default()));
         let service = StreamableHttpService::new(handler, Arc::clone(&manager), config);
-        Self { service, manager, owners: Mutex::default(), stopping }
+        Self { service, manager, owners: Arc::default(), expiry: Once::new(), stopping }
     }
 
     pub async fn answer(
@@ -75,15 +83,22 @@ impl Sessions {
                 _ => Err(Refusal::method()),
             };
         };
-        match lock(&self.owners).get_mut(&id) {
-            Some(owner) if owner.credentials == credentials => owner.last_seen = Instant::now(),
+        let in_use = match lock(&self.owners).get_mut(&id) {
+            Some(owner) if owner.credentials == credentials => {
+                owner.last_seen = Instant::now();
+                Arc::clone(&owner.in_use)
+            }
             // Another caller's session looks like no session at all.
             _ => {
                 let message = "No such session. Send `initialize` to start one.";
                 return Err(Refusal::new(StatusCode::NOT_FOUND, message));
             }
-        }
-        let reply = self.service.handle(request).await;
+        };
+        let hold = move |frame| {
+            let _ = &in_use;
+            frame
+        };
+        let reply = self.service.handle(request).await.map(|body| body.map_frame(hold).boxed());
         if method != Method::GET {
             return Ok(reply);
         }
@@ -98,10 +113,14 @@ impl Sessions {
         request: Request<Full<Bytes>>,
         credentials: Credentials,
     ) -> Result<Reply, Refusal> {
+        self.expiry.call_once(|| {
+            tokio::spawn(expire(Arc::downgrade(&self.owners), Arc::clone(&self.manager)));
+        });
         self.make_room(&credentials).await?;
         let reply = self.service.handle(request).await;
         if let Some(id) = session_id(reply.headers()) {
-            lock(&self.owners).insert(id, Owner { credentials, last_seen: Instant::now() });
+            let owner = Owner { credentials, last_seen: Instant::now(), in_use: Arc::default() };
+            lock(&self.owners).insert(id, owner);
         }
         Ok(reply)
     }
@@ -125,5 +144,24 @@ impl Sessions {
             self.manager.close_session(&id).await.ok();
         }
         Ok(())
+    }
+}
+
+/// Ends idle sessions. rmcp's own timer restarts on each notification, heard or not, so it would
+/// keep an abandoned subscriber for as long as anything changes.
+async fn expire(owners: Weak<Owners>, manager: Arc<LocalSessionManager>) {
+    loop {
+        sleep(IDLE_CHECK).await;
+        let Some(owners) = owners.upgrade() else { return };
+        let is_idle = |_: &SessionId, owner: &mut Owner| {
+            if Arc::strong_count(&owner.in_use) > 1 {
+                owner.last_seen = Instant::now();
+            }
+            owner.last_seen.elapsed() >= MAX_IDLE
+        };
+        let idle: Vec<_> = lock(&owners).extract_if(is_idle).collect();
+        for (id, _) in idle {
+            manager.close_session(&id).await.ok();
+        }
     }
 }

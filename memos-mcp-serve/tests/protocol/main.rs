@@ -3,6 +3,7 @@
 #![allow(clippy::expect_used, clippy::panic, clippy::unwrap_used, reason = "this is test code")]
 #![expect(deprecated, reason = "revisions before 2026-07-28 have logging and `subscribe`")]
 
+mod bounds;
 mod client;
 mod fixture;
 mod gate;

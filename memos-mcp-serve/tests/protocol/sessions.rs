@@ -10,11 +10,11 @@ use crate::{
     web::{ANA, STREAMS, Web, call, initialize, request},
 };
 
-fn options() -> EndpointOptions {
+pub fn options() -> EndpointOptions {
     EndpointOptions { sessions: true, ..EndpointOptions::default() }
 }
 
-async fn open(web: &Web) -> Web {
+pub async fn open(web: &Web) -> Web {
     let mut reply = web.with(STREAMS).post(initialize("2025-11-25")).await;
     let capabilities = &reply.next().await.unwrap()["result"]["capabilities"];
     assert_eq!(capabilities["resources"], json!({"subscribe": true, "listChanged": true}));
