@@ -46,6 +46,8 @@ enum Case {
     Upload,
     /// 200 requests that are never finished.
     HalfSent,
+    /// A client that asks for much and reads nothing.
+    Stalled,
     /// A steady mix of calls, sessions, subscriptions and wrong tokens.
     Soak,
 }
@@ -78,6 +80,7 @@ pub fn run(Args { binary, minutes, cases }: Args) -> Result<()> {
                     Case::Oversize => cases::oversize(&bench).await,
                     Case::Upload => cases::upload(&bench).await,
                     Case::HalfSent => cases::half_sent(&bench).await,
+                    Case::Stalled => cases::stalled(&bench).await,
                     Case::Soak => soak::run(&bench, minutes).await,
                 }
             };

@@ -9,11 +9,13 @@ use tokio::{
     io::{AsyncReadExt, AsyncWriteExt},
     net::TcpStream,
     task::JoinSet,
-    time::timeout,
+    time::{sleep, timeout},
 };
 
 use super::{Bench, MEMOS, call, get_memo};
 use crate::{bench::meter::peak_mib, client::Client};
+
+const HEAD: &str = "POST /mcp HTTP/1.1\r\nHost: localhost\r\nContent-Type: application/json\r\n";
 
 pub async fn crowd(Bench { memos, served, .. }: &Bench<'_>) -> Result<String> {
     let (start, mut callers) = (Instant::now(), JoinSet::new());
@@ -45,8 +47,7 @@ pub async fn crowd(Bench { memos, served, .. }: &Bench<'_>) -> Result<String> {
 async fn begin(bench: &Bench<'_>, rest: &str) -> Result<TcpStream> {
     let address = bench.served.url.trim_start_matches("http://").trim_end_matches("/mcp");
     let mut stream = TcpStream::connect(address).await?;
-    let head = "POST /mcp HTTP/1.1\r\nHost: localhost\r\nContent-Type: application/json\r\n";
-    stream.write_all(format!("{head}{rest}").as_bytes()).await?;
+    stream.write_all(format!("{HEAD}{rest}").as_bytes()).await?;
     Ok(stream)
 }
 
@@ -85,4 +86,18 @@ pub async fn half_sent(bench: &Bench<'_>) -> Result<String> {
     let meanwhile = sent.elapsed();
     timeout(Duration::from_secs(30), readers.join_all()).await?;
     Ok(format!("all closed in {:.0?}, and a call meanwhile took {meanwhile:.0?}", start.elapsed()))
+}
+
+pub async fn stalled(bench: &Bench<'_>) -> Result<String> {
+    // Together the replies are far more than the sockets' buffers hold.
+    let list = json!({"jsonrpc": "2.0", "id": 1, "method": "tools/list"}).to_string();
+    let rest = format!("Content-Length: {}\r\n\r\n{list}", list.len());
+    let (start, mut stream) = (Instant::now(), begin(bench, &rest).await?);
+    stream.write_all(format!("{HEAD}{rest}").repeat(300).as_bytes()).await?;
+    // A write is how a client that never reads finds out.
+    while stream.write_all(b"\r\n").await.is_ok() {
+        ensure!(start.elapsed() < Duration::from_secs(90), "the connection is still open");
+        sleep(Duration::from_secs(1)).await;
+    }
+    Ok(format!("closed in {:.0?}", start.elapsed()))
 }

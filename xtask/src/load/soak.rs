@@ -12,15 +12,16 @@ use super::{Bench, MEMOS, call, get_memo};
 use crate::{bench::meter::peak_mib, client::Client, instance::rest::http_client};
 
 const ROUND: Duration = Duration::from_millis(250);
-/// Pools and the bounded tables have filled by then.
+/// Pools have filled once both have passed, and the table of 64 sessions has turned over.
 const WARM_UP_MINUTES: usize = 2;
+const WARM_UP_ROUNDS: usize = 128;
 const ALLOWED_GROWTH_MIB: f64 = 4.0;
 
 pub async fn run(bench: &Bench<'_>, minutes: u64) -> Result<String> {
     let session = open_session(bench).await?;
     let (start, mut ticks) = (Instant::now(), interval(ROUND));
     ticks.set_missed_tick_behavior(MissedTickBehavior::Delay);
-    let (mut rounds, mut peaks) = (0, Vec::new());
+    let (mut rounds, mut peaks, mut warm_up) = (0, Vec::new(), WARM_UP_MINUTES);
     for minute in 1..=minutes {
         while start.elapsed().as_secs() < 60 * minute {
             ticks.tick().await;
@@ -28,9 +29,16 @@ pub async fn run(bench: &Bench<'_>, minutes: u64) -> Result<String> {
             rounds += 1;
         }
         peaks.push(peak_mib(bench.served.pid())?);
+        if rounds < WARM_UP_ROUNDS {
+            warm_up = warm_up.max(peaks.len() + 1);
+        }
     }
-    let report = format!("{rounds} rounds of 13 requests, peak MiB by the minute {peaks:.1?}");
-    let (warm_up, rest) = peaks.split_at(WARM_UP_MINUTES);
+    let report = format!(
+        "{rounds} rounds of 13 requests, warm after minute {warm_up}, \
+         peak MiB by the minute {peaks:.1?}"
+    );
+    ensure!(warm_up < peaks.len(), "too few rounds to tell: {report}");
+    let (warm_up, rest) = peaks.split_at(warm_up);
     let bound = warm_up.iter().copied().fold(0.0, f64::max) + ALLOWED_GROWTH_MIB;
     ensure!(rest.iter().all(|mib| *mib <= bound), "memory grew: {report}");
     Ok(report)
