@@ -48,6 +48,7 @@ pub use crate::{
     address::connect,
     guards::read_for_change,
     options::{Options, Profile},
+    versions::{StorageLimits, limits, version},
 };
 
 /// Off unless it is asked for, since one of its tools deletes other people's memos.

@@ -13,14 +13,17 @@ use crate::{Options, api::Attachment, guards};
 
 /// What Memos lets the caller store. A limit is `None` where Memos does not tell the caller.
 #[derive(Debug, Clone, Default)]
-pub struct Limits {
+pub struct StorageLimits {
+    /// The longest text of a memo.
     pub content_bytes: Option<usize>,
+    /// The largest file.
     pub upload_bytes: Option<usize>,
     /// The reactions that the web app offers. Empty where Memos has no such list.
     pub reactions: Vec<String>,
 }
 
-pub async fn limits(cx: &Context) -> Result<Limits, Error> {
+/// Asks Memos what the caller may store.
+pub async fn limits(cx: &Context) -> Result<StorageLimits, Error> {
     with_release(cx, |release| async move {
         let memos = readable(cx, "/instance/settings/MEMO_RELATED").await?;
         let memos = &memos["memoRelatedSetting"];
@@ -30,12 +33,16 @@ pub async fn limits(cx: &Context) -> Result<Limits, Error> {
             let usage = readable(cx, &format!("/users/{me}/usage")).await?;
             let content_bytes = count(&usage["limits"]["memoContentBytes"]);
             let upload_bytes = count(&usage["limits"]["uploadBytes"]);
-            return Ok(Limits { content_bytes, upload_bytes, reactions });
+            return Ok(StorageLimits { content_bytes, upload_bytes, reactions });
         }
         let storage = readable(cx, "/instance/settings/STORAGE").await?;
         let upload_mib = count(&storage["storageSetting"]["uploadSizeLimitMb"]);
         let upload_bytes = upload_mib.and_then(|mib| mib.checked_mul(1 << 20));
-        Ok(Limits { content_bytes: count(&memos["contentLengthLimit"]), upload_bytes, reactions })
+        Ok(StorageLimits {
+            content_bytes: count(&memos["contentLengthLimit"]),
+            upload_bytes,
+            reactions,
+        })
     })
     .await
 }

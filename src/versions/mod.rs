@@ -23,7 +23,7 @@ use self::{detect::Detector, release::Release};
 pub use self::{
     files::{Part, download, events},
     filter::{all_of, quote},
-    instance::{file_url, limits, memo_url},
+    instance::{StorageLimits, file_url, limits, memo_url},
     release::Dialect,
     stats::tag_counts,
     wrappers::archived_comments,
