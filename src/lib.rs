@@ -33,7 +33,7 @@ mod versions;
 
 /// The operations, generated from `openapi/`.
 ///
-/// Call them with a context from [`tools`](crate::tools). This module's own `tools` has no guards
+/// Call them with a context from [`crate::tools`]. This module's own `tools` has no guards
 /// and no translation between versions.
 pub mod api {
     memos_mcp_tools::include_tools!();
