@@ -34,12 +34,17 @@ pub async fn read_for_change(cx: &Context, memo: &str) -> Result<(Context, Memo)
     Ok((cx.with(JustRead(Arc::new(Mutex::new(Some(memo.clone()))))), memo))
 }
 
+/// Whether the operator lets an admin change what other people wrote.
+pub(super) fn edits_others(cx: &Context) -> bool {
+    cx.get::<Options>().is_some_and(|options| options.edit_others)
+}
+
 /// Locks a memo and reads it, if the caller may change it.
 ///
 /// The memo is `None` if the caller cannot read it, such as their comment on a private memo.
 pub(super) async fn claim(cx: &Context, memo: &str) -> Result<(Context, Option<Memo>), Error> {
     let name = memo_name(memo)?;
-    let edits_others = cx.get::<Options>().is_some_and(|options| options.edit_others);
+    let edits_others = edits_others(cx);
     let me = me(cx).await?;
     let cx = lock(cx, &name).await?;
     let just_read = cx.get().and_then(|JustRead(slot)| slot.lock().ok()?.take());

@@ -5,9 +5,10 @@ use memos_mcp_tools::{Context, Empty, Error, Next, Tools, resource_id};
 
 use super::{
     all_reactions, me, memo_name,
+    memos::edits_others,
     names::{id_of, some_of},
 };
-use crate::{Options, api::*};
+use crate::api::*;
 
 pub(super) fn add(tools: &mut Tools) {
     tools.wrap(react).wrap(delete);
@@ -59,8 +60,7 @@ async fn delete(
             labels => error.advise(format!("It has {}.", some_of(&labels))),
         });
     };
-    let edits_others = cx.get::<Options>().is_some_and(|options| options.edit_others);
-    if !edits_others && reaction.creator != me(&cx).await?.name {
+    if !edits_others(&cx) && reaction.creator != me(&cx).await?.name {
         return Err(Error::refused(format!(
             "That reaction belongs to {}, so it was not removed. The operator can let an admin \
              do so with --edit-others.",
