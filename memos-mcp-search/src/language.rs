@@ -1,0 +1,162 @@
+//! Tells a text's language from its common words, and finds the stems of words.
+//!
+//! Using every stemmer on every word would join too much: to the German one, "care" is a form of
+//! "car". So a word is stemmed in the main language of its script, and in the language of its text.
+
+use std::{collections::HashMap, sync::LazyLock};
+
+use frostem::{Algorithm, Stemmer};
+use unicode_script::{Script, UnicodeScript};
+
+use crate::fold::strip_accents;
+
+/// Each language's code and script. The first of a script is its main one.
+const LANGUAGES: [(Algorithm, &str, Script); 24] = [
+    (Algorithm::English, "en", Script::Latin),
+    (Algorithm::Spanish, "es", Script::Latin),
+    (Algorithm::French, "fr", Script::Latin),
+    (Algorithm::German, "de", Script::Latin),
+    (Algorithm::Portuguese, "pt", Script::Latin),
+    (Algorithm::Italian, "it", Script::Latin),
+    (Algorithm::Indonesian, "id", Script::Latin),
+    (Algorithm::Turkish, "tr", Script::Latin),
+    (Algorithm::Polish, "pl", Script::Latin),
+    (Algorithm::Dutch, "nl", Script::Latin),
+    (Algorithm::Romanian, "ro", Script::Latin),
+    (Algorithm::Czech, "cs", Script::Latin),
+    (Algorithm::Hungarian, "hu", Script::Latin),
+    (Algorithm::Swedish, "sv", Script::Latin),
+    (Algorithm::Danish, "da", Script::Latin),
+    (Algorithm::Norwegian, "no", Script::Latin),
+    (Algorithm::Finnish, "fi", Script::Latin),
+    (Algorithm::Russian, "ru", Script::Cyrillic),
+    (Algorithm::Ukrainian, "uk", Script::Cyrillic),
+    (Algorithm::Arabic, "ar", Script::Arabic),
+    (Algorithm::Persian, "fa", Script::Arabic),
+    (Algorithm::Hindi, "hi", Script::Devanagari),
+    (Algorithm::Greek, "el", Script::Greek),
+    (Algorithm::Tamil, "ta", Script::Tamil),
+];
+
+/// The languages in which each word is as common as "the" or "where".
+static COMMON_WORDS: LazyLock<HashMap<&str, Languages>> = LazyLock::new(|| {
+    let mut common: HashMap<&str, Languages> = HashMap::with_capacity(8192);
+    for (number, (_, code, _)) in LANGUAGES.iter().enumerate() {
+        for word in stop_words::lookup(code).unwrap_or_default() {
+            common.entry(word).or_default().0 |= 1 << number;
+        }
+    }
+    common
+});
+
+/// A set of languages, as one bit for each row of [`LANGUAGES`].
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub(crate) struct Languages(u32);
+
+impl Languages {
+    pub(crate) const ALL: Self = Self(u32::MAX);
+    pub(crate) const ENGLISH: Self = Self(1);
+
+    pub(crate) fn where_common(word: &str) -> Self {
+        COMMON_WORDS.get(word).copied().unwrap_or_default()
+    }
+
+    /// The languages that are written in a word's script. The first is the main one.
+    pub(crate) fn of_script(word: &str) -> Self {
+        let script = word.chars().next().map(|c| c.script());
+        Self::matching(|number| Some(LANGUAGES[number].2) == script)
+    }
+
+    fn matching(test: impl Fn(usize) -> bool) -> Self {
+        Self((0..LANGUAGES.len()).filter(|&number| test(number)).map(|number| 1 << number).sum())
+    }
+
+    fn numbers(self) -> impl Iterator<Item = usize> {
+        (0..LANGUAGES.len()).filter(move |number| self.0 & (1 << number) != 0)
+    }
+
+    pub(crate) fn first(self) -> Self {
+        Self(self.0 & self.0.wrapping_neg())
+    }
+
+    pub(crate) fn and(self, other: Self) -> Self {
+        Self(self.0 & other.0)
+    }
+
+    pub(crate) fn or(self, other: Self) -> Self {
+        Self(self.0 | other.0)
+    }
+
+    pub(crate) fn is_empty(self) -> bool {
+        self.0 == 0
+    }
+}
+
+/// A count for each language.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Tally([u32; LANGUAGES.len()]);
+
+impl Tally {
+    pub(crate) fn add(&mut self, languages: Languages) {
+        if !languages.is_empty() {
+            for number in languages.numbers() {
+                self.0[number] = self.0[number].saturating_add(1);
+            }
+        }
+    }
+
+    pub(crate) fn seen(&self) -> Languages {
+        Languages::matching(|number| self.0[number] > 0)
+    }
+
+    /// Those with the highest count. English wins a tie, and any other needs a count of `least`.
+    pub(crate) fn leaders(&self, least: u32) -> Languages {
+        let most = self.0.iter().copied().max().unwrap_or(0);
+        if most > 0 && self.0[0] == most {
+            return Languages::ENGLISH;
+        }
+        Languages::matching(|number| most >= least && self.0[number] == most)
+    }
+}
+
+/// A word's stems in one language.
+pub(crate) struct Stems {
+    pub(crate) language: Languages,
+    stemmer: Stemmer,
+    stems: [String; 2],
+}
+
+impl Stems {
+    pub(crate) fn in_each(languages: Languages, spelling: &str, folded: &str) -> Vec<Self> {
+        let stems = |number: usize| {
+            let stemmer = Stemmer::new(LANGUAGES[number].0);
+            Self {
+                language: Languages(1 << number),
+                stemmer,
+                stems: stems(stemmer, spelling, folded),
+            }
+        };
+        languages.numbers().map(stems).collect()
+    }
+
+    /// Whether the other word is a form of this one.
+    pub(crate) fn shared_with(&self, spelling: &str, folded: &str) -> bool {
+        // Most stemmers change only the end of a word, which rules out nearly every word at once.
+        let strips_prefixes = matches!(
+            self.stemmer.algorithm(),
+            Algorithm::Arabic | Algorithm::Persian | Algorithm::Indonesian
+        );
+        let starts_alike = self.stems[1].chars().zip(folded.chars()).take(2).all(|(a, b)| a == b);
+        (strips_prefixes || starts_alike)
+            && stems(self.stemmer, spelling, folded).iter().any(|stem| self.stems.contains(stem))
+    }
+}
+
+/// A stemmer knows endings by their accents, but people often leave accents out. So try both.
+fn stems(stemmer: Stemmer, spelling: &str, folded: &str) -> [String; 2] {
+    let bare = strip_accents(&stemmer.stem(folded));
+    if spelling == folded {
+        return [bare.clone(), bare];
+    }
+    [strip_accents(&stemmer.stem(spelling)), bare]
+}
