@@ -1,12 +1,19 @@
 //! Who is making a call, and the ways in which they can be reached while it runs.
 
-use std::{future::Future, sync::Arc};
+use std::{
+    future::Future,
+    sync::{Arc, Mutex, PoisonError},
+    time::{Duration, Instant},
+};
 
 use futures_util::future::BoxFuture;
 use rmcp::{RoleServer, model::ProgressNotificationParam, service::RequestContext};
 use tokio_util::sync::CancellationToken;
 
 use crate::{Credentials, endpoint::Scheme};
+
+/// MCP clients commonly give up on a call after 60 seconds.
+const TIME_FOR_A_CALL: Duration = Duration::from_secs(50);
 
 /// Who is making a call. The default is an anonymous remote caller.
 #[derive(Clone, Default)]
@@ -21,6 +28,8 @@ pub struct Caller {
     pub cancellation: CancellationToken,
     /// Where progress goes, if the client asked for it.
     pub progress: Option<Progress>,
+    /// When a long call should stop and say how to go on, so that its client still hears that.
+    pub deadline: Option<Instant>,
 }
 
 impl Caller {
@@ -38,10 +47,17 @@ impl Caller {
     ) -> Self {
         let progress = request.meta.get_progress_token().map(|token| {
             let peer = request.peer.clone();
+            let last = Mutex::new((0.0, None));
             Progress::new(move |done, total| {
                 let peer = peer.clone();
-                let mut update = ProgressNotificationParam::new(token.clone(), done as f64);
-                update.total = Some(total as f64);
+                let mut last = last.lock().unwrap_or_else(PoisonError::into_inner);
+                // MCP wants each figure above the one before, also while a call only waits.
+                last.0 = f64::max(done as f64, last.0 + 0.001);
+                if total > 0 {
+                    last.1 = Some(total as f64);
+                }
+                let mut update = ProgressNotificationParam::new(token.clone(), last.0);
+                update.total = last.1;
                 // A client that has gone away needs no progress.
                 async move { drop(peer.notify_progress(update).await) }
             })
@@ -53,7 +69,8 @@ impl Caller {
             }
             None => (operator.clone(), true, http::Extensions::new()),
         };
-        Self { credentials, local, extensions, cancellation, progress }
+        let deadline = Some(Instant::now() + TIME_FOR_A_CALL);
+        Self { credentials, local, extensions, cancellation, progress, deadline }
     }
 }
 

@@ -1,6 +1,9 @@
 //! What a handler is given: the caller, and the way to the API.
 
-use std::sync::{Arc, Mutex};
+use std::{
+    sync::{Arc, Mutex},
+    time::{Duration, Instant},
+};
 
 use bytes::Bytes;
 use http::{Extensions, Request, Response};
@@ -10,8 +13,11 @@ use crate::{
     Caller, Credentials, Error, FromReply, Next, Operation, ReplyBody, budget,
     endpoint::Endpoint,
     exchange::{self, Upstream},
-    reply, request,
+    reply,
 };
+
+/// Often enough to keep a client from timing out while a call waits.
+const PROGRESS_INTERVAL: Duration = Duration::from_secs(5);
 
 /// One caller's way to the API. Clones are cheap.
 #[derive(Clone)]
@@ -59,22 +65,26 @@ impl Context {
     pub(crate) async fn request<O: FromReply>(
         &self,
         endpoint: &'static Endpoint,
-        input: impl Serialize,
+        request: Request<Bytes>,
     ) -> Result<O, Error> {
-        let arguments =
-            serde_json::to_value(input).map_err(|error| Error::arguments(error.to_string()))?;
-        let request = request::build(endpoint, arguments)?;
         let writes = !request.method().is_safe();
-        let reply =
-            exchange::fetch(&self.shared.upstream, self.caller(), endpoint.security, request);
-        O::from_reply(reply.await?)
-            .map_err(|error| reply::undecodable(error, writes, self.caller()))
+        let reply = exchange::fetch(self, &self.shared.upstream, endpoint.security, request);
+        self.decode(reply.await?, writes)
+    }
+
+    /// Decodes a successful reply. `was_write` lets an error say that the change was made.
+    pub fn decode<O: FromReply>(
+        &self,
+        reply: Response<Bytes>,
+        was_write: bool,
+    ) -> Result<O, Error> {
+        O::from_reply(reply).map_err(|error| reply::undecodable(error, was_write, self.caller()))
     }
 
     /// Sends a request that no operation describes, with the caller's credentials, and reads the
     /// whole reply. Its URI is relative to the API's root, and a failing status is an error.
     pub async fn fetch(&self, request: Request<Bytes>) -> Result<Response<Bytes>, Error> {
-        exchange::fetch(&self.shared.upstream, self.caller(), &[], request).await
+        exchange::fetch(self, &self.shared.upstream, &[], request).await
     }
 
     /// Like [`fetch`](Self::fetch), but leaves the body to be read as a stream, with no deadline.
@@ -129,11 +139,36 @@ impl Context {
         self.caller().cancellation.is_cancelled()
     }
 
-    /// Tells the client, if it asked, that `done` of `total` steps are done.
+    /// Tells the client, if it asked, that `done` of `total` steps are done. A `total` of 0 says
+    /// only that the call is still at work.
     pub async fn progress(&self, done: usize, total: usize) {
         if let Some(progress) = &self.caller().progress {
             progress.report(done, total).await;
         }
+    }
+
+    /// How long the client will still wait for this call, if it has a limit.
+    pub fn time_left(&self) -> Option<Duration> {
+        Some(self.caller().deadline?.saturating_duration_since(Instant::now()))
+    }
+
+    /// Waits, and sends progress meanwhile. Returns `false` at once if the wait would outlast the
+    /// client's patience, and as soon as the call is cancelled.
+    pub async fn wait(&self, duration: Duration) -> bool {
+        if self.time_left().is_some_and(|left| left < duration) {
+            return false;
+        }
+        let mut left = duration;
+        while !left.is_zero() {
+            self.progress(0, 0).await;
+            let nap = left.min(PROGRESS_INTERVAL);
+            let slept = self.caller().cancellation.run_until_cancelled(tokio::time::sleep(nap));
+            if slept.await.is_none() {
+                return false;
+            }
+            left -= nap;
+        }
+        true
     }
 
     /// The most bytes that this call's result should have, if there is a limit.

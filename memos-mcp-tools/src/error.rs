@@ -1,6 +1,6 @@
 //! Why a call failed, in words for the model that made it.
 
-use std::{fmt, time::Duration};
+use std::{fmt, sync::Arc, time::Duration};
 
 use http::StatusCode;
 
@@ -10,6 +10,7 @@ pub struct Error {
     kind: ErrorKind,
     message: String,
     retry_after: Option<Duration>,
+    body: Option<Arc<str>>,
 }
 
 /// The stage at which a call failed.
@@ -37,7 +38,7 @@ pub enum ErrorKind {
 impl Error {
     /// An error of any kind.
     pub fn new(kind: ErrorKind, message: impl Into<String>) -> Self {
-        Self { kind, message: message.into(), retry_after: None }
+        Self { kind, message: message.into(), retry_after: None, body: None }
     }
 
     /// The caller's arguments are wrong.
@@ -78,6 +79,15 @@ impl Error {
     /// How long the API asked to be left alone, if it did.
     pub fn retry_after(&self) -> Option<Duration> {
         self.retry_after
+    }
+
+    /// The body of the API's reply, with the caller's secrets blanked.
+    pub fn body(&self) -> Option<&str> {
+        self.body.as_deref()
+    }
+
+    pub(crate) fn with_body(self, body: &str) -> Self {
+        Self { body: Some(body.into()), ..self }
     }
 
     pub(crate) fn try_again_in(self, seconds: u32) -> Self {

@@ -7,14 +7,18 @@ use http::{Request, Response, StatusCode};
 use http_body::Body;
 use http_body_util::BodyExt;
 use tokio::{
-    sync::Semaphore,
-    time::{Instant, sleep, timeout, timeout_at},
+    sync::{Semaphore, SemaphorePermit},
+    time::{Instant, sleep, timeout},
 };
 
-use crate::{Backend, Caller, Error, ErrorKind, ReplyBody, endpoint::Scheme, reply};
+use crate::{Backend, Caller, Context, Error, ErrorKind, ReplyBody, endpoint::Scheme, reply};
 
 /// Long enough for an API that is being restarted, short enough not to be felt when it is down.
 const RETRY_PAUSES: [Duration; 2] = [Duration::from_millis(100), Duration::from_millis(400)];
+/// Rate limits are mostly counted by the minute.
+const LONGEST_WAIT_TO_READ: Duration = Duration::from_secs(65);
+/// A write may rest on a read, which grows stale while it waits.
+const LONGEST_WAIT_TO_WRITE: Duration = Duration::from_secs(10);
 const MAX_ERROR_BYTES: usize = 1 << 20;
 
 /// The bounds that a tool set keeps to.
@@ -62,6 +66,23 @@ impl Upstream {
         Error::new(ErrorKind::Interrupted, message)
     }
 
+    async fn turn(&self) -> Result<SemaphorePermit<'_>, Error> {
+        let turn = timeout(self.limits.timeout, self.turns.acquire()).await;
+        turn.ok().and_then(Result::ok).ok_or_else(|| {
+            let busy = "The API is busy with other calls, and nothing was sent. Try again shortly.";
+            Error::new(ErrorKind::Unreachable, busy)
+        })
+    }
+
+    async fn fetch(
+        &self,
+        caller: &Caller,
+        request: Request<Bytes>,
+    ) -> Result<Response<Bytes>, Error> {
+        let (head, body) = self.send(caller, request).await?.into_parts();
+        Ok(Response::from_parts(head, read_body(body, self.limits.max_reply_bytes).await?))
+    }
+
     /// Sends a request, and turns a failing status into an error.
     async fn send(
         &self,
@@ -89,35 +110,47 @@ pub(crate) async fn open(
     reply.await.map_err(|_| upstream.too_slow())?
 }
 
+/// Sends a request, and again after a failure that may pass. A write is sent again only when it
+/// is certain that the API did not act on it.
 pub(crate) async fn fetch(
+    cx: &Context,
     upstream: &Upstream,
-    caller: &Caller,
     security: &[&[Scheme]],
     mut request: Request<Bytes>,
 ) -> Result<Response<Bytes>, Error> {
-    identify(caller, security, &mut request)?;
-    let Ok(_turn) = timeout(upstream.limits.timeout, upstream.turns.acquire()).await else {
-        let message = "The API is busy with other calls, and nothing was sent. Try again shortly.";
-        return Err(Error::new(ErrorKind::Unreachable, message));
-    };
+    identify(cx.caller(), security, &mut request)?;
     let reads = request.method().is_safe();
-    let deadline = Instant::now() + upstream.limits.timeout;
+    let mut time_for_replies = upstream.limits.timeout;
+    let mut time_for_waits = if reads { LONGEST_WAIT_TO_READ } else { LONGEST_WAIT_TO_WRITE };
     let mut pauses = RETRY_PAUSES.into_iter();
     loop {
-        let attempt = timeout_at(deadline, async {
-            let (head, body) = upstream.send(caller, request.clone()).await?.into_parts();
-            Ok(Response::from_parts(head, read_body(body, upstream.limits.max_reply_bytes).await?))
-        });
+        // The turn is given back before any wait, so that one caller's wait holds up no other.
+        let turn = upstream.turn().await?;
+        let sent = Instant::now();
+        let attempt = timeout(time_for_replies, upstream.fetch(cx.caller(), request.clone()));
         let error = match attempt.await.unwrap_or_else(|_| Err(upstream.too_slow())) {
             Ok(reply) => return Ok(reply),
             Err(error) => error,
         };
-        let passing =
+        drop(turn);
+        time_for_replies = time_for_replies.saturating_sub(sent.elapsed());
+
+        let may_pass =
             error.is_outcome_unknown() || error.status() == Some(StatusCode::SERVICE_UNAVAILABLE);
-        let safe_to_repeat = error.kind() == ErrorKind::Unreachable || (reads && passing);
-        match pauses.next() {
-            Some(pause) if safe_to_repeat && Instant::now() + pause < deadline => {
+        let is_rate_limit = error.status() == Some(StatusCode::TOO_MANY_REQUESTS);
+        match (pauses.next(), error.retry_after()) {
+            (Some(_), Some(wait)) if is_rate_limit && wait <= time_for_waits => {
+                if !cx.wait(wait).await {
+                    return Err(error);
+                }
+                time_for_waits -= wait;
+            }
+            (Some(pause), _)
+                if (error.kind() == ErrorKind::Unreachable || (reads && may_pass))
+                    && pause < time_for_replies =>
+            {
                 sleep(pause).await;
+                time_for_replies -= pause;
             }
             _ if !reads && error.is_outcome_unknown() => {
                 return Err(error.advise(

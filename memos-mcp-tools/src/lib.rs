@@ -8,6 +8,7 @@
 mod arguments;
 mod backend;
 mod budget;
+mod call;
 mod caller;
 mod context;
 mod credentials;
@@ -35,6 +36,7 @@ pub use serde_json;
 pub use crate::{
     backend::{Backend, BaseUrl, ReplyBody},
     budget::{CUT_NOTICE, NOTICE_KEY},
+    call::ToolCall,
     caller::{Caller, Progress},
     context::Context,
     credentials::Credentials,

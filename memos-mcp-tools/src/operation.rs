@@ -16,6 +16,13 @@ pub trait Operation: Serialize + DeserializeOwned + JsonSchema + Send + Sync + '
     const INFO: ToolInfo;
     /// Where the input goes on the wire.
     const ENDPOINT: Endpoint;
+
+    /// The request for this input, for a wrapper that sends it in its own way.
+    fn to_request(&self) -> Result<http::Request<bytes::Bytes>, Error> {
+        let arguments =
+            serde_json::to_value(self).map_err(|error| Error::arguments(error.to_string()))?;
+        crate::request::build(&Self::ENDPOINT, arguments)
+    }
 }
 
 /// A tool's metadata.
@@ -84,7 +91,7 @@ impl<I: Operation> Next<I> {
     pub async fn run(&self, cx: &Context, input: I) -> Result<I::Output, Error> {
         match &self.0 {
             Some(step) => step(cx.clone(), input).await,
-            None => cx.request(&I::ENDPOINT, input).await,
+            None => cx.request(&I::ENDPOINT, input.to_request()?).await,
         }
     }
 }

@@ -139,7 +139,8 @@ pub(crate) fn failure(head: &Parts, body: &[u8], credentials: &Credentials) -> E
         }
     };
     let error =
-        Error::from_status(head.status, &excerpt(&credentials.redact(&detail), ERROR_CHARS));
+        Error::from_status(head.status, &excerpt(&credentials.redact(&detail), ERROR_CHARS))
+            .with_body(&credentials.redact(&String::from_utf8_lossy(body)));
     match header(header::RETRY_AFTER).and_then(|seconds| seconds.parse::<u32>().ok()) {
         Some(seconds) => error.try_again_in(seconds),
         None => error,

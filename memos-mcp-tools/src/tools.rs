@@ -8,7 +8,8 @@ use serde::de::DeserializeOwned;
 
 use crate::{
     Backend, Caller, Context, Error, ErrorKind, Limits, NameClash, Next, Operation, Outcome, Tool,
-    ToolInfo, ToolOutput, context::Shared, endpoint::Scheme, error::suggest, exchange::Upstream,
+    ToolCall, ToolInfo, ToolOutput, call::CallWrapper, context::Shared, endpoint::Scheme,
+    error::suggest, exchange::Upstream,
 };
 
 /// Tools, and the backend that they call. Clones are cheap, and changing one leaves the others.
@@ -17,6 +18,7 @@ pub struct Tools {
     shared: Arc<Shared>,
     tools: Arc<BTreeMap<&'static str, Arc<Tool>>>,
     schemes: Arc<Vec<Scheme>>,
+    call_wrappers: Vec<CallWrapper>,
 }
 
 impl Tools {
@@ -24,7 +26,12 @@ impl Tools {
     pub fn new(backend: Backend) -> Self {
         let upstream = Upstream::new(backend, Limits::default());
         let shared = Shared { upstream, values: http::Extensions::new() };
-        Self { shared: Arc::new(shared), tools: Arc::default(), schemes: Arc::default() }
+        Self {
+            shared: Arc::new(shared),
+            tools: Arc::default(),
+            schemes: Arc::default(),
+            call_wrappers: Vec::new(),
+        }
     }
 
     /// Adds a generated operation as a tool. The generator has checked that its name is free.
@@ -49,6 +56,17 @@ impl Tools {
         let values = &mut Arc::make_mut(&mut self.shared).values;
         let inner = values.remove::<Next<I>>().unwrap_or(Next::REQUEST);
         values.insert(inner.wrapped_in(wrapper));
+        self
+    }
+
+    /// Puts `wrapper` around every call of every tool, from its unchecked arguments to its
+    /// result. Typed handlers do not pass through it. The wrapper added last runs first.
+    pub fn wrap_calls<F, Fut>(&mut self, wrapper: F) -> &mut Self
+    where
+        F: Fn(Context, ToolCall) -> Fut + Send + Sync + 'static,
+        Fut: Future<Output = Result<Outcome, Error>> + Send + 'static,
+    {
+        self.call_wrappers.push(Arc::new(move |cx, call| Box::pin(wrapper(cx, call))));
         self
     }
 
@@ -144,9 +162,10 @@ impl Tools {
 
     /// Calls a tool as a client does. Cancelling stops a read at once, and lets a write finish.
     pub async fn call(&self, name: &str, arguments: JsonObject, caller: Caller) -> Outcome {
-        let Some(tool) = self.get(name) else { return Outcome::Failure(self.unknown(name)) };
+        let Some(tool) = self.tools.get(name) else { return Outcome::Failure(self.unknown(name)) };
         let cx = self.context(caller);
-        let call = tool.call(cx.clone(), arguments);
+        let wrappers = self.call_wrappers.clone();
+        let call = ToolCall { arguments, tool: Arc::clone(tool), wrappers }.run(cx.clone());
         let result = if tool.info().hints.read_only {
             let finished = cx.caller().cancellation.run_until_cancelled(call).await;
             finished.unwrap_or_else(|| Err(Error::new(ErrorKind::Cancelled, "Cancelled.")))
