@@ -22,6 +22,7 @@ mod address;
 #[cfg(feature = "cli")]
 #[doc(hidden)]
 pub mod cli;
+mod file_text;
 mod guards;
 mod markdown;
 mod notes_profile;
@@ -30,6 +31,7 @@ mod prompts;
 mod resources;
 mod tasks;
 mod versions;
+mod zone;
 
 /// The operations, generated from `openapi/`.
 ///

@@ -8,13 +8,14 @@ use serde_json::json;
 
 use crate::{
     api::{self, Attachment, AttachmentGetAttachmentInput},
+    file_text::{self, Format, MAX_FILE_BYTES},
     versions::{self, Part},
 };
 
 pub(super) const INFO: ToolInfo = ToolInfo {
     name: "read_attachment",
     title: "Read Attachment",
-    description: "Read a text file, in parts if long, or look at a picture. Any other file is described, with its url.",
+    description: "Read a text, PDF or Word file, in parts if long, or look at a picture. Any other file is described, with its url.",
     toolset: "attachments",
     hints: Hints::READ,
 };
@@ -41,75 +42,48 @@ pub(super) async fn read_attachment(cx: Context, input: Input) -> Result<Content
     )
     .await?;
     let size = file.size.parse().unwrap_or(0);
-    let media_type = file.r#type.split(';').next().unwrap_or_default().trim().to_ascii_lowercase();
-    // Memos knows few extensions, and calls what it does not know an octet stream.
-    let text_endings = [
-        "json",
-        "jsonl",
-        "xml",
-        "yaml",
-        "toml",
-        "sql",
-        "script",
-        "x-sh",
-        "rfc822",
-        "subrip",
-        "x-tex",
-        "php",
-        "octet-stream",
-    ];
-    let shown = match size {
-        0 if !file.external_link.is_empty() => Err("It is kept outside Memos."),
-        0 => Err("It is empty."),
-        _ if media_type.starts_with("text/")
-            || text_endings.iter().any(|ending| media_type.ends_with(ending)) =>
-        {
-            text(&cx, &file, size, input.offset.unwrap_or(0))
-                .await?
-                .ok_or("It is not UTF-8 text, so it cannot be shown.")
+    let is_picture = file.r#type.to_ascii_lowercase().starts_with("image/");
+    let notice = match Format::of(&file.r#type, &file.filename) {
+        _ if size == 0 && !file.external_link.is_empty() => "It is kept outside Memos.".to_owned(),
+        _ if size == 0 => "It is empty.".to_owned(),
+        Some(_) if size > MAX_FILE_BYTES => {
+            format!("It is over {} MiB, so it cannot be shown.", MAX_FILE_BYTES >> 20)
         }
-        _ if media_type.starts_with("image/") => picture(&cx, &file)
-            .await?
-            .ok_or("Memos could not reduce it to a picture that can be shown."),
-        _ => Err("Only text and pictures can be shown."),
+        Some(format) => {
+            let bytes = versions::download(&cx, &file, Part::Bytes(0..size)).await?.bytes;
+            match file_text::read(format, bytes, MAX_FILE_BYTES).await {
+                Ok(text) => return part(&cx, &text, input.offset.unwrap_or(0)).map(Content),
+                Err(reason) => format!("It cannot be shown: it is {reason}."),
+            }
+        }
+        None if is_picture => match picture(&cx, &file).await? {
+            Some(blocks) => return Ok(Content(blocks)),
+            None => "Memos could not reduce it to a picture that can be shown.".to_owned(),
+        },
+        None => "Only text, PDF, Word (.docx) and pictures can be shown.".to_owned(),
     };
-    match shown {
-        Ok(blocks) => Ok(Content(blocks)),
-        Err(notice) => Ok(Content(vec![describe(&cx, &file, size, notice).await])),
-    }
+    Ok(Content(vec![describe(&cx, &file, size, &notice).await]))
 }
 
-async fn text(
-    cx: &Context,
-    file: &Attachment,
-    size: usize,
-    offset: usize,
-) -> Result<Option<Vec<ContentBlock>>, Error> {
-    if offset >= size {
+/// As much of `text` from byte `offset` on as the budget allows.
+fn part(cx: &Context, text: &str, offset: usize) -> Result<Vec<ContentBlock>, Error> {
+    let size = text.len();
+    if offset > 0 && offset >= size {
         return Err(Error::arguments(format!(
-            "`offset` is past the end: the file has {size} bytes."
+            "`offset` is past the end: the text has {size} bytes."
         )));
     }
     let room = cx.max_result_bytes().map_or(size, |budget| budget.saturating_sub(NOTICE_BYTES));
-    let end = offset.saturating_add(room.max(2 * LONGEST_CHARACTER)).min(size);
-    let bytes = versions::download(cx, file, Part::Bytes(offset..end)).await?.bytes;
     // A chosen offset, and the end of a part, can fall inside a character.
-    let is_continuation = |byte: &&u8| offset > 0 && **byte & 0xc0 == 0x80;
-    let skipped = bytes.iter().take(LONGEST_CHARACTER - 1).take_while(is_continuation).count();
-    let part = bytes[skipped..].utf8_chunks().next().map_or("", |chunk| chunk.valid());
-    let next = offset + skipped + part.len();
-    let unread = if end < size { LONGEST_CHARACTER - 1 } else { 0 };
-    if next + unread < end || part.contains(|c| c < '\u{7}') {
-        return Ok(None);
-    }
-    let part = part.strip_prefix('\u{feff}').filter(|_| offset == 0).unwrap_or(part);
-    let mut blocks = vec![ContentBlock::text(part)];
-    if next < size {
+    let boundary = |at: usize| (0..=at).rfind(|&at| text.is_char_boundary(at)).unwrap_or(0);
+    let end = boundary(offset.saturating_add(room.max(LONGEST_CHARACTER)).min(size));
+    let mut blocks = vec![ContentBlock::text(&text[boundary(offset)..end])];
+    if end < size {
         blocks.push(ContentBlock::text(format!(
-            "[Part of {size} bytes. Read on with offset {next}.]"
+            "[Part of {size} bytes. Read on with offset {end}.]"
         )));
     }
-    Ok(Some(blocks))
+    Ok(blocks)
 }
 
 async fn picture(cx: &Context, file: &Attachment) -> Result<Option<Vec<ContentBlock>>, Error> {

@@ -126,8 +126,11 @@ async fn a_picture_is_shown_and_anything_else_described() {
 
         assert_eq!(texts(&tools, json!({"name": "j"})).await, [r#"{"a": 1}"#]);
         let url = format!("{}/file/attachments/d/a%20report.pdf", memos.url);
-        assert_mentions(&texts(&tools, json!({"name": "d"})).await[0], &["application/pdf", &url]);
-        assert_mentions(&texts(&tools, json!({"name": "w"})).await[0], &["UTF-8"]);
+        assert_mentions(
+            &texts(&tools, json!({"name": "d"})).await[0],
+            &["application/pdf", "damaged", &url],
+        );
+        assert_eq!(texts(&tools, json!({"name": "w"})).await, ["ab"]);
         assert_mentions(
             &tools.refused("read_attachment", json!({"name": "nothing"})).await,
             &["404"],

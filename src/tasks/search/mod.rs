@@ -114,7 +114,7 @@ pub(super) async fn search_memos(cx: Context, mut input: Input) -> Result<Output
         States::All => &[State::Normal, State::Archived],
     };
     let (token, size) = (given(input.page_token.take()), guards::page_size(input.page_size));
-    let zone = TimeZone::system();
+    let zone = crate::zone::time_zone()?;
     let criteria = Criteria::new(&cx, input, &zone).await?;
     let search = Search { cx: &cx, criteria, zone, states, token, size };
     versions::with_dialect(&cx, |dialect| search.page(dialect)).await
