@@ -42,32 +42,23 @@ impl Inputs {
     /// What a change to the `new` document does to the tools.
     pub fn diff(&self, new: &Document) -> Result<Diff, Report> {
         let before = self.check()?;
-        let Some(source) = &self.curation else {
-            let mut diff = compare::diff(&self.document, new, None);
-            diff.add_tools(&before.model, &Checked::all(new).model, false);
-            return Ok(diff);
-        };
-        let curated = Curation::parse(source, &mut Report::default()).curated();
-        let mut diff = compare::diff(&self.document, new, Some(&curated));
-        match Checked::curated(new, source) {
-            Ok(after) => diff.add_tools(&before.model, &after.model, true),
-            Err(errors) => diff.add_errors(&source.path().display().to_string(), &errors),
+        let mut diff =
+            compare::diff(&self.document, new, self.curation.as_ref().and(Some(&before)));
+        match &self.curation {
+            None => diff.add_tools(before.listings(), Checked::all(new).listings(), false),
+            Some(source) => match Checked::curated(new, source) {
+                Ok(after) => diff.add_tools(before.listings(), after.listings(), true),
+                Err(errors) => diff.add_errors(&source.path().display().to_string(), &errors),
+            },
         }
         Ok(diff)
     }
 
     /// Adds what another version of the API adds to the curated operations.
     pub fn overlaid_with(self, other: &Document) -> Result<Self, Report> {
-        let curation = self.checked_curation()?.unwrap_or_default();
-        let varies: Vec<_> = curation.varies.iter().map(|name| &**name).collect();
-        let document = compare::overlay(self.document, other, &curation.curated(), &varies)?;
+        let Some(source) = &self.curation else { return Ok(self) };
+        let curation = Curation::parse(source, &mut Report::default());
+        let document = compare::overlay(&self.document, other, &curation, &self.check()?)?;
         Ok(Self { document, ..self })
-    }
-
-    /// A misspelt name must not pass for a change of the API.
-    fn checked_curation(&self) -> Result<Option<Curation>, Report> {
-        let Some(source) = &self.curation else { return Ok(None) };
-        self.check()?;
-        Ok(Some(Curation::parse(source, &mut Report::default())))
     }
 }

@@ -1,13 +1,14 @@
 //! Generates typed MCP tools from an OpenAPI document and a curation file.
 //!
-//! A build script calls [`build`]. The stages behind it are also public: [`Inputs`] reads a
-//! [`document`] and its curation, and [`Checked`] holds the tools and writes the Rust.
+//! A build script calls [`build`], or uses a [`Builder`] for more choices:
+//!
+//! ```no_run
+//! memos_mcp_codegen::Builder::new("api.yaml", "tools.toml").file_name("books.rs").build();
+//! ```
 
 mod api;
 mod builder;
-pub mod compare;
 mod curation;
-pub mod document;
 mod emit;
 mod generate;
 mod inputs;
@@ -15,11 +16,23 @@ mod model;
 mod names;
 #[cfg(feature = "proto")]
 mod proto;
-pub mod report;
 
 pub use self::{
-    api::{Place, Scheme},
     builder::{Builder, build},
+    report::{Diagnostic, Report},
+};
+
+// The stages are reachable for this workspace's command, chores and tests. They are no part of the
+// public API, and change without notice.
+#[doc(hidden)]
+pub mod compare;
+#[doc(hidden)]
+pub mod document;
+#[doc(hidden)]
+pub mod report;
+#[doc(hidden)]
+pub use self::{
+    api::{Place, Scheme},
     generate::Checked,
     inputs::Inputs,
     model::Listing,

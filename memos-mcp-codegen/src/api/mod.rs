@@ -23,7 +23,7 @@ use serde_json::Value;
 pub use self::{
     content::{Body, Encoding, JSON, Reply, is_json},
     keywords::Keywords,
-    operation::{Heading, Location, Operation, Parameter, Spelling, is_managed_header},
+    operation::{Heading, Location, Operation, Parameter, Spelling},
     parts::{Content, OTHER_PARTS, Part},
     schema::{Forms, Numeric, Object, Others, Schema, SchemaId, Shape, Text, Variant},
     schemas::Schemas,

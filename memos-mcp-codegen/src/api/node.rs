@@ -65,31 +65,24 @@ impl<'d> Schemas<'d> {
         if is_only_null || node["not"].as_object().is_some_and(|not| not.is_empty()) {
             return Shape::Of(Rc::new(forms));
         }
-        let kinds = kinds(&schema, node);
-        if kinds.is_empty() {
-            return Shape::Any;
-        }
-        for kind in kinds {
-            match kind {
-                "boolean" => forms.boolean = Some(Keywords::of_boolean(&schema)),
-                "integer" | "number" => {
-                    let keywords = Keywords::of_number(&schema);
-                    forms.number = Some(Numeric { integer: kind == "integer", keywords });
-                }
-                "string" => {
-                    let values: IndexSet<_> = strings(&node["enum"]).collect();
-                    let closed = !values.is_empty();
-                    forms.text =
-                        Some(Text { values, closed, keywords: Keywords::of_text(&schema) });
-                }
-                "array" => {
-                    let items = self.node(&node["items"]);
-                    forms.list = Some(List { items, keywords: Keywords::of_list(&schema) });
-                }
-                "object" => forms.object = Some(self.own_object(node)),
-                "null" => {}
-                _ => return Shape::Any,
+        // The document's reader has written out every type that other keywords imply.
+        match schema.typ.as_deref() {
+            Some("boolean") => forms.boolean = Some(Keywords::of_boolean(&schema)),
+            Some(kind @ ("integer" | "number")) => {
+                let keywords = Keywords::of_number(&schema);
+                forms.number = Some(Numeric { integer: kind == "integer", keywords });
             }
+            Some("string") => {
+                let values: IndexSet<_> = strings(&node["enum"]).collect();
+                let closed = !values.is_empty();
+                forms.text = Some(Text { values, closed, keywords: Keywords::of_text(&schema) });
+            }
+            Some("array") => {
+                let items = self.node(&node["items"]);
+                forms.list = Some(List { items, keywords: Keywords::of_list(&schema) });
+            }
+            Some("object") => forms.object = Some(self.own_object(node)),
+            _ => return Shape::Any,
         }
         Shape::Of(Rc::new(forms))
     }
@@ -112,38 +105,4 @@ impl<'d> Schemas<'d> {
 
 fn strings(list: &Value) -> impl Iterator<Item = &str> {
     elements(list).filter_map(Value::as_str)
-}
-
-/// The kinds of value that a schema is about: its type, or those that its keywords imply.
-fn kinds<'a>(schema: &'a AnySchema, node: &Value) -> Vec<&'a str> {
-    if let Some(kind) = &schema.typ {
-        return vec![kind];
-    }
-    if !schema.enumeration.is_empty() {
-        let kind = |value: &Value| match value {
-            Value::Null => "null",
-            Value::Bool(_) => "boolean",
-            Value::Number(_) => "number",
-            Value::String(_) => "string",
-            Value::Array(_) => "array",
-            Value::Object(_) => "object",
-        };
-        return schema.enumeration.iter().map(kind).collect::<IndexSet<_>>().into_iter().collect();
-    }
-    let has = |keys: &[&str]| keys.iter().any(|key| node.get(key).is_some());
-    // Beside a union, a keyword narrows the branches of its kind and leaves the others alone.
-    let is_union = has(&["oneOf", "anyOf"]);
-    if has(&["properties", "additionalProperties"]) || node["required"].is_array() {
-        vec!["object"]
-    } else if is_union {
-        Vec::new()
-    } else if has(&["items", "minItems", "maxItems"]) {
-        vec!["array"]
-    } else if has(&["pattern", "minLength", "maxLength"]) || node["format"] == "binary" {
-        vec!["string"]
-    } else if has(&["minimum", "maximum"]) {
-        vec!["number"]
-    } else {
-        Vec::new()
-    }
 }

@@ -206,6 +206,17 @@ impl<'d> Schemas<'d> {
         schema
     }
 
+    /// The schema objects that a schema was read or combined from.
+    pub fn written(&self, id: SchemaId) -> Vec<&'d Value> {
+        match &self.entries[id.0].origin {
+            Origin::Node { node, .. } | Origin::Base { node, .. } => vec![node],
+            Origin::Combined(Combination::All(ids) | Combination::Either(ids)) => {
+                ids.iter().flat_map(|id| self.written(*id)).collect()
+            }
+            Origin::Made => Vec::new(),
+        }
+    }
+
     /// Whether a schema is reached through itself, and so adds nothing to a combination.
     pub(super) fn is_resolving(&self, id: SchemaId) -> bool {
         self.resolving.contains(&id)

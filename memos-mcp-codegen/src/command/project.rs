@@ -79,7 +79,7 @@ impl Project {
                     codegen = crates.source("memos-mcp-codegen"),
                     serve = crates.source("memos-mcp-serve"),
                     tools = crates.source("memos-mcp-tools"),
-                    features = if self.spec.is_dir() { ", features = [\"proto\"]" } else { "" },
+                    features = features(&inputs.document),
                 ),
             ),
             ("build.rs", format!(include_str!("templates/build.rs.in"), spec = spec)),
@@ -166,6 +166,17 @@ impl Crates {
             Self::Git(url) => format!("git = {}", quoted(url)),
             Self::Registry => format!("version = {}", quoted(env!("CARGO_PKG_VERSION"))),
         }
+    }
+}
+
+/// What the generator needs, beyond OpenAPI, to read this document.
+fn features(document: &Document) -> &'static str {
+    if document.path().is_dir() {
+        ", features = [\"proto\"]"
+    } else if document.is_overlaid() {
+        ", features = [\"overlay\"]"
+    } else {
+        ""
     }
 }
 

@@ -4,7 +4,7 @@ use std::fmt;
 
 use indexmap::IndexMap;
 
-use super::{Change, Diff, Kind, Side, Subject};
+use super::{Change, Diff, Kind, MAX_USES, Side, Subject};
 
 impl fmt::Display for Subject {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
@@ -15,6 +15,7 @@ impl fmt::Display for Subject {
         };
         match self {
             Self::Operation => f.write_str("the operation"),
+            Self::Credentials => f.write_str("authentication"),
             Self::Argument(name) => f.write_str(&position(&Side::Request, name)),
             Self::Field(side, path) => f.write_str(&position(side, path)),
             Self::Value(side, path, value) => {
@@ -31,6 +32,12 @@ impl fmt::Display for Kind {
             Self::Gone => f.write_str("is gone"),
             Self::Renamed(name) => write!(f, "is renamed to `{name}`"),
             Self::Retyped(old, new) => write!(f, "is retyped from {old} to {new}"),
+            Self::Replaced(old, new) | Self::Compatible(old, new) => {
+                write!(f, "has changed from {old} to {new}")
+            }
+            Self::Uncompared => {
+                f.write_str("cannot be compared: its types each stand for too many others")
+            }
             Self::NowRequired | Self::New { required: true } => f.write_str("is newly required"),
             Self::New { required: false } => f.write_str("is newly available"),
             Self::Moved(old, new) => write!(f, "has moved from `{old}` to `{new}`"),
@@ -55,7 +62,9 @@ impl fmt::Display for Diff {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let mut groups = IndexMap::<_, Vec<&Change>>::new();
         for change in &self.changes {
-            let key = (&change.name, change.kind.to_string(), change.is_break());
+            // Authentication mostly changes for the whole API at once.
+            let name = (change.subject != Subject::Credentials).then_some(&change.name);
+            let key = (name, change.kind.to_string(), change.is_break());
             groups.entry(key).or_default().push(change);
         }
         let (breaks, others): (Vec<_>, Vec<_>) =
@@ -68,7 +77,9 @@ impl fmt::Display for Diff {
                 writeln!(f, "{level}: {}", group[0])?;
                 let mut also: Vec<_> = group.iter().map(|it| it.operation.as_str()).collect();
                 also.dedup();
-                if also.len() > 1 {
+                if also.len() >= MAX_USES {
+                    writeln!(f, "    also in {} and more", also[1..MAX_USES - 1].join(", "))?;
+                } else if also.len() > 1 {
                     writeln!(f, "    also in {}", also[1..].join(", "))?;
                 }
             }

@@ -1,34 +1,32 @@
 //! What a change from one document to another does to the tools.
 //!
-//! One comparison serves [`diff`], which reports it, and [`overlay`], which applies it.
-//! Operations are matched by id or else by route, and types by where they are used, so neither
-//! the API's root nor the names of its schemas need agree. The tools that both
-//! documents give are then compared too, for what only shows once schemas are combined.
+//! One comparison of the two API models serves [`diff`], which reports it, and the overlay of a
+//! checkout, which applies it. Operations are matched by id or else by route, and types by where
+//! they are used, so neither the API's root nor the names of its schemas need agree.
 
+mod comparison;
+mod credentials;
 mod describe;
+mod fields;
 mod operations;
 mod overlay;
+mod renames;
+mod routes;
+mod schemas;
+mod shown;
 mod tools;
 mod types;
-mod values;
-mod view;
+mod written;
 
 use std::collections::HashMap;
 
-use crate::document::Document;
-use crate::report::Location;
-pub use overlay::overlay;
+use self::comparison::Comparison;
+pub(crate) use self::overlay::overlay;
+use crate::{Checked, document::Document};
 
-/// One `[[tool]]` of a curation, as far as a comparison needs it.
-#[derive(Clone, Debug)]
-pub struct Curated {
-    /// An operation id, or a route such as `GET /pets`.
-    pub operation: String,
-    /// Where the curation names it.
-    pub at: Option<Location>,
-    /// The dotted paths of arguments that the tool does not have.
-    pub hidden: Vec<String>,
-}
+/// How many operations a change to a shared type is traced to. Tracing it to all of them would
+/// cost the number of operations times the number of types.
+const MAX_USES: usize = 11;
 
 /// Every difference that matters to the tools. It prints as a report for a maintainer.
 #[derive(Debug, Default)]
@@ -37,8 +35,6 @@ pub struct Diff {
     pub changes: Vec<Change>,
     /// What paths started with and now start with, where most of them moved alike.
     root: Option<(String, String)>,
-    /// The old name of each new schema that stands where an old one stood.
-    counterparts: HashMap<String, String>,
     /// The new route of each old operation that still exists.
     routes: HashMap<String, String>,
 }
@@ -55,12 +51,6 @@ pub struct Change {
     pub subject: Subject,
     /// How it changed.
     pub kind: Kind,
-    /// The entry of the curation that it concerns.
-    curated: Option<usize>,
-    /// The operation or schema that holds the subject in the old document.
-    old_holder: String,
-    /// The subject in the new document, or what would hold it.
-    new_pointer: String,
 }
 
 /// The part of a tool that a change is in.
@@ -68,14 +58,16 @@ pub struct Change {
 pub enum Subject {
     /// The operation as a whole.
     Operation,
+    /// How the operation authenticates.
+    Credentials,
     /// A parameter, or the body as a whole.
     Argument(String),
     /// A field, by its dotted path.
     Field(Side, String),
     /// One of the values of the enum at a path, as JSON.
     Value(Side, String, serde_json::Value),
-    /// One of the forms of the union at a path.
-    Form(Side, String, String),
+    /// One of the kinds of value that the union at a path takes.
+    Form(Side, String, &'static str),
 }
 
 /// Which way a value travels.
@@ -96,6 +88,10 @@ pub enum Kind {
     Renamed(String),
     /// Its old and its new type.
     Retyped(String, String),
+    /// What it was and what it is, where a call that worked may now fail.
+    Replaced(String, String),
+    /// What it was and what it is, where every call that worked still does.
+    Compatible(String, String),
     /// It used to be optional.
     NowRequired,
     /// It did not exist before.
@@ -109,6 +105,8 @@ pub enum Kind {
     ToolRenamed(String, String),
     /// Why it can no longer be a tool.
     Unsupported(String),
+    /// Its old and new types are each paired with too many others, so they were not compared.
+    Uncompared,
     /// The error that the curation now meets.
     Rejected(String),
 }
@@ -122,10 +120,10 @@ impl Change {
         );
         match self.kind {
             Kind::Gone | Kind::Renamed(_) => !is_choice_in_reply,
-            Kind::Retyped(..) | Kind::NowRequired => true,
+            Kind::Retyped(..) | Kind::Replaced(..) | Kind::NowRequired | Kind::Uncompared => true,
             Kind::ToolRenamed(..) | Kind::Unsupported(_) | Kind::Rejected(_) => true,
             Kind::New { required } => required,
-            Kind::Moved(..) => false,
+            Kind::Moved(..) | Kind::Compatible(..) => false,
         }
     }
 }
@@ -137,7 +135,9 @@ impl Diff {
     }
 }
 
-/// Compares two documents: all operations, or `only` those of a curation and the new ones.
-pub fn diff(old: &Document, new: &Document, only: Option<&[Curated]>) -> Diff {
-    operations::compare(old.root(), new.root(), only)
+/// Compares two documents: all operations, or `only` what the old one's curated tools show.
+pub fn diff(old: &Document, new: &Document, only: Option<&Checked>) -> Diff {
+    let Comparison { findings, root, routes, .. } =
+        Comparison::run(old, new, only.map(|checked| &checked.model), &[]);
+    Diff { changes: findings.into_iter().map(|finding| finding.change).collect(), root, routes }
 }

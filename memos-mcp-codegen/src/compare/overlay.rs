@@ -4,38 +4,57 @@ use std::collections::{HashMap, HashSet};
 
 use serde_json::{Value, json};
 
-use super::{Change, Curated, Kind, Side, Subject, diff};
-use crate::document::{Document, FLAW, SCHEMAS, child};
-use crate::report::{Diagnostic, Report};
+use super::{
+    Change, Kind, Side, Subject,
+    comparison::{Comparison, Finding},
+    written::Pointers,
+};
+use crate::{
+    Checked,
+    curation::Curation,
+    document::{Document, FLAW, SCHEMAS, child},
+    report::{Diagnostic, Location, Report},
+};
 
-/// Adds to `shipped`, as optional, what `checkout` adds to the curated operations.
+/// The shipped document with what `checkout` adds to the curated operations, as optional.
 ///
-/// `shipped` keeps its paths, type names and fields, so code written against it still compiles.
-/// Whatever it has that `checkout` lacks, moves or retypes is an error, unless `varies` names that
-/// part or its operation. A part that `varies` names is not added: the crate translates it.
+/// It keeps its paths, type names and fields, so code written against it still compiles. Whatever
+/// it has that `checkout` lacks, moves or retypes is an error, unless `varies` names that part or
+/// its operation. A part that `varies` names is not added: the crate translates it.
 pub fn overlay(
-    shipped: Document,
+    shipped: &Document,
     checkout: &Document,
-    curated: &[Curated],
-    varies: &[&str],
+    curation: &Curation,
+    tools: &Checked,
 ) -> Result<Document, Report> {
-    let diff = diff(&shipped, checkout, Some(curated));
-    let changes = || diff.changes.iter().filter(|change| change.curated.is_some());
+    let varies: Vec<_> = curation.varies.iter().map(|name| &**name).collect();
+    let comparison = Comparison::run(shipped, checkout, Some(&tools.model), &varies);
+    let findings = || {
+        let curated = comparison.findings.iter().filter(|finding| finding.tool.is_some());
+        curated.filter(|finding| !varies.contains(&&*finding.change.name))
+    };
+    let ours = Pointers::find(shipped.root(), findings().filter_map(|it| it.nodes.old));
+    let theirs = Pointers::find(checkout.root(), findings().filter_map(|it| it.nodes.new));
     let mut reported = HashSet::new();
-    let conflicts: Report = changes()
-        .filter(|change| conflicts(change, &shipped))
-        .filter(|it| !varies.contains(&&*it.name) && !varies.contains(&&*it.operation))
-        .filter(|change| reported.insert(&change.name))
-        .map(|change| explain(change, checkout, curated))
+    let conflicts: Report = findings()
+        .filter(|it| conflicts(it) && !varies.contains(&&*it.change.operation))
+        .filter(|it| reported.insert(&it.change.name))
+        .map(|it| {
+            let entry = it.tool.and_then(|index| curation.tools.get(index));
+            let now = theirs.to(it.nodes.new).and_then(|pointer| checkout.locate(&pointer));
+            explain(&it.change, checkout, now).at(entry.map(|entry| entry.operation.at.clone()))
+        })
         .collect();
     if !conflicts.is_empty() {
         return Err(conflicts);
     }
-    let mut overlay =
-        Overlay { shipped, checkout, names: diff.counterparts.clone(), pending: vec![] };
-    let added = changes().filter(|change| matches!(change.kind, Kind::New { .. }));
-    for change in added.filter(|change| !varies.contains(&&*change.name)) {
-        overlay.add(change);
+    let names = comparison.counterparts.iter();
+    let names = names.map(|(theirs, ours)| (theirs.to_string(), ours.to_string())).collect();
+    let mut overlay = Overlay { shipped: shipped.clone(), checkout, names, pending: Vec::new() };
+    for finding in findings().filter(|it| matches!(it.change.kind, Kind::New { .. })) {
+        if let Some(holder) = ours.to(finding.nodes.old) {
+            overlay.add(finding, &holder, theirs.to(finding.nodes.new).as_deref());
+        }
     }
     while let Some((theirs, ours)) = overlay.pending.pop() {
         let schema = overlay.import(&schema_pointer(&theirs), schema_pointer(&ours));
@@ -46,19 +65,18 @@ pub fn overlay(
 }
 
 /// Whether the shipped document would now say something untrue.
-fn conflicts(change: &Change, shipped: &Document) -> bool {
-    let is_in_path =
-        || shipped.root.pointer(&change.old_holder).is_some_and(|it| it["in"] == "path");
+fn conflicts(Finding { change, nodes, .. }: &Finding) -> bool {
     match change.kind {
         Kind::New { .. } | Kind::NowRequired => false,
         Kind::Moved(..) => true,
-        // The name of a path parameter never goes on the wire.
-        Kind::Renamed(_) if is_in_path() => false,
+        // The name of a security scheme or of a path parameter never goes on the wire.
+        Kind::Renamed(_) if change.subject == Subject::Credentials => false,
+        Kind::Renamed(_) if nodes.old.is_some_and(|node| node["in"] == "path") => false,
         _ => change.is_break(),
     }
 }
 
-fn explain(change: &Change, checkout: &Document, curated: &[Curated]) -> Diagnostic {
+fn explain(change: &Change, checkout: &Document, now: Option<Location>) -> Diagnostic {
     let subject = match change.subject {
         Subject::Operation => format!("the operation `{}`", change.operation),
         _ => format!("{} of `{}`", change.subject, change.operation),
@@ -68,16 +86,24 @@ fn explain(change: &Change, checkout: &Document, curated: &[Curated]) -> Diagnos
         Kind::Renamed(name) => format!("did you mean `{name}`? To support both, {allow}"),
         _ => format!("to support both versions, {allow}"),
     };
-    let theirs = (!change.new_pointer.is_empty()).then(|| checkout.locate(&change.new_pointer));
     Diagnostic::error(format!("{subject} {} in `{}`", change.kind, checkout.path().display()))
-        .at(change.curated.and_then(|index| curated[index].at.clone()))
         .label("curated here")
-        .also(theirs.flatten(), "as it is now")
+        .also(now, "as it is now")
         .help(help)
 }
 
 fn schema_pointer(name: &str) -> String {
     child("/components/schemas", name)
+}
+
+fn push_new(list: &mut Value, item: Value) {
+    if let Some(items) = list.as_array_mut().filter(|items| !items.contains(&item)) {
+        items.push(item);
+    }
+}
+
+fn branches_key(schema: &Value) -> Option<&'static str> {
+    ["oneOf", "anyOf"].into_iter().find(|key| schema.get(key).is_some())
 }
 
 struct Overlay<'a> {
@@ -90,47 +116,69 @@ struct Overlay<'a> {
 }
 
 impl Overlay<'_> {
-    fn add(&mut self, change: &Change) -> Option<()> {
-        let (holder, theirs) = (&change.old_holder, &change.new_pointer);
-        match &change.subject {
-            Subject::Argument(_) => {
-                let is_body = theirs.ends_with("/requestBody");
-                let count = self.at(holder)?["parameters"].as_array()?.len();
-                let key =
-                    if is_body { "requestBody".into() } else { format!("parameters/{count}") };
-                let mut argument = self.import(theirs, format!("{holder}/{key}"));
-                argument["required"] = false.into();
-                if is_body {
-                    self.at(holder)?["requestBody"] = argument;
-                } else if argument["in"] != "path" {
-                    self.at(holder)?["parameters"].as_array_mut()?.push(argument);
-                }
-            }
+    /// Adds what is at `theirs` in the checkout to what is at `holder` in the shipped document.
+    fn add(&mut self, finding: &Finding, holder: &str, theirs: Option<&str>) -> Option<()> {
+        match &finding.change.subject {
+            Subject::Argument(_) => self.add_argument(holder, theirs?)?,
             // A result where there was none would change the handler's type.
             Subject::Field(Side::Reply, path) if path.is_empty() => {}
             Subject::Field(..) => {
-                let field = theirs.rsplit('/').next()?.replace("~1", "/").replace("~0", "~");
-                if self.at(holder)?["properties"].get(&field).is_none() {
-                    let schema = self.import(theirs, child(&child(holder, "properties"), &field));
+                let field = finding.nodes.key?;
+                if self.at(holder)?.get("properties").is_none_or(|it| it.get(field).is_none()) {
+                    let ours = child(&child(holder, "properties"), field);
+                    let schema = theirs.map_or(json!({}), |it| self.import_use(it, ours));
+                    self.at(holder)?["type"] = "object".into();
                     self.at(holder)?["properties"][field] = schema;
                 }
             }
-            Subject::Value(_, _, value) => {
-                let values = self.at(holder)?.get_mut("enum")?.as_array_mut()?;
-                values.extend((!values.contains(value)).then(|| value.clone()));
-            }
+            Subject::Value(_, _, value) => match self.at(holder)?.get_mut("enum") {
+                Some(values) => push_new(values, value.clone()),
+                None => self.add_subtype(holder, value.as_str()?, finding.nodes.new?)?,
+            },
             Subject::Form(..) => {
-                let key = ["oneOf", "anyOf"].into_iter().find(|key| {
-                    self.shipped.root.pointer(holder).is_some_and(|it| it.get(key).is_some())
-                })?;
+                let key = branches_key(self.at(holder)?)?;
                 let count = self.at(holder)?[key].as_array()?.len();
-                let form = self.import(theirs, format!("{holder}/{key}/{count}"));
-                let forms = self.at(holder)?[key].as_array_mut()?;
-                forms.extend((!forms.contains(&form)).then_some(form));
+                let form = self.import_use(theirs?, format!("{holder}/{key}/{count}"));
+                push_new(&mut self.at(holder)?[key], form);
             }
-            Subject::Operation => {}
+            Subject::Operation | Subject::Credentials => {}
         }
         Some(())
+    }
+
+    fn add_argument(&mut self, operation: &str, theirs: &str) -> Option<()> {
+        let is_body = theirs.ends_with("/requestBody");
+        let count = self.at(operation)?["parameters"].as_array()?.len();
+        let key = if is_body { "requestBody".into() } else { format!("parameters/{count}") };
+        let mut argument = self.import(theirs, format!("{operation}/{key}"));
+        argument["required"] = false.into();
+        if is_body {
+            self.at(operation)?["requestBody"] = argument;
+        } else if argument["in"] != "path" {
+            push_new(&mut self.at(operation)?["parameters"], argument);
+        }
+        Some(())
+    }
+
+    /// Adds the schema that a new value of a discriminator chooses.
+    fn add_subtype(&mut self, union: &str, tag: &str, their_union: &Value) -> Option<()> {
+        let mapped = their_union["discriminator"]["mapping"][tag].as_str();
+        let name = mapped.map_or(Some(tag), |target| target.strip_prefix(SCHEMAS))?;
+        self.checkout.root["components"]["schemas"].get(name)?;
+        let reference = format!("{SCHEMAS}{}", self.shipped_name(name));
+        let union = self.at(union)?;
+        union["discriminator"]["mapping"][tag] = reference.as_str().into();
+        let key = branches_key(union)?;
+        push_new(&mut union[key], json!({ "$ref": reference }));
+        Some(())
+    }
+
+    /// As [`import`](Self::import), but a named schema is referred to.
+    fn import_use(&mut self, theirs: &str, ours: String) -> Value {
+        match theirs.strip_prefix(&SCHEMAS[1..]).filter(|name| !name.contains('/')) {
+            Some(name) => json!({ "$ref": format!("{SCHEMAS}{}", self.shipped_name(name)) }),
+            None => self.import(theirs, ours),
+        }
     }
 
     fn at(&mut self, pointer: &str) -> Option<&mut Value> {

@@ -10,7 +10,6 @@ use std::{ops::Deref, sync::Arc};
 
 use serde_json::Value;
 
-use crate::compare::Curated;
 use crate::report::{Diagnostic, Location, Report, Source};
 
 /// A value and where it was written.
@@ -136,19 +135,6 @@ impl Curation {
     /// Reads as much as can be read, so that the names in it can be checked in the same run.
     pub fn parse(source: &Arc<Source>, report: &mut Report) -> Self {
         reader::read(source, report, tables::curation).unwrap_or_default()
-    }
-
-    /// The tools, as a comparison of two documents needs them.
-    pub fn curated(&self) -> Vec<Curated> {
-        let curated = |ToolEntry { operation, choices }: &ToolEntry| {
-            let hidden = choices.edits.iter().filter(|edit| matches!(edit.change, Change::Hide));
-            Curated {
-                operation: operation.value.clone(),
-                at: Some(operation.at.clone()),
-                hidden: hidden.map(|edit| edit.path.value.clone()).collect(),
-            }
-        };
-        self.tools.iter().map(curated).collect()
     }
 
     pub fn varies(&self, name: &str) -> bool {

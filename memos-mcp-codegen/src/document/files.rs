@@ -5,12 +5,16 @@ use std::path::{Component, Path, PathBuf};
 
 use percent_encoding::percent_decode_str;
 
+use super::keywords::text;
 use super::node::{File, Node};
 use super::{Flaw, Origin, ancestors};
 use crate::report::{Diagnostic, MAX_FILE_BYTES};
 
 /// How many files one document may name.
 const MAX_FILES: usize = 10_000;
+
+/// How many overlays may extend one another.
+const MAX_OVERLAYS: usize = 16;
 
 /// How many references may lead straight to another reference.
 const MAX_HOPS: usize = 64;
@@ -21,17 +25,19 @@ pub(super) struct Files {
     files: Vec<(PathBuf, Result<File, Diagnostic>)>,
     by_path: HashMap<PathBuf, usize>,
     root: File,
+    /// The overlays that changed the root, in the order in which they did.
+    overlays: Vec<PathBuf>,
     pub repeated_keys: Vec<Flaw>,
 }
 
 impl Files {
     pub fn read(root: &Path) -> Result<Self, Diagnostic> {
-        let mut named = Vec::new();
         let mut repeated_keys = Vec::new();
-        let file = read_file(root, 0, &mut named, &mut repeated_keys)?;
+        let (file, overlays) = read_root(root, &mut repeated_keys)?;
+        let mut named = referred_to(&file);
         let mut bytes = file.bytes();
-        let by_path = HashMap::from([(tidy(root), 0)]);
-        let mut files = Self { files: Vec::new(), by_path, root: file, repeated_keys };
+        let by_path = HashMap::from([(tidy(file.node().path()), 0)]);
+        let mut files = Self { files: Vec::new(), by_path, root: file, overlays, repeated_keys };
         while let Some(path) = named.pop() {
             if files.by_path.contains_key(&path) {
                 continue;
@@ -41,8 +47,9 @@ impl Files {
             let file = if path.exists() && !path.is_file() {
                 Err(Diagnostic::error(format!("`{}` is not a file", path.display())))
             } else {
-                read_file(&path, number, &mut named, &mut files.repeated_keys)
+                File::read(&path, number, &mut files.repeated_keys)
             };
+            named.extend(file.iter().flat_map(referred_to));
             bytes += file.as_ref().map_or(0, |file| file.bytes());
             if number >= MAX_FILES || bytes > MAX_FILE_BYTES {
                 return Err(Diagnostic::error(format!(
@@ -61,8 +68,13 @@ impl Files {
         self.root.node()
     }
 
+    /// The file that the user named: the last overlay, or else the root.
+    pub fn named(&self) -> &Path {
+        self.overlays.last().map_or(self.root().path(), PathBuf::as_path)
+    }
+
     pub fn paths(&self) -> Vec<PathBuf> {
-        let others = self.files.iter().map(|(path, _)| path.clone());
+        let others = self.files.iter().map(|(path, _)| path).chain(&self.overlays).cloned();
         std::iter::once(self.root().path().to_owned()).chain(others).collect()
     }
 
@@ -160,14 +172,42 @@ fn tidy(path: &Path) -> PathBuf {
     tidy
 }
 
-/// Reads a file, and adds the files that it names to `others`.
-fn read_file(
-    path: &Path,
-    number: usize,
-    others: &mut Vec<PathBuf>,
-    repeated_keys: &mut Vec<Flaw>,
-) -> Result<File, Diagnostic> {
-    let file = File::read(path, number, repeated_keys)?;
-    others.extend(file.addresses.iter().filter_map(|address| beside(path, address)));
-    Ok(file)
+/// The files that a file's references name.
+fn referred_to(file: &File) -> Vec<PathBuf> {
+    file.addresses.iter().filter_map(|address| beside(file.node().path(), address)).collect()
+}
+
+/// Reads a document. If `path` is an overlay, that is the document it extends, as it changes it.
+fn read_root(path: &Path, repeated: &mut Vec<Flaw>) -> Result<(File, Vec<PathBuf>), Diagnostic> {
+    let mut file = File::read(path, 0, repeated)?;
+    let mut overlays = Vec::new();
+    while file.node().get("overlay").is_some() && file.node().get("paths").is_none() {
+        let extended = extended(&file.node(), overlays.len()).map_err(|flaw| flaw.diagnostic())?;
+        overlays.insert(0, std::mem::replace(&mut file, File::read(&extended, 0, repeated)?));
+    }
+    if !overlays.is_empty() {
+        file = file.overlaid(&overlays).map_err(|flaw| flaw.diagnostic())?;
+    }
+    Ok((file, overlays.iter().map(|overlay| overlay.node().path().to_owned()).collect()))
+}
+
+/// The file that an overlay extends, below `depth` other overlays.
+fn extended(overlay: &Node, depth: usize) -> Result<PathBuf, Flaw> {
+    let help = "write `extends: api.yaml`, with the path from this file to the API's document";
+    if let Some(version) = overlay.get("overlay")
+        && text(version.value).is_none_or(|version| version.split('.').next() != Some("1"))
+    {
+        return Err(version.flaw("only version 1 of OpenAPI Overlay is supported"));
+    }
+    let Some(extends) = overlay.get("extends") else {
+        return Err(overlay.flaw("this overlay does not say which document it changes").help(help));
+    };
+    let address = extends.value.as_str().unwrap_or_default();
+    let problem = match beside(overlay.path(), address) {
+        None => "is a URL or an absolute path, which is never fetched".to_owned(),
+        Some(path) if !path.is_file() => "is not a file".to_owned(),
+        Some(_) if depth == MAX_OVERLAYS => format!("leads through over {MAX_OVERLAYS} overlays"),
+        Some(path) => return Ok(path),
+    };
+    Err(extends.flaw(format!("`{address}` {problem}")).help(help))
 }

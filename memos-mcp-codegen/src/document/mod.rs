@@ -5,11 +5,15 @@
 //! marked with [`FLAW`] instead of failing the document, so it costs only the tools that reach it.
 
 mod content;
+mod edits;
 mod files;
+mod implied;
 mod keywords;
 mod node;
 mod normalise;
 mod operation;
+#[cfg(feature = "overlay")]
+mod overlay;
 mod parameter;
 mod parse;
 mod position;
@@ -41,9 +45,10 @@ pub const METHODS: [&str; 8] =
 pub(crate) type Object = Map<String, Value>;
 
 /// An API description in normal form, which remembers where each part was written.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct Document {
     pub(crate) path: PathBuf,
+    pub(crate) is_overlaid: bool,
     pub(crate) root: Value,
     pub(crate) files: Vec<PathBuf>,
     /// By JSON pointer into `root`.
@@ -55,7 +60,7 @@ pub struct Document {
 
 impl Document {
     /// Reads OpenAPI 3 or Swagger 2.0 from a YAML or JSON file and the files that it refers to,
-    /// or the `.proto` files of a folder.
+    /// or the `.proto` files of a folder. An OpenAPI Overlay stands for the document it extends.
     pub fn load(path: impl AsRef<Path>) -> Result<Self, Report> {
         let path = path.as_ref();
         if path.is_dir() {
@@ -72,6 +77,11 @@ impl Document {
     /// The path that was loaded.
     pub fn path(&self) -> &Path {
         &self.path
+    }
+
+    /// Whether the path that was loaded is an OpenAPI Overlay.
+    pub fn is_overlaid(&self) -> bool {
+        self.is_overlaid
     }
 
     /// The document as OpenAPI 3.0.

@@ -37,7 +37,7 @@ impl File {
     ) -> Result<Self, Diagnostic> {
         let source = Source::read(path)?;
         let parsed = parse(&source)?;
-        let text = Text::new(source);
+        let text = Text::new(source, Vec::new());
         if parsed.repeats_keys {
             repeated_keys.extend(text.repeated_keys().map(|(key, at)| {
                 Flaw::new(
@@ -46,12 +46,39 @@ impl File {
                 )
             }));
         }
+        Ok(Self::new(number, text, parsed.value))
+    }
+
+    fn new(number: usize, text: Arc<Text>, value: Value) -> Self {
         let mut scan = Scan::default();
-        scan.value(&parsed.value, &mut String::new());
+        scan.value(&value, &mut String::new());
         let addresses = scan.addresses.into_iter().filter(|it| !scan.named.contains_key(*it));
         let addresses = addresses.map(str::to_owned).collect();
         let named = scan.named;
-        Ok(Self { number, text, value: parsed.value, addresses, named })
+        Self { number, text, value, addresses, named }
+    }
+
+    /// This file as the overlays change it, first to last.
+    #[cfg(feature = "overlay")]
+    pub fn overlaid(mut self, overlays: &[File]) -> Result<Self, Flaw> {
+        let mut edits = Vec::new();
+        for overlay in overlays {
+            super::overlay::apply(overlay, &mut self.value, &mut edits)?;
+        }
+        Ok(Self::new(self.number, Text::new(Arc::clone(&self.text.source), edits), self.value))
+    }
+
+    #[cfg(not(feature = "overlay"))]
+    pub fn overlaid(self, overlays: &[File]) -> Result<Self, Flaw> {
+        let node = overlays.last().unwrap_or(&self).node();
+        Err(node
+            .flaw("this is an OpenAPI Overlay, and overlays are off")
+            .help("turn on the `overlay` feature of memos-mcp-codegen"))
+    }
+
+    #[cfg(feature = "overlay")]
+    pub fn text(&self) -> &Arc<Text> {
+        &self.text
     }
 
     pub fn bytes(&self) -> u64 {

@@ -60,7 +60,8 @@ pub(super) fn normalise(files: &Files) -> Result<Document, Diagnostic> {
         _ => Flaw { message: format!("{} ({count} places)", first.message), ..first },
     });
     Ok(Document {
-        path: root.path().to_owned(),
+        path: files.named().to_owned(),
+        is_overlaid: files.named() != root.path(),
         root: document.into(),
         files: files.paths(),
         origins: normaliser.origins,
@@ -179,7 +180,7 @@ impl<'a> Normaliser<'a> {
 }
 
 /// Roughly the memory that a value takes.
-fn weight(value: &Value) -> usize {
+pub(super) fn weight(value: &Value) -> usize {
     size_of::<Value>()
         + match value {
             Value::String(text) => text.len(),

@@ -14,7 +14,7 @@ use super::Object;
 use crate::report::{Diagnostic, Location, Source};
 
 /// How deep mappings and lists may nest in one file.
-const MAX_DEPTH: usize = 100;
+pub(super) const MAX_DEPTH: usize = 100;
 
 /// How many YAML events (a scalar, or the start or end of a collection) aliases may repeat.
 const MAX_ALIASED_EVENTS: usize = 1_000_000;

@@ -10,6 +10,7 @@ use std::sync::{Arc, OnceLock};
 
 use serde_saphyr::granit_parser::{Event, Parser};
 
+use super::edits::{Edit, trace_back};
 use super::{ancestors, child};
 use crate::report::{Location, Source};
 
@@ -18,6 +19,8 @@ const MAX_SPELLING: usize = 64;
 /// A YAML or JSON file.
 pub(crate) struct Text {
     pub(super) source: Arc<Source>,
+    /// What overlays have since done to its value.
+    edits: Vec<Edit>,
     index: OnceLock<Index>,
 }
 
@@ -37,19 +40,22 @@ enum Open {
 }
 
 impl Text {
-    pub(super) fn new(source: Arc<Source>) -> Arc<Self> {
-        Arc::new(Self { source, index: OnceLock::new() })
+    pub(super) fn new(source: Arc<Source>, edits: Vec<Edit>) -> Arc<Self> {
+        Arc::new(Self { source, edits, index: OnceLock::new() })
     }
 
     /// The place of `pointer`, or of the nearest value around it.
     pub(super) fn locate(&self, pointer: &str) -> Option<Location> {
-        let span = ancestors(pointer).find_map(|pointer| self.index().spans.get(pointer))?;
-        Some(Location::new(&self.source, span.clone()))
+        let (overlay, pointer) = trace_back(&self.edits, pointer);
+        let text = overlay.unwrap_or(self);
+        let span = ancestors(&pointer).find_map(|pointer| text.index().spans.get(pointer))?;
+        Some(Location::new(&text.source, span.clone()))
     }
 
     /// The short scalar at `pointer`, as it was written.
     pub(super) fn spelling(&self, pointer: &str) -> Option<&str> {
-        self.index().spellings.get(pointer).map(String::as_str)
+        let (overlay, pointer) = trace_back(&self.edits, pointer);
+        overlay.unwrap_or(self).index().spellings.get(&pointer).map(String::as_str)
     }
 
     /// The keys of the mapping at `pointer`, sorted.

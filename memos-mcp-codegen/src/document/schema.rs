@@ -2,6 +2,7 @@
 
 use serde_json::{Value, json};
 
+use super::implied::implied_types;
 use super::keywords::{
     as_written, coerce, copy_flags, copy_limits, copy_texts, json_type, type_of,
 };
@@ -109,7 +110,8 @@ impl<'a> Normaliser<'a> {
         };
         let values: Option<Vec<_>> = (!listed.is_empty()).then(|| listed.iter().collect());
         if kinds.is_empty() {
-            kinds = implied_types(node, values.as_deref());
+            kinds =
+                implied_types(node, values.as_deref()).into_iter().map(|it| (it, None)).collect();
         }
         let lists_null = values.iter().flatten().any(|value| value.is_null());
         let is_nullable = lists_null
@@ -152,7 +154,7 @@ impl<'a> Normaliser<'a> {
             branches.push(branch);
         }
         match branches.len() {
-            0 => self.untyped(node, out),
+            0 => {}
             1 => out.extend(branches.remove(0)),
             _ => drop(out.insert("anyOf".into(), branches.into())),
         }
@@ -179,14 +181,6 @@ impl<'a> Normaliser<'a> {
             }
         }
         kinds
-    }
-
-    /// Keeps what narrows the other parts of a schema that has no type of its own.
-    fn untyped(&mut self, node: &Node<'a>, out: &mut Object) {
-        for kind in ["string", "number", "array", "object"] {
-            copy_limits(node, kind, out);
-        }
-        self.required(node, out);
     }
 
     /// An enum with no value of its type. On a list, the author meant it for the items.
@@ -256,30 +250,6 @@ impl<'a> Normaliser<'a> {
         }
         out.insert("discriminator".into(), json!({ "propertyName": property, "mapping": mapping }));
     }
-}
-
-/// The types that a schema with no `type` must mean.
-fn implied_types(
-    node: &Node,
-    values: Option<&[&Value]>,
-) -> Vec<(&'static str, Option<&'static str>)> {
-    let has = |keys: &[&str]| keys.iter().any(|key| node.raw(key).is_some());
-    let mut kinds = Vec::new();
-    if let Some(values) = values {
-        kinds.extend(values.iter().map(|value| type_of(value)));
-        kinds.sort_unstable();
-        kinds.dedup();
-    } else if has(&["properties", "additionalProperties", "patternProperties"]) {
-        kinds.push("object");
-    } else if has(&["items", "prefixItems"]) {
-        kinds.push("array");
-    } else if has(&["$ref", "allOf", "oneOf", "anyOf"]) {
-        // The parts have the type.
-    } else if has(&["contentMediaType", "contentEncoding"]) || node.str("format") == Some("binary")
-    {
-        kinds.push("string");
-    }
-    kinds.into_iter().map(|kind| (kind, None)).collect()
 }
 
 fn annotate(node: &Node, out: &mut Object) {

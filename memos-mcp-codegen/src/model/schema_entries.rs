@@ -110,9 +110,9 @@ fn check_varying(name: &Located, api: &mut Api, curation: &Curation, report: &mu
     if api.headings.iter().any(|heading| heading.is_called(name)) {
         return;
     }
-    let (owner, _) = name.rsplit_once('.').unwrap_or_default();
     let mut known = Vec::new();
-    if let Some(id) = api.schemas.named(owner) {
+    for owner in name.match_indices('.').map(|(end, _)| &name[..end]) {
+        let Some(id) = api.schemas.named(owner) else { continue };
         let schema = api.schemas.get(id);
         let entries = curation.schemas.iter().filter(|entry| entry.name.value == owner);
         let omitted = entries.flat_map(|entry| &entry.omit).map(|field| &**field);
@@ -123,10 +123,15 @@ fn check_varying(name: &Located, api: &mut Api, curation: &Curation, report: &mu
         if let Some(id) = heading.id.filter(|id| name.starts_with(id))
             && let Ok(operation) = api.operation(&heading, None)
         {
-            known.extend(operation.parameters.iter().map(|it| format!("{id}.{}", it.name)));
+            let parts = operation.parameters.iter().map(|it| it.name).chain(["body", "result"]);
+            known.extend(parts.map(|part| format!("{id}.{part}")));
         }
     }
-    if !known.contains(&name.value) {
+    // A part of a type that has no name of its own is named through what holds it.
+    let is_named = |known: &String| {
+        name.strip_prefix(known).is_some_and(|rest| rest.is_empty() || rest.starts_with('.'))
+    };
+    if !known.iter().any(is_named) {
         let ids = api.headings.iter().filter_map(|heading| heading.id);
         report.push(
             name.error(format!("`{}` names nothing in the document", name.value))

@@ -55,6 +55,7 @@ pub(crate) fn load(path: &Path) -> Result<Document, Diagnostic> {
     root["paths"] = builder.paths.into();
     root["components"]["schemas"] = schemas.into();
     Ok(Document {
+        is_overlaid: false,
         path: path.to_owned(),
         root,
         files: folder.watched(),

@@ -4,6 +4,8 @@
 
 mod bad_input;
 mod changes;
+#[cfg(feature = "overlay")]
+mod corrections;
 mod operations;
 mod overlay;
 mod property;

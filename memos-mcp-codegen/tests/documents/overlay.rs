@@ -1,8 +1,8 @@
 //! Laying a checkout's API over a shipped document.
 
-use memos_mcp_codegen::compare::{Curated, overlay};
+use memos_mcp_codegen::Inputs;
 use memos_mcp_codegen::document::Document;
-use memos_mcp_codegen::report::{Location, Source};
+use memos_mcp_codegen::report::Source;
 use serde_json::json;
 
 use crate::changes::PETS;
@@ -14,14 +14,13 @@ fn overlaid(edits: &[(&str, &str)], varies: &[&str]) -> Result<Document, String>
     let text =
         text.replace("/Pet'", "/Animal'").replace(" Pet:", " Animal:").replace("/v1", "/api");
     let folder = Folder::with(&[("new.yaml", &format!("openapi: 3.0.0\n{text}"))]);
-    let curation = Source::new("tools.toml", "listPets\naddPet\nremovePet\n");
-    let curated = [0..8, 9..15, 16..25].map(|span| Curated {
-        operation: curation.text()[span.clone()].to_owned(),
-        at: Some(Location::new(&curation, span)),
-        hidden: Vec::new(),
-    });
-    let checkout = folder.load("new.yaml").unwrap();
-    overlay(load(PETS), &checkout, &curated, varies).map_err(|report| folder.relative(report))
+    let tools =
+        ["listPets", "addPet", "removePet"].map(|it| format!("[[tool]]\noperation = '{it}'\n"));
+    let curation =
+        Some(Source::new("tools.toml", format!("varies = {varies:?}\n{}", tools.concat())));
+    let overlaid =
+        Inputs { document: load(PETS), curation }.overlaid_with(&folder.load("new.yaml").unwrap());
+    overlaid.map(|inputs| inputs.document).map_err(|report| folder.relative(report))
 }
 
 #[test]
@@ -70,10 +69,10 @@ fn what_the_checkout_adds_is_added_as_optional() {
 fn a_renamed_operation_is_an_error_at_its_curation() {
     let expected = "\
 error: the operation `removePet` is renamed to `erasePet` in `new.yaml`
-  --> tools.toml:3:1
+  --> tools.toml:7:13
    |
- 3 | removePet
-   | ^^^^^^^^^ curated here
+ 7 | operation = 'removePet'
+   |             ^^^^^^^^^^^ curated here
    |
   ::: new.yaml:12:14
    |
@@ -103,8 +102,27 @@ fn what_is_lacking_moved_or_retyped_must_be_in_varies() {
 
 #[test]
 fn what_varies_is_not_added() {
-    let edits = [("colour:", "age: {}\n        colour:"), ("dog]", "dog, eel]")];
-    let varies = ["Pet.age", "Pet.kind.eel"];
+    let edits = [("dog]", "dog, eel, ant]")];
+    let varies = ["Pet.kind.ant", "Pet.kind.eel"];
     assert_ne!(overlaid(&edits, &varies[..1]).unwrap().root(), load(PETS).root());
     assert_eq!(overlaid(&edits, &varies).unwrap().root(), load(PETS).root());
+}
+
+#[test]
+fn new_forms_and_subtypes_are_added() {
+    let shipped = "paths:
+  /a: {post: {operationId: add, requestBody: {content: {application/json: {schema: {$ref: '#/components/schemas/Pet'}}}}}}
+components:
+  schemas:
+    Pet: {oneOf: [{$ref: '#/components/schemas/Cat'}, {$ref: '#/components/schemas/Dog'}], discriminator: {propertyName: kind}}
+    Cat: {properties: {kind: {type: string}, chip: {oneOf: [{type: string}, {type: integer}]}}}
+    Dog: {properties: {kind: {type: string}}}
+";
+    let checkout = shipped.replace("Dog'}]", "Dog'}, {$ref: '#/components/schemas/Eel'}]");
+    let checkout = checkout.replace("integer}]", "integer}, {type: boolean}]")
+        + "    Eel: {properties: {kind: {type: string}, volts: {type: integer}}}";
+    let curation = Some(Source::new("tools.toml", "[[tool]]\noperation = 'add'"));
+    let inputs =
+        Inputs { document: load(shipped), curation }.overlaid_with(&load(&checkout)).unwrap();
+    assert_eq!(inputs.diff(&load(&checkout)).unwrap().to_string(), "0 breaks, 0 other changes\n");
 }

@@ -1,8 +1,8 @@
 //! Documents made of OpenAPI's own keys and values, put together at random.
 
 use fastrand::Rng;
-use memos_mcp_codegen::compare::{Curated, diff, overlay};
 use memos_mcp_codegen::document::{Document, SCHEMAS};
+use memos_mcp_codegen::{Inputs, compare::diff, report::Source};
 use serde_json::{Value, json};
 
 use crate::Folder;
@@ -69,14 +69,21 @@ fn assert_closed(value: &Value, root: &Value) {
 #[test]
 fn any_document_has_a_normal_form_that_can_be_compared() {
     let seeds = std::env::var("SEEDS").map_or(300, |seeds| seeds.parse().unwrap());
+    let mut overlays = 0;
     for seed in 0..seeds {
         let mut rng = Rng::with_seed(seed);
         let (old, new) = (document(&mut rng), document(&mut rng));
         assert_closed(old.root(), old.root());
         assert_eq!(diff(&old, &old, None).to_string(), "0 breaks, 0 other changes\n", "{seed}");
         assert_eq!(old.warnings().to_string().is_empty(), old.warnings().is_empty());
-        let curated = [Curated { operation: "post".into(), at: None, hidden: Vec::new() }];
-        let overlaid = overlay(old, &new, &curated, &["post"]).unwrap();
-        assert_closed(overlaid.root(), overlaid.root());
+        let curation =
+            Some(Source::new("tools.toml", "varies = ['post']\n[[tool]]\noperation = 'post'"));
+        let inputs = Inputs { document: old, curation };
+        if inputs.check().is_ok() {
+            let overlaid = inputs.overlaid_with(&new).unwrap().document;
+            assert_closed(overlaid.root(), overlaid.root());
+            overlays += 1;
+        }
     }
+    assert!(overlays > seeds / 10, "only {overlays} documents could be overlaid");
 }

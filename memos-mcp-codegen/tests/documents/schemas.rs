@@ -59,6 +59,9 @@ fn json_schema_2020_is_said_in_3_0() {
 fn harmless_departures_are_repaired() {
     let warned = check(
         "{type: array} => {type: array, items: {}}
+        {required: [a]} => {type: object, required: [a]}
+        {maxLength: 3} => {type: string, maxLength: 3}
+        {anyOf: [{type: string}, {type: integer}], maxLength: 3} => {anyOf: [{type: string}, {type: integer}]}
         {type: String, enum: [1, true, NO, 010, 1], default: 1} => {type: string, enum: ['1', 'true', 'NO', '010'], default: '1'}
         {type: integer, enum: ['1'], minimum: '1', maximum: 5.0} => {type: integer, enum: [1], minimum: 1, maximum: 5}
         {type: integer, minimum: -9223372036854776000, maximum: 9223372036854775807} => {type: integer, maximum: 9223372036854775807}
