@@ -170,6 +170,7 @@ fn identify(
     if !caller.extensions.is_empty() {
         request.extensions_mut().extend(caller.extensions.clone());
     }
+    crate::backend::allow_extra_headers(caller, request);
     caller.credentials.apply(security, request)
 }
 

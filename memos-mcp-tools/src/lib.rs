@@ -25,6 +25,7 @@ mod router;
 mod schema;
 mod selection;
 pub mod support;
+mod token_check;
 mod tool;
 mod tools;
 
@@ -34,7 +35,7 @@ pub use serde;
 pub use serde_json;
 
 pub use crate::{
-    backend::{Backend, BaseUrl, ReplyBody},
+    backend::{Backend, BaseUrl, ExtraHeaders, HttpOptions, Proxy, ReplyBody},
     budget::{CUT_NOTICE, NOTICE_KEY},
     call::ToolCall,
     caller::{Caller, Progress},
@@ -48,6 +49,7 @@ pub use crate::{
     reply::{Empty, FromReply},
     request::resource_id,
     support::{Extra, File, Nullable},
+    token_check::TokenCheck,
     tool::Tool,
     tools::Tools,
 };

@@ -1,6 +1,11 @@
 //! Where requests go: any tower service, whether it opens a socket or not.
 
+mod access;
+mod headers;
 mod network;
+mod proxy;
+#[cfg_attr(not(feature = "tls"), path = "no_tls.rs")]
+mod tls;
 mod url;
 
 use std::{
@@ -14,7 +19,8 @@ use http::{Request, Response};
 use http_body_util::{BodyExt, Full, combinators::UnsyncBoxBody};
 use tower::{BoxError, Layer, Service, ServiceExt};
 
-pub use self::url::BaseUrl;
+pub(crate) use self::headers::allow_extra_headers;
+pub use self::{headers::ExtraHeaders, network::HttpOptions, proxy::Proxy, url::BaseUrl};
 use crate::{Error, ErrorKind};
 
 /// The body of a reply that has not been read yet.
@@ -40,7 +46,24 @@ impl Backend {
     /// An API at an `http` or `https` URL, which may have a path. Connections are pooled,
     /// certificates are checked against the system's store, and no redirect is followed.
     pub fn http(url: &str) -> Result<Self, Error> {
-        let network = Arc::new(network::Network::new(url.parse()?));
+        Self::http_with(url, HttpOptions::default())
+    }
+
+    /// Like [`http`](Self::http), with extra headers or through a proxy.
+    ///
+    /// ```
+    /// use memos_mcp_tools::{Backend, ExtraHeaders, HttpOptions};
+    ///
+    /// let options = HttpOptions {
+    ///     headers: ExtraHeaders::new([("CF-Access-Client-Id", "the id")])?,
+    ///     proxy: Some("http://proxy.example.com:3128".parse()?),
+    ///     ..HttpOptions::default()
+    /// };
+    /// let backend = Backend::http_with("http://api.example.com", options)?;
+    /// # Ok::<(), memos_mcp_tools::Error>(())
+    /// ```
+    pub fn http_with(url: &str, options: HttpOptions) -> Result<Self, Error> {
+        let network = Arc::new(network::Network::new(url.parse()?, options)?);
         Ok(Self(Arc::new(move |request| Box::pin(Arc::clone(&network).send(request)))))
     }
 

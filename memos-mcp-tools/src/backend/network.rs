@@ -7,114 +7,139 @@ use std::{
 };
 
 use bytes::Bytes;
-use http::{HeaderValue, Request, Response, header};
-use http_body_util::Full;
-use hyper_rustls::{HttpsConnector, HttpsConnectorBuilder};
+use http::{HeaderValue, Request, Response, StatusCode, header};
+use http_body_util::{BodyExt, Full, Limited};
 use hyper_util::{
-    client::legacy::{self, Client, connect::HttpConnector},
+    client::legacy::{self, Client},
     rt::{TokioExecutor, TokioTimer},
 };
-use rustls::{ClientConfig, RootCertStore, crypto::ring};
 
-use super::{BaseUrl, ReplyBody, boxed};
+use super::{BaseUrl, ExtraHeaders, Proxy, ReplyBody, access, boxed, proxy::Connector, tls};
 use crate::{Error, ErrorKind};
 
-const CONNECT_TIMEOUT: Duration = Duration::from_secs(5);
 /// Below the idle time after which common proxies close a connection under a new request.
 const IDLE_TIMEOUT: Duration = Duration::from_secs(30);
 /// Each connection keeps its buffer, which hyper would let grow to 400 kB.
 const READ_BUFFER_BYTES: usize = 64 << 10;
+const MAX_FAILURE_BYTES: usize = 1 << 20;
 const USER_AGENT: &str = concat!(env!("CARGO_PKG_NAME"), "/", env!("CARGO_PKG_VERSION"));
+const PROXY_ADVICE: &str = "Check --proxy: its address, its `user:password@`, and that it allows \
+                            this host.";
 
-type Pool = Client<HttpsConnector<HttpConnector>, Full<Bytes>>;
+/// How to reach an API over HTTP. Name the fields that you mean, and end with
+/// `..Default::default()`.
+#[derive(Debug, Clone, Default)]
+pub struct HttpOptions {
+    /// Headers for an access proxy in front of the API.
+    pub headers: ExtraHeaders,
+    /// A forward proxy. Variables such as `HTTPS_PROXY` are not read.
+    pub proxy: Option<Proxy>,
+}
+
+type Pool = Client<tls::Secured, Full<Bytes>>;
 
 pub(super) struct Network {
     base: BaseUrl,
+    options: HttpOptions,
     /// Made on first use, since reading the system's certificates would slow every start.
     pool: OnceLock<Result<Pool, Error>>,
 }
 
 impl Network {
-    pub fn new(base: BaseUrl) -> Self {
-        Self { base, pool: OnceLock::new() }
+    pub fn new(base: BaseUrl, options: HttpOptions) -> Result<Self, Error> {
+        if base.is_https() && cfg!(not(feature = "tls")) {
+            return Err(Error::arguments(
+                "The URL is https, and this program was built without the `tls` feature.",
+            ));
+        }
+        Ok(Self { base, options, pool: OnceLock::new() })
     }
 
     pub async fn send(
         self: Arc<Self>,
         mut request: Request<Bytes>,
     ) -> Result<Response<ReplyBody>, Error> {
-        let pool = self.pool.get_or_init(|| self.connect()).as_ref().map_err(Clone::clone)?;
-        *request.uri_mut() = self.base.join(request.uri()).map_err(|error| {
+        let pool = self.pool.get_or_init(|| self.new_pool()).as_ref().map_err(Clone::clone)?;
+        let relative = request.uri().clone();
+        *request.uri_mut() = self.base.join(&relative).map_err(|error| {
             Error::arguments(format!("The arguments do not make a valid URL: {error}"))
         })?;
+        let has_extra_headers = self.options.headers.add_to(&mut request);
+        if let Some(proxy) = &self.options.proxy
+            && proxy.reads_requests_to(request.uri())
+            && let Some(authorization) = proxy.authorization()
+        {
+            request.headers_mut().insert(header::PROXY_AUTHORIZATION, authorization);
+        }
         request
             .headers_mut()
             .entry(header::USER_AGENT)
             .or_insert(HeaderValue::from_static(USER_AGENT));
         // They are for an API in this process, and hyper would act on some of them.
         request.extensions_mut().clear();
-        pool.request(request.map(Full::new)).await.map(boxed).map_err(|error| self.explain(&error))
+
+        let reply = pool.request(request.map(Full::new)).await;
+        let reply = boxed(reply.map_err(|error| self.explain(&error))?);
+        if reply.status().is_success() {
+            return Ok(reply);
+        }
+        Box::pin(self.failure(reply, relative.path(), has_extra_headers)).await
     }
 
-    fn connect(&self) -> Result<Pool, Error> {
-        let no_tls = |error: &dyn std::fmt::Display| {
-            Error::other(format!(
-                "TLS cannot be set up: {error}. Install the system's CA certificates, or name a \
-                 file of them in SSL_CERT_FILE."
-            ))
-        };
-        #[allow(deprecated, reason = "ring builds in seconds, with no tool but a C compiler")]
-        let provider = Arc::new(ring::default_provider());
-        let tls = if self.base.is_https() {
-            let builder = HttpsConnectorBuilder::new().with_provider_and_native_roots(provider);
-            builder.map_err(|error| no_tls(&error))?
-        } else {
-            let config = ClientConfig::builder_with_provider(provider)
-                .with_safe_default_protocol_versions()
-                .map_err(|error| no_tls(&error))?
-                .with_root_certificates(RootCertStore::empty())
-                .with_no_client_auth();
-            HttpsConnectorBuilder::new().with_tls_config(config)
-        };
-        let mut tcp = HttpConnector::new();
-        tcp.enforce_http(false);
-        tcp.set_nodelay(true);
-        tcp.set_connect_timeout(Some(CONNECT_TIMEOUT));
+    fn new_pool(&self) -> Result<Pool, Error> {
         Ok(Client::builder(TokioExecutor::new())
             .pool_timer(TokioTimer::new())
             .pool_idle_timeout(IDLE_TIMEOUT)
             .http1_max_buf_size(READ_BUFFER_BYTES)
-            .build(tls.https_or_http().enable_http1().wrap_connector(tcp)))
+            .build(tls::secure(Connector(self.options.proxy.clone()), &self.base)?))
+    }
+
+    /// The API's failing reply without the extra headers' values, or an error if a proxy sent it.
+    /// That error has no status, so that nobody takes it for a wrong token or a hidden resource.
+    async fn failure(
+        &self,
+        reply: Response<ReplyBody>,
+        path: &str,
+        has_extra_headers: bool,
+    ) -> Result<Response<ReplyBody>, Error> {
+        let (headers, (mut head, body)) = (&self.options.headers, reply.into_parts());
+        // The status is the answer, whatever became of the body.
+        let body = Limited::new(body, MAX_FAILURE_BYTES).collect().await;
+        let mut body = body.map(|whole| whole.to_bytes()).unwrap_or_default();
+        if has_extra_headers {
+            body = headers.redact(&String::from_utf8_lossy(&body)).into();
+            if let Some(location) = head.headers.get_mut(header::LOCATION) {
+                let redacted = headers.redact(&String::from_utf8_lossy(location.as_bytes()));
+                *location = redacted.try_into().unwrap_or(HeaderValue::from_static(""));
+            }
+        }
+        let status = head.status;
+        if status == StatusCode::PROXY_AUTHENTICATION_REQUIRED {
+            return Err(Error::other(format!("A proxy answered {status}")).advise(PROXY_ADVICE));
+        }
+        match access::refusal(&head, &body, path) {
+            Some(sign) => Err(Error::other(format!("The server answered {status}: {sign}"))
+                .advise(headers.advice(has_extra_headers))),
+            None => Ok(boxed(Response::from_parts(head, Full::new(body)))),
+        }
     }
 
     fn explain(&self, error: &legacy::Error) -> Error {
         let cause = std::iter::successors(error.source(), |cause| (*cause).source()).last();
         let cause = cause.map_or_else(|| error.to_string(), ToString::to_string);
-        let base = &self.base;
+        let (route, advice) = match &self.options.proxy {
+            Some(proxy) => (format!("{} through the proxy {proxy}", self.base), PROXY_ADVICE),
+            None => (
+                self.base.to_string(),
+                "Check the URL, and that the server is running. If this network needs a proxy, \
+                 give it as --proxy.",
+            ),
+        };
         if !error.is_connect() {
-            let message = format!("The connection to {base} broke before a reply came: {cause}");
+            let message = format!("The connection to {route} broke before a reply came: {cause}");
             return Error::new(ErrorKind::Interrupted, message);
         }
-        let advice = match tls_error(error) {
-            Some(rustls::Error::InvalidCertificate(_)) => {
-                "Its certificate is not trusted. If it comes from your own CA, add that to the \
-                 system's certificate store or name its file in SSL_CERT_FILE."
-            }
-            Some(_) => "It does not speak TLS there. Check the port, or use http://.",
-            None => "Check the URL, and that the server is running.",
-        };
-        Error::new(ErrorKind::Unreachable, format!("Cannot connect to {base}: {cause}"))
-            .advise(advice)
+        Error::new(ErrorKind::Unreachable, format!("Cannot connect to {route}: {cause}"))
+            .advise(tls::advice(error).unwrap_or(advice))
     }
-}
-
-fn tls_error(error: &legacy::Error) -> Option<&rustls::Error> {
-    // `io::Error::source` skips the error that it wraps, so each one is opened by hand.
-    let mut causes = std::iter::successors(error.source(), |cause| {
-        match cause.downcast_ref::<std::io::Error>() {
-            Some(io) => io.get_ref().map(|inner| inner as _),
-            None => (*cause).source(),
-        }
-    });
-    causes.find_map(|cause| cause.downcast_ref())
 }

@@ -22,6 +22,10 @@ impl BaseUrl {
         self.scheme == Scheme::HTTPS
     }
 
+    pub(super) fn authority(&self) -> &Authority {
+        &self.authority
+    }
+
     pub(crate) fn join(&self, relative: &Uri) -> Result<Uri, http::Error> {
         let relative = relative.path_and_query().map_or("/", |path| path.as_str());
         Uri::builder()
