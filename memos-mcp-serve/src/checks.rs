@@ -1,16 +1,13 @@
 //! The application's check of credentials, and a short memory of those that passed.
 
-use std::{
-    collections::HashMap,
-    sync::Mutex,
-    time::{Duration, Instant},
-};
+use std::{collections::HashMap, sync::Mutex, time::Duration};
 
 use futures_util::future::BoxFuture;
 use http::StatusCode;
-use memos_mcp_tools::{Caller, Context, Credentials, Error, Tools};
+use memos_mcp_tools::{Caller, Context, Error, Tools};
+use tokio::time::Instant;
 
-use crate::lock;
+use crate::{identity::Identity, lock};
 
 const REMEMBERED_FOR: Duration = Duration::from_secs(30);
 const MAX_REMEMBERED: usize = 1024;
@@ -28,12 +25,12 @@ impl Checks {
     }
 
     pub async fn verify(&self, tools: &Tools, caller: &Caller) -> Result<(), Error> {
-        let (credentials, now) = (&caller.credentials, Instant::now());
-        if credentials.is_empty() || lock(&self.passes).has(credentials, now) {
+        let (identity, now) = (Identity::of(caller), Instant::now());
+        if identity.credentials.is_empty() || lock(&self.passes).has(&identity, now) {
             return Ok(());
         }
         (self.check)(tools.context(caller.clone())).await?;
-        lock(&self.passes).insert(credentials.clone(), now);
+        lock(&self.passes).insert(identity, now);
         Ok(())
     }
 }
@@ -45,28 +42,33 @@ pub fn is_rejection(error: &Error) -> bool {
 
 /// When each pass runs out.
 #[derive(Default)]
-struct Passes(HashMap<Credentials, Instant>);
+struct Passes(HashMap<Identity, Instant>);
 
 impl Passes {
-    fn has(&self, credentials: &Credentials, now: Instant) -> bool {
-        self.0.get(credentials).is_some_and(|end| now < *end)
+    fn has(&self, identity: &Identity, now: Instant) -> bool {
+        self.0.get(identity).is_some_and(|end| now < *end)
     }
 
-    fn insert(&mut self, credentials: Credentials, now: Instant) {
+    fn insert(&mut self, identity: Identity, now: Instant) {
         self.0.retain(|_, end| now < *end);
         if self.0.len() < MAX_REMEMBERED {
-            self.0.insert(credentials, now + REMEMBERED_FOR);
+            self.0.insert(identity, now + REMEMBERED_FOR);
         }
     }
 }
 
 #[cfg(test)]
 mod tests {
+    use memos_mcp_tools::Credentials;
+
     use super::*;
 
     #[test]
     fn passes_are_bounded_and_run_out() {
-        let token = |number: usize| Credentials::bearer(&format!("t{number}")).unwrap();
+        let token = |number: usize| Identity {
+            credentials: Credentials::bearer(&format!("t{number}")).unwrap(),
+            user: None,
+        };
         let (mut passes, start) = (Passes::default(), Instant::now());
         (0..=MAX_REMEMBERED).for_each(|number| passes.insert(token(number), start));
         assert!(passes.has(&token(0), start + REMEMBERED_FOR / 2));

@@ -1,7 +1,8 @@
 //! The stdio transport: one JSON message a line.
 //!
-//! Unlike rmcp's own, it answers a line that it cannot read, sends results as text, and keeps
-//! the service running until every request has its answer.
+//! rmcp's own transport cannot send a result as text. It also leaves a line unanswered if the
+//! line is not JSON, or is too long and has its id at the end. This one answers every line, and
+//! keeps the service running until every request has its answer.
 
 use std::{collections::HashMap, io, sync::Arc};
 
@@ -20,12 +21,11 @@ use tokio::{
     io::{AsyncBufReadExt, AsyncRead, AsyncReadExt, AsyncWrite, AsyncWriteExt, BufReader},
     sync::Mutex,
 };
-use tokio_util::sync::CancellationToken;
 
 use crate::{
     Handler, Server,
     handler::{Admission, is_early_acknowledgement},
-    message::{self, Envelope},
+    message::{self, Envelope, Outline},
     splice::Slot,
 };
 
@@ -39,14 +39,16 @@ pub async fn serve(
         input: BufReader::with_capacity(64 << 10, input),
         output: Arc::new(Mutex::new(output)),
         line: Vec::new(),
-        overlong: false,
+        overlong: None,
         unanswered: HashMap::new(),
         refusal: None,
-        ended: server.shutdown.begun.clone(),
+        server: Arc::clone(&server),
     };
     let failed = |error: &dyn std::error::Error| Error::other(format!("MCP failed: {error}"));
     match Handler::connected(Arc::clone(&server), operator).serve(lines).await {
-        Ok(running) => drop(running.waiting().await.map_err(|error| failed(&error))?),
+        Ok(running) => {
+            running.waiting().await.map_err(|error| failed(&error))?;
+        }
         Err(ServerInitializeError::ConnectionClosed(_)) => {}
         Err(ServerInitializeError::ExpectedInitializeRequest(_)) => {
             return Err(Error::other("The client began with a response, not a request."));
@@ -62,12 +64,12 @@ struct Lines<R, W> {
     input: BufReader<R>,
     output: Arc<Mutex<W>>,
     line: Vec<u8>,
-    /// Whether the start of this line has been thrown away.
-    overlong: bool,
+    /// What is kept of this line once it is too long to keep whole.
+    overlong: Option<Outline>,
     unanswered: HashMap<RequestId, Slot>,
     /// The answer to a bad line, while it is being written.
     refusal: Option<BoxFuture<'static, io::Result<()>>>,
-    ended: CancellationToken,
+    server: Arc<Server>,
 }
 
 type Refusal = Box<ServerJsonRpcMessage>;
@@ -79,12 +81,14 @@ impl<R: AsyncRead + Send + Unpin, W: AsyncWrite + Send + Unpin + 'static> Lines<
             let room = (message::MAX_BYTES + 1).saturating_sub(self.line.len());
             let mut input = (&mut self.input).take(room as u64);
             let read = input.read_until(b'\n', &mut self.line);
-            self.ended.run_until_cancelled(read).await?.ok()?;
+            self.server.shutdown.begun.run_until_cancelled(read).await?.ok()?;
             let line = std::mem::take(&mut self.line);
             if line.len() > message::MAX_BYTES && !line.ends_with(b"\n") {
-                self.overlong = true;
-            } else if std::mem::take(&mut self.overlong) {
-                return Some(Err(invalid(message::too_large(message::MAX_BYTES), None)));
+                self.overlong.get_or_insert_default().read(&line);
+            } else if let Some(mut outline) = self.overlong.take() {
+                outline.read(&line);
+                let problem = message::too_large(message::MAX_BYTES);
+                return Some(Err(invalid(problem, outline.envelope().id)));
             } else {
                 return (!line.is_empty()).then_some(Ok(line));
             }
@@ -125,14 +129,17 @@ impl<R: AsyncRead + Send + Unpin, W: AsyncWrite + Send + Unpin + 'static> Lines<
         message: ServerJsonRpcMessage,
         slot: Option<Slot>,
     ) -> impl Future<Output = io::Result<()>> + Send + use<R, W> {
-        let output = Arc::clone(&self.output);
+        let (output, server) = (Arc::clone(&self.output), Arc::clone(&self.server));
         async move {
             let mut line = serde_json::to_vec(&message)?;
             line.push(b'\n');
             let line = slot.and_then(|slot| slot.splice(&line)).unwrap_or(line);
             let mut output = output.lock().await;
-            output.write_all(&line).await?;
-            output.flush().await
+            let written = async {
+                output.write_all(&line).await?;
+                output.flush().await
+            };
+            written.await.inspect_err(|_| server.shutdown.client_has_gone())
         }
     }
 }
@@ -174,7 +181,7 @@ where
                 Err(refusal) => self.refusal = Some(Box::pin(self.write(*refusal, None))),
             }
         }
-        self.ended.cancel();
+        self.server.shutdown.begun.cancel();
         if !self.unanswered.is_empty() {
             std::future::pending::<()>().await;
         }
@@ -189,7 +196,7 @@ where
 
 /// The message on a line. A blank line has none, and a bad notification gets no answer.
 fn parse(line: &[u8]) -> Result<Option<ClientJsonRpcMessage>, Refusal> {
-    let line = line.strip_prefix("\u{feff}".as_bytes()).unwrap_or(line).trim_ascii();
+    let line = message::without_byte_order_mark(line).trim_ascii();
     if line.is_empty() {
         return Ok(None);
     }

@@ -9,6 +9,7 @@ pub const MAX_BYTES: usize = 48 << 20;
 pub const MAX_IN_PROGRESS: u16 = 1024;
 /// Each value costs hundreds of bytes while it is parsed, however short its text.
 const MAX_VALUES: usize = 200_000;
+const MAX_OUTLINE_BYTES: usize = 4096;
 
 pub const BUSY: &str = "The server is busy, and did nothing. Try again in a second.";
 
@@ -34,18 +35,55 @@ pub fn check_values(message: &[u8]) -> Result<(), String> {
     if message.len() <= MAX_VALUES {
         return Ok(());
     }
-    let (mut values, mut quoted) = (0, false);
-    let mut bytes = message.iter();
-    while let Some(byte) = bytes.next() {
-        match byte {
-            b'"' => quoted = !quoted,
-            b'\\' => _ = bytes.next(),
-            b',' | b'[' | b'{' if !quoted => values += 1,
-            _ => {}
-        }
-    }
-    if values > MAX_VALUES {
+    let mut outline = Outline::default();
+    outline.read(message);
+    if outline.values > MAX_VALUES {
         return Err(format!("The request has over {MAX_VALUES} JSON values. Send less at once."));
     }
     Ok(())
+}
+
+/// The top level of a message that is read in pieces, with every nested value emptied. The id
+/// may come last, as it does from the TypeScript client.
+#[derive(Default)]
+pub struct Outline {
+    top_level: Vec<u8>,
+    values: usize,
+    depth: usize,
+    in_string: bool,
+    after_backslash: bool,
+}
+
+impl Outline {
+    pub fn read(&mut self, piece: &[u8]) {
+        for &byte in piece {
+            let was_nested = self.depth > 1;
+            match byte {
+                _ if self.after_backslash => self.after_backslash = false,
+                b'\\' => self.after_backslash = true,
+                b'"' => self.in_string = !self.in_string,
+                _ if self.in_string => {}
+                b' ' | b'\t' => continue,
+                b',' => self.values += 1,
+                b'[' | b'{' => {
+                    self.values += 1;
+                    self.depth += 1;
+                }
+                b']' | b'}' => self.depth = self.depth.saturating_sub(1),
+                _ => {}
+            }
+            let is_nested = was_nested && self.depth > 1;
+            if !is_nested && self.top_level.len() < MAX_OUTLINE_BYTES {
+                self.top_level.push(byte);
+            }
+        }
+    }
+
+    pub fn envelope(&self) -> Envelope {
+        Envelope::of(without_byte_order_mark(&self.top_level))
+    }
+}
+
+pub fn without_byte_order_mark(line: &[u8]) -> &[u8] {
+    line.strip_prefix("\u{feff}".as_bytes()).unwrap_or(line)
 }

@@ -1,4 +1,4 @@
-//! What is served, apart from how.
+//! What is served, whatever the transport.
 
 use std::{
     collections::BTreeSet,
@@ -15,7 +15,7 @@ use crate::{
     lines,
     narrowing::{self, Narrowing},
     shutdown::Shutdown,
-    subscriber::Places,
+    subscriber::SubscriberLimit,
 };
 
 /// Tools, resources and prompts under one name.
@@ -29,7 +29,7 @@ pub struct Server {
     pub(crate) resources: Option<Box<dyn Resources>>,
     pub(crate) watcher: Option<Box<dyn Watcher>>,
     pub(crate) prompts: Option<Box<dyn Prompts>>,
-    pub(crate) subscriber_places: Places,
+    pub(crate) subscriber_limit: SubscriberLimit,
     pub(crate) shutdown: Shutdown,
     allowed: Narrowing,
     /// Each tool's definition as JSON, in the order of `tools`.
@@ -49,7 +49,7 @@ impl Server {
             resources: None,
             watcher: None,
             prompts: None,
-            subscriber_places: Places::default(),
+            subscriber_limit: SubscriberLimit::default(),
             shutdown: Shutdown::default(),
             allowed: Narrowing::default(),
         }
@@ -62,11 +62,23 @@ impl Server {
         self
     }
 
-    /// Has `check` pass a caller's credentials before anything is done with them. A pass is
+    /// Runs `check` on a caller's credentials before anything is done with them. A pass is
     /// remembered for 30 seconds, and an anonymous caller is not checked.
     ///
     /// An error with the status 401 is answered over HTTP with that status. Any other error fails
     /// only the requests that need the API.
+    ///
+    /// ```
+    /// # let tools = memos_mcp_tools::Tools::new(memos_mcp_tools::Backend::http("http://api")?);
+    /// let server = memos_mcp_serve::Server::new("library", "1.0", tools);
+    /// let server = server.check_credentials(async |cx| {
+    ///     let mut request = http::Request::default();
+    ///     *request.uri_mut() = http::Uri::from_static("/me");
+    ///     cx.fetch(request).await?;
+    ///     Ok(())
+    /// });
+    /// # Ok::<(), memos_mcp_tools::Error>(())
+    /// ```
     #[must_use]
     pub fn check_credentials<F, Fut>(mut self, check: F) -> Self
     where
@@ -124,19 +136,45 @@ impl Server {
         self.tools_for(&Narrowing::default())
     }
 
-    /// The Streamable HTTP endpoint. Each call carries its own caller's credentials.
+    /// The Streamable HTTP endpoint. Each call carries its own caller's credentials. The
+    /// [crate's example](crate) nests one in an axum app.
     pub fn into_endpoint(self, options: EndpointOptions) -> Endpoint {
         Endpoint::new(Arc::new(self), options)
     }
 
     /// An rmcp handler for one connection, whose calls carry the `operator`'s credentials unless
     /// they come over HTTP.
+    ///
+    /// ```
+    /// use memos_mcp_tools::{Backend, Credentials, Tools, rmcp::ServiceExt};
+    ///
+    /// # #[tokio::main] async fn main() -> Result<(), Box<dyn std::error::Error>> {
+    /// let tools = Tools::new(Backend::http("http://localhost:8080")?);
+    /// let server = memos_mcp_serve::Server::new("library", "1.0", tools);
+    /// let handler = server.into_handler(Credentials::bearer("the-token")?);
+    ///
+    /// let (one_end, other_end) = tokio::io::duplex(4096);
+    /// let (_running, client) = tokio::join!(handler.serve(one_end), ().serve(other_end));
+    /// assert!(client?.list_all_tools().await?.is_empty());
+    /// # Ok(()) }
+    /// ```
     pub fn into_handler(self, operator: Credentials) -> Handler {
         Handler::connected(Arc::new(self), operator)
     }
 
     /// Serves the operator over a pair of pipes, one message a line, until the input has ended
-    /// and every request has its answer.
+    /// and every request has its answer. If the output breaks, the calls in flight are cancelled.
+    ///
+    /// ```
+    /// use memos_mcp_tools::{Backend, Credentials, Tools};
+    ///
+    /// # #[tokio::main] async fn main() -> Result<(), memos_mcp_tools::Error> {
+    /// let tools = Tools::new(Backend::http("http://localhost:8080")?);
+    /// let server = memos_mcp_serve::Server::new("library", "1.0", tools);
+    /// let input = br#"{"jsonrpc": "2.0", "id": 1, "method": "ping"}"#.as_slice();
+    /// server.serve_lines(Credentials::default(), input, tokio::io::stdout()).await
+    /// # }
+    /// ```
     pub async fn serve_lines(
         self,
         operator: Credentials,

@@ -5,7 +5,7 @@ use std::{
     sync::{Arc, Mutex, Weak},
 };
 
-use memos_mcp_tools::{Caller, Credentials, Error};
+use memos_mcp_tools::{Caller, Error};
 use rmcp::model::{
     ResourceListChangedNotification, ResourceUpdatedNotification, ResourceUpdatedNotificationParam,
     ServerNotification,
@@ -13,7 +13,7 @@ use rmcp::model::{
 use tokio::sync::Notify;
 use tokio_util::sync::{CancellationToken, DropGuard};
 
-use crate::{Server, Watch, checks::is_rejection, lock};
+use crate::{Server, Watch, checks::is_rejection, identity::Identity, lock};
 
 const MAX_SUBSCRIBERS: usize = 256;
 /// More than a caller's sessions, so that those it has abandoned never shut it out.
@@ -24,7 +24,10 @@ const MAX_URI_BYTES: usize = 2048;
 /// Where a [`Watcher`](crate::Watcher) reports to one subscriber. Reporting never waits, and
 /// repeats that the subscriber has not yet been sent are merged.
 #[derive(Clone, Default)]
-pub struct Changes(Arc<(Mutex<News>, Notify)>);
+pub struct Changes {
+    news: Arc<Mutex<News>>,
+    arrived: Arc<Notify>,
+}
 
 #[derive(Default)]
 struct News {
@@ -39,18 +42,18 @@ impl Changes {
         let mut news = self.news();
         if news.subscribed.contains(uri) {
             news.updated.insert(uri.to_owned());
-            self.0.1.notify_one();
+            self.arrived.notify_one();
         }
     }
 
     /// The list of resources changed.
     pub fn list_changed(&self) {
         self.news().list_changed = true;
-        self.0.1.notify_one();
+        self.arrived.notify_one();
     }
 
     fn news(&self) -> std::sync::MutexGuard<'_, News> {
-        lock(&self.0.0)
+        lock(&self.news)
     }
 
     fn take(&self) -> Vec<ServerNotification> {
@@ -63,29 +66,29 @@ impl Changes {
     }
 }
 
-/// Who holds each place for a subscriber.
+/// Counts the subscribers, in all and for each caller.
 #[derive(Default)]
-pub struct Places(Mutex<Vec<Weak<Credentials>>>);
+pub struct SubscriberLimit(Mutex<Vec<Weak<Identity>>>);
 
-impl Places {
-    /// The place is free again once the result is dropped.
-    fn take(&self, credentials: &Credentials) -> Result<Arc<Credentials>, Error> {
-        let mut holders = lock(&self.0);
-        holders.retain(|holder| holder.strong_count() > 0);
-        let own = holders.iter().filter_map(Weak::upgrade).filter(|held| **held == *credentials);
+impl SubscriberLimit {
+    /// Counts one more subscriber until the result is dropped.
+    pub fn admit(&self, caller: &Caller) -> Result<Arc<Identity>, Error> {
+        let identity = Arc::new(Identity::of(caller));
+        let mut subscribers = lock(&self.0);
+        subscribers.retain(|subscriber| subscriber.strong_count() > 0);
+        let own = subscribers.iter().filter_map(Weak::upgrade).filter(|one| *one == identity);
         if own.count() >= MAX_SUBSCRIBERS_PER_CALLER {
             return Err(Error::refused(format!(
                 "These credentials have their limit of {MAX_SUBSCRIBERS_PER_CALLER} subscribers. \
                  End one before starting another."
             )));
         }
-        if holders.len() >= MAX_SUBSCRIBERS {
+        if subscribers.len() >= MAX_SUBSCRIBERS {
             let message = format!("The server has its limit of {MAX_SUBSCRIBERS} subscribers.");
             return Err(Error::refused(message));
         }
-        let place = Arc::new(credentials.clone());
-        holders.push(Arc::downgrade(&place));
-        Ok(place)
+        subscribers.push(Arc::downgrade(&identity));
+        Ok(identity)
     }
 }
 
@@ -93,8 +96,8 @@ impl Places {
 pub struct Subscriber {
     watch: Box<dyn Watch>,
     changes: Changes,
-    _present: DropGuard,
-    _place: Arc<Credentials>,
+    _cancel_on_drop: DropGuard,
+    _counted: Arc<Identity>,
 }
 
 impl Subscriber {
@@ -102,15 +105,15 @@ impl Subscriber {
         let Some(watcher) = &server.watcher else {
             return Err(Error::refused("This server has no subscriptions."));
         };
-        let _place = server.subscriber_places.take(&caller.credentials)?;
+        let _counted = server.subscriber_limit.admit(caller)?;
         // The watch outlives the request that starts it.
         let caller =
             Caller { cancellation: CancellationToken::new(), progress: None, ..caller.clone() };
-        let _present = caller.cancellation.clone().drop_guard();
+        let _cancel_on_drop = caller.cancellation.clone().drop_guard();
         let changes = Changes::default();
         let watch = watcher.watch(server.tools.context(caller.clone()), changes.clone()).await?;
         let feed = Feed { server: Arc::clone(server), caller, changes: changes.clone() };
-        Ok((Self { watch, changes, _present, _place }, feed))
+        Ok((Self { watch, changes, _cancel_on_drop, _counted }, feed))
     }
 
     pub async fn add(&self, uri: String) -> Result<(), Error> {
@@ -146,10 +149,13 @@ pub struct Feed {
 }
 
 impl Feed {
-    /// Waits for news. There is no more once the subscriber has left or lost its credentials.
-    pub async fn next(&self) -> Option<Vec<ServerNotification>> {
-        self.caller.cancellation.run_until_cancelled(self.changes.0.1.notified()).await?;
-        let rejected = self.server.verify(&self.caller).await.is_err_and(|why| is_rejection(&why));
-        (!rejected).then(|| self.changes.take())
+    /// Waits for news, and returns `None` once the subscriber has left. While the API rejects the
+    /// subscriber's credentials, this is an error and the news is kept for a later call.
+    pub async fn next(&self) -> Option<Result<Vec<ServerNotification>, Error>> {
+        self.caller.cancellation.run_until_cancelled(self.changes.arrived.notified()).await?;
+        Some(match self.server.verify(&self.caller).await {
+            Err(error) if is_rejection(&error) => Err(error),
+            _ => Ok(self.changes.take()),
+        })
     }
 }

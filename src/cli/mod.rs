@@ -60,7 +60,7 @@ fn with_url_advice(error: Error) -> Error {
 
 fn server(shared: &cli::Options, mut options: Options) -> Result<Server, Error> {
     let url = home_page(shared)?;
-    let backend = memos_mcp_tools::Backend::http(&url)?;
+    let backend = APP.backend(&url, shared)?;
     options.web_url = Some(url);
     Ok(crate::server(backend, &options)?)
 }

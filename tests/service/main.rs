@@ -2,7 +2,9 @@
 
 #![allow(clippy::expect_used, clippy::panic, clippy::unwrap_used, reason = "this is test code")]
 
+mod certificate;
 mod command;
+mod connecting;
 mod ordering;
 #[cfg(unix)]
 mod replicas;

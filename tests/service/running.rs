@@ -10,7 +10,7 @@ use rmcp::{
 };
 use serde_json::{Value, json};
 use tokio::{
-    io::{AsyncBufReadExt, BufReader, Lines},
+    io::{AsyncBufReadExt, AsyncWriteExt, BufReader, Lines},
     process::{Child, ChildStderr},
     sync::Notify,
 };
@@ -173,4 +173,27 @@ async fn an_open_subscription_does_not_hold_up_the_exit() {
     updated.notified().await;
     terminate(&served.process);
     assert!(served.process.wait().await.unwrap().success());
+}
+
+#[tokio::test]
+async fn a_closed_stdout_stops_the_process_before_its_next_write() {
+    let memos = Memos::start().await;
+    let mut command = memos.program();
+    let mut process = command.stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().unwrap();
+    let mut input = process.stdin.take().unwrap();
+    let mut output = BufReader::new(process.stdout.take().unwrap()).lines();
+    let client = json!({"name": "test", "version": "1"});
+    let hello = json!({"protocolVersion": "2025-11-25", "capabilities": {}, "clientInfo": client});
+    let line = |id: u8, method: &str, params: Value| {
+        format!("{}\n", json!({"jsonrpc": "2.0", "id": id, "method": method, "params": params}))
+    };
+    input.write_all(line(1, "initialize", hello).as_bytes()).await.unwrap();
+    output.next_line().await.unwrap().unwrap();
+    drop(output);
+
+    let create = json!({"name": "memo_create_memo", "arguments": new_memo()});
+    // The process may have gone already.
+    input.write_all(line(2, "tools/call", create).as_bytes()).await.ok();
+    assert!(process.wait().await.unwrap().success());
+    assert_eq!(memos.ana.get("memos").await["memos"], json!([]));
 }

@@ -14,6 +14,10 @@ pub struct Options {
     /// The address of the API
     #[arg(long, global = true)]
     url: Option<String>,
+    /// Reach the API through this proxy: `http://HOST:PORT` or `socks5://HOST:PORT`
+    // Parsed later, since clap would quote a wrong value with its password.
+    #[arg(long, global = true, value_name = "URL")]
+    pub(super) proxy: Option<String>,
     /// Offer only these toolsets, with commas between; `default` and `all` are groups
     #[arg(long, global = true, value_name = "NAMES")]
     toolsets: Vec<String>,

@@ -103,6 +103,7 @@ async fn connection(mut stream: TcpStream, endpoint: Endpoint, stopping: Cancell
     // Drops a client that stops reading, which would otherwise hold its reply in memory for ever.
     #[cfg(target_os = "linux")]
     socket2::SockRef::from(&stream).set_tcp_user_timeout(Some(Duration::from_secs(60))).ok();
+    // hyper-util's `GracefulShutdown` would need to own the stream, which is used again below.
     {
         let mut http = pin!(
             http1::Builder::new()

@@ -2,22 +2,45 @@
 //!
 //! [`App::main`] is a whole program. An application with flags or commands of its own flattens
 //! [`Options`] and [`Command`] into its parser, and calls [`App::parse`] and [`App::run`].
+//!
+//! ```no_run
+//! use memos_mcp_serve::cli::App;
+//! # mod api { pub fn tools(backend: memos_mcp_tools::Backend) -> memos_mcp_tools::Tools {
+//! #     memos_mcp_tools::Tools::new(backend)
+//! # } }
+//!
+//! fn main() -> std::process::ExitCode {
+//!     let app = App {
+//!         name: "library",
+//!         version: "1.0",
+//!         about: "Gives an AI client the library's catalogue.",
+//!         env_prefix: "LIBRARY",
+//!         default_url: None,
+//!     };
+//!     app.main(api::tools)
+//! }
+//! ```
 
 mod arguments;
 mod listener;
 mod shell;
 mod signals;
+mod stdio;
 
-use std::{io, process::ExitCode, sync::Arc};
+use std::{
+    io::{self, Write},
+    process::ExitCode,
+    sync::Arc,
+};
 
 use clap::{Arg, ArgAction, CommandFactory, Parser, builder::BoolishValueParser};
-use memos_mcp_tools::{Backend, Credentials, Error, ReplyBody, Tools};
+use memos_mcp_tools::{Backend, Credentials, Error, ExtraHeaders, HttpOptions, ReplyBody, Tools};
 use tokio::runtime::Builder;
 use tracing::level_filters::LevelFilter;
 use tracing_subscriber::{filter::Targets, layer::SubscriberExt, util::SubscriberInitExt};
 
 pub use self::arguments::{Command, Options, Serve};
-use crate::{Server, lines};
+use crate::Server;
 
 /// What a program calls itself, and where its settings come from.
 #[derive(Debug, Clone, Copy)]
@@ -52,7 +75,7 @@ impl App {
                 Err(error) if only_lists => Backend::new(tower::service_fn(move |_| {
                     std::future::ready(Err::<http::Response<ReplyBody>, _>(error.clone()))
                 })),
-                url => Backend::http(url?)?,
+                url => self.backend(url?, &options)?,
             };
             Ok(Server::new(self.name, self.version, tools(backend)))
         })
@@ -95,7 +118,11 @@ impl App {
         let server = || options.apply(server()?).map(Arc::new);
         self.block_on_runtime(runtime, options, async {
             match command {
-                Command::Stdio => self.stdio(server()?).await,
+                Command::Stdio => {
+                    let server = server()?;
+                    let operator = self.credentials(&server)?;
+                    stdio::serve(server, operator).await
+                }
                 Command::Serve(serve) => listener::serve(server()?, serve).await,
                 Command::Tools { json } => shell::list(&*server()?, json),
                 Command::Call { tool, arguments } => {
@@ -125,6 +152,13 @@ impl App {
         self.block_on_runtime(Builder::new_current_thread(), options, command)
     }
 
+    /// The API at `url`, reached through `--proxy` and with the headers in `PREFIX_HEADERS`.
+    pub fn backend(&self, url: &str, options: &Options) -> Result<Backend, Error> {
+        let headers = ExtraHeaders::from_env(self.env_prefix)?;
+        let proxy = options.proxy.as_deref().map(str::parse).transpose()?;
+        Backend::http_with(url, HttpOptions { headers, proxy })
+    }
+
     /// The operator's credentials, from the environment.
     pub fn credentials(&self, server: &Server) -> Result<Credentials, Error> {
         Credentials::from_env(self.env_prefix, server.tools.schemes())
@@ -148,20 +182,12 @@ impl App {
         };
         result.map_or_else(
             |error| {
-                eprintln!("{error}");
+                // `eprintln!` would panic if stderr had been closed.
+                writeln!(io::stderr(), "{error}").ok();
                 ExitCode::FAILURE
             },
             |()| ExitCode::SUCCESS,
         )
-    }
-
-    async fn stdio(&self, server: Arc<Server>) -> Result<(), Error> {
-        if io::IsTerminal::is_terminal(&io::stdin()) {
-            eprintln!("Waiting for an MCP client on stdin. `{} --help` has the rest.", self.name);
-        }
-        let (input, output) = rmcp::transport::io::stdio_pipes();
-        let serving = lines::serve(Arc::clone(&server), self.credentials(&server)?, input, output);
-        signals::finish(&server.shutdown, serving).await
     }
 
     fn with_variable(&self, flag: Arg) -> Arg {

@@ -19,13 +19,13 @@ pub async fn finish(
     let abandon = async {
         requested().await;
         shutdown.begun.cancel();
-        let patience = async {
+        let deadline = async {
             sleep(UNTIL_CANCELLED).await;
-            shutdown.overdue.cancel();
+            shutdown.cancel_calls.cancel();
             sleep(UNTIL_ABANDONED).await;
         };
         tokio::select! {
-            () = patience => {}
+            () = deadline => {}
             () = requested() => {}
         }
     };

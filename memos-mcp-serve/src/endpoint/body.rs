@@ -15,7 +15,7 @@ use super::Refusal;
 use crate::message;
 
 /// How long a body may pause, and how far it may fall behind the slowest rate.
-const PATIENCE: Duration = Duration::from_secs(10);
+const MAX_DELAY: Duration = Duration::from_secs(10);
 const SLOWEST_BYTES_PER_SECOND: usize = 32 << 10;
 /// Memory is shared out in blocks. A body's first is free, so uploads never hold up small calls.
 const BLOCK_BYTES: usize = 64 << 10;
@@ -43,7 +43,7 @@ impl Bodies {
         let (mut bytes, mut blocks) = (Vec::new(), Vec::new());
         while !body.is_end_stream() {
             let earned = Duration::from_secs((bytes.len() / SLOWEST_BYTES_PER_SECOND) as u64);
-            let deadline = Instant::now().min(start + earned) + PATIENCE;
+            let deadline = Instant::now().min(start + earned) + MAX_DELAY;
             let data = match timeout_at(deadline, body.frame()).await {
                 Ok(Some(Ok(frame))) => frame.into_data().unwrap_or_default(),
                 Ok(None) => break,

@@ -27,8 +27,10 @@ pub(crate) use self::reply::{Reply, plain};
 use self::{body::Bodies, reply::Refusal, sessions::Sessions};
 use crate::{
     Handler, Server,
+    cancellations::Cancellations,
     checks::is_rejection,
     handler::Admission,
+    identity::Identity,
     message,
     narrowing::{Narrowing, Route},
     splice::Slot,
@@ -37,7 +39,7 @@ use crate::{
 /// The largest request from a caller who has not passed the server's credential check.
 const MAX_ANONYMOUS_BYTES: usize = 1 << 20;
 
-/// How an [`Endpoint`] serves.
+/// How an [`Endpoint`] serves. Name the fields that you mean, and end with `..Default::default()`.
 #[derive(Debug, Clone)]
 pub struct EndpointOptions {
     /// The address that clients use, if it is not on loopback.
@@ -63,7 +65,8 @@ impl Default for EndpointOptions {
 
 /// A [`Server`] as a tower service, for `Router::nest_service("/mcp", endpoint)`.
 ///
-/// Extensions that a middleware puts on a request reach an in-process backend.
+/// Extensions that a middleware puts on a request reach an in-process backend. A middleware that
+/// signs users in should add a [`UserId`](crate::UserId).
 #[derive(Clone)]
 pub struct Endpoint(Arc<Gate>);
 
@@ -72,6 +75,7 @@ struct Gate {
     options: EndpointOptions,
     queue: Arc<Semaphore>,
     bodies: Bodies,
+    cancellations: Cancellations,
     stateless: StreamableHttpService<Handler, NeverSessionManager>,
     sessions: Option<Sessions>,
 }
@@ -88,6 +92,7 @@ impl Endpoint {
         Self(Arc::new(Gate {
             queue: Arc::new(Semaphore::new(options.max_in_progress.into())),
             bodies: Bodies::new(options.max_request_bytes),
+            cancellations: Cancellations::default(),
             sessions: options.sessions.then(|| Sessions::new(&server, config.clone())),
             stateless: StreamableHttpService::new(
                 move || Ok(Handler::stateless(Arc::clone(&shared))),
@@ -162,6 +167,14 @@ impl Gate {
         let sessions = self.sessions.as_ref().filter(|_| sessions::applies(&head, &body));
         // A session may replay a result later, when the slot is gone.
         let slot = sessions.is_none().then(Slot::default);
+        let identity = Identity::of(&caller);
+        // On a public server, callers with no token are strangers to each other.
+        let is_stranger = identity.is_anonymous() && self.options.public_url.is_some();
+        let sender = (sessions.is_none() && !is_stranger)
+            .then(|| self.cancellations.of_sender(identity.clone(), &head.headers));
+        if let Some(sender) = &sender {
+            sender.act_on(&body);
+        }
         let listens = is_listen(&head.headers);
         head.extensions.insert(Admission {
             acknowledge: listens,
@@ -169,11 +182,12 @@ impl Gate {
             checked: Some(checked),
             slot: slot.clone(),
             result_only,
+            sender,
             permits: Arc::new(Mutex::new(permits)),
         });
         let request = Request::from_parts(head, Full::new(body));
         let mut reply = match sessions {
-            Some(sessions) => Box::pin(sessions.answer(request, caller.credentials)).await?,
+            Some(sessions) => Box::pin(sessions.answer(request, identity)).await?,
             None => {
                 let reply = Box::pin(self.stateless.handle(request)).await;
                 reply::spliced(reply, slot.unwrap_or_default()).await
@@ -249,7 +263,7 @@ fn accepts_streams(headers: &HeaderMap) -> bool {
     accepted.any(|value| value.to_str().is_ok_and(|types| types.contains("text/event-stream")))
 }
 
-/// From 2026-07-28, which has `subscriptions/listen`, rmcp holds these headers to the body.
+/// The headers can be trusted: from 2026-07-28, rmcp refuses a body that differs from them.
 fn is_listen(headers: &HeaderMap) -> bool {
     headers.get("mcp-method").is_some_and(|method| method == "subscriptions/listen")
         && headers.get("mcp-protocol-version").is_some_and(|revision| revision >= "2026-07-28")

@@ -1,4 +1,4 @@
-//! rmcp's sessions, bounded in number and bound to the credentials that opened them.
+//! rmcp's sessions, bounded in number and bound to the caller who opened them.
 
 use std::{
     collections::HashMap,
@@ -19,7 +19,7 @@ use tokio::time::{Instant, sleep};
 use tokio_util::sync::CancellationToken;
 
 use super::{Refusal, Reply};
-use crate::{Handler, Server, lock, message::Envelope};
+use crate::{Handler, Server, identity::Identity, lock, message::Envelope};
 
 const MAX_SESSIONS: usize = 1024;
 const MAX_SESSIONS_PER_CALLER: usize = 64;
@@ -41,7 +41,7 @@ pub struct Sessions {
 type Owners = Mutex<HashMap<SessionId, Owner>>;
 
 struct Owner {
-    credentials: Credentials,
+    identity: Identity,
     last_seen: Instant,
     /// Each open reply holds a clone.
     in_use: Arc<()>,
@@ -74,17 +74,17 @@ impl Sessions {
     pub async fn answer(
         &self,
         request: Request<Full<Bytes>>,
-        credentials: Credentials,
+        identity: Identity,
     ) -> Result<Reply, Refusal> {
         let method = request.method().clone();
         let Some(id) = session_id(request.headers()) else {
             return match method {
-                Method::POST => self.open(request, credentials).await,
+                Method::POST => self.open(request, identity).await,
                 _ => Err(Refusal::method()),
             };
         };
         let in_use = match lock(&self.owners).get_mut(&id) {
-            Some(owner) if owner.credentials == credentials => {
+            Some(owner) if owner.identity == identity => {
                 owner.last_seen = Instant::now();
                 Arc::clone(&owner.in_use)
             }
@@ -111,28 +111,28 @@ impl Sessions {
     async fn open(
         &self,
         request: Request<Full<Bytes>>,
-        credentials: Credentials,
+        identity: Identity,
     ) -> Result<Reply, Refusal> {
         self.expiry.call_once(|| {
             tokio::spawn(expire(Arc::downgrade(&self.owners), Arc::clone(&self.manager)));
         });
-        self.make_room(&credentials).await?;
+        self.make_room(&identity).await?;
         let reply = self.service.handle(request).await;
         if let Some(id) = session_id(reply.headers()) {
-            let owner = Owner { credentials, last_seen: Instant::now(), in_use: Arc::default() };
+            let owner = Owner { identity, last_seen: Instant::now(), in_use: Arc::default() };
             lock(&self.owners).insert(id, owner);
         }
         Ok(reply)
     }
 
-    /// Many clients never end their sessions, so a caller at its limit loses its stalest one.
-    async fn make_room(&self, credentials: &Credentials) -> Result<(), Refusal> {
+    /// Many clients never end their sessions, so a caller at its limit loses its least recently used one.
+    async fn make_room(&self, identity: &Identity) -> Result<(), Refusal> {
         let live = self.manager.sessions.read().await;
         let surplus: Vec<SessionId> = {
             let mut owners = lock(&self.owners);
             owners.retain(|id, _| live.contains_key(id));
             let mut own: Vec<_> =
-                owners.iter().filter(|(_, owner)| owner.credentials == *credentials).collect();
+                owners.iter().filter(|(_, owner)| owner.identity == *identity).collect();
             own.sort_unstable_by_key(|(_, owner)| std::cmp::Reverse(owner.last_seen));
             own.into_iter().skip(MAX_SESSIONS_PER_CALLER - 1).map(|(id, _)| id.clone()).collect()
         };

@@ -1,4 +1,4 @@
-//! Holding a request for a prompt against what the prompt declares.
+//! Getting a prompt, once its arguments have been checked.
 
 use std::collections::BTreeMap;
 

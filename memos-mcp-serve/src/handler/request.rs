@@ -1,4 +1,4 @@
-//! One request: who sent it, and what its transport settled about it.
+//! One request: who sent it, and what its transport decided about it.
 
 use std::sync::{Arc, Mutex};
 
@@ -8,7 +8,12 @@ use rmcp::ErrorData;
 use tokio::sync::OwnedSemaphorePermit;
 
 use super::{Handler, Rmcp};
-use crate::{Server, narrowing::Narrowing, splice::Slot};
+use crate::{
+    Server,
+    cancellations::{Registration, Sender},
+    narrowing::Narrowing,
+    splice::Slot,
+};
 
 /// What one of our transports attaches to a request that it lets in.
 #[derive(Clone, Default)]
@@ -23,6 +28,8 @@ pub struct Admission {
     /// The transport drops the acknowledgement that rmcp sends for `subscriptions/listen` before
     /// anything is being watched, so the handler is to send its own.
     pub acknowledge: bool,
+    /// Present if a later request may cancel this one, although there is no session.
+    pub sender: Option<Sender>,
     /// Its place in the queue and its share of memory. They are held here because a handler
     /// can outlive its connection.
     pub permits: Arc<Mutex<Vec<OwnedSemaphorePermit>>>,
@@ -34,20 +41,26 @@ pub struct Request<'a> {
     pub rmcp: Rmcp,
     pub admission: Admission,
     pub caller: Caller,
+    _registration: Option<Registration>,
 }
 
 impl<'a> Request<'a> {
     pub fn new(handler: &'a Handler, mut rmcp: Rmcp) -> Self {
         let server = &handler.server;
         // Taken out first, so that it does not travel on to the backend.
-        let admission: Admission = match rmcp.extensions.get_mut::<Parts>() {
+        let mut admission: Admission = match rmcp.extensions.get_mut::<Parts>() {
             Some(parts) => parts.extensions.remove(),
             None => rmcp.extensions.remove(),
         }
         .unwrap_or_default();
         let mut caller = Caller::from_request(&rmcp, server.tools.schemes(), &handler.operator);
         caller.progress.take_if(|_| admission.result_only);
-        Self { handler, server, rmcp, admission, caller }
+        let _registration = admission.sender.take().map(|sender| {
+            // With rmcp's own token cancelled, the HTTP request would get no answer.
+            caller.cancellation = rmcp.ct.child_token();
+            sender.register(rmcp.id.clone(), caller.cancellation.clone())
+        });
+        Self { handler, server, rmcp, admission, caller, _registration }
     }
 
     /// The tools that this request may call.

@@ -14,7 +14,7 @@ use crate::{lock, subscriber::Subscriber};
 
 /// The subscriber that lasts as long as this request's connection.
 pub async fn subscriber<'a>(request: &Request<'a>) -> Result<&'a Subscriber, Error> {
-    // A request that names its own revision is one that listens instead.
+    // A client of 2026-07-28 names its revision in each request, and uses `listen` instead.
     let connection = request.handler.connection.as_ref();
     let Some(connection) = connection.filter(|_| request.rmcp.meta.protocol_version().is_none())
     else {
@@ -24,8 +24,10 @@ pub async fn subscriber<'a>(request: &Request<'a>) -> Result<&'a Subscriber, Err
         let (subscriber, feed) = Subscriber::start(request.server, &request.caller).await?;
         let peer = request.rmcp.peer.clone();
         tokio::spawn(async move {
+            // There is no way to tell this client that its subscriptions have ended. So they
+            // stay, and are silent for as long as its credentials are rejected.
             while let Some(news) = feed.next().await {
-                for notification in news {
+                for notification in news.unwrap_or_default() {
                     peer.send_notification(notification).await.ok();
                 }
             }
@@ -50,6 +52,8 @@ async fn forward(request: &Request<'_>, subscription: &SubscriptionContext) -> R
     lock(&request.admission.permits).clear();
     let has_uris = accepted.resource_subscriptions.as_ref().is_some_and(|uris| !uris.is_empty());
     if !has_uris && accepted.resources_list_changed != Some(true) {
+        // There is nothing to watch, but the open request still counts.
+        let _counted = request.server.subscriber_limit.admit(&request.caller)?;
         acknowledge(request, accepted).await;
         return std::future::pending().await;
     }
@@ -67,12 +71,12 @@ async fn forward(request: &Request<'_>, subscription: &SubscriptionContext) -> R
     }
     acknowledge(request, accepted).await;
     while let Some(news) = feed.next().await {
-        for notification in news {
+        for notification in news? {
             // The sink declines what the client did not ask for.
             subscription.sink().send(notification).await.ok();
         }
     }
-    Err(Error::refused("The credentials of this subscription are no longer accepted."))
+    Ok(())
 }
 
 /// Marks our acknowledgement, after which no change is missed.

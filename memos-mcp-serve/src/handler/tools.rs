@@ -2,7 +2,7 @@
 
 use std::{borrow::Cow, pin::pin, time::Instant};
 
-use memos_mcp_tools::{ErrorKind, Outcome};
+use memos_mcp_tools::{Error, ErrorKind, Outcome};
 use rmcp::{
     ErrorData,
     model::{
@@ -55,12 +55,16 @@ pub async fn call(
 
 async fn run(request: &Request<'_>, tool: &str, arguments: JsonObject) -> Outcome {
     let shutdown = &request.server.shutdown;
-    let _running = shutdown.hold();
+    let _running = shutdown.calls.token();
     if let Err(error) = request.verify().await {
         return Outcome::Failure(error);
     }
+    if shutdown.cancel_calls.is_cancelled() {
+        let message = "The server is stopping, and did nothing.";
+        return Outcome::Failure(Error::new(ErrorKind::Cancelled, message));
+    }
     let mut call = pin!(request.server.tools.call(tool, arguments, request.caller.clone()));
-    match shutdown.overdue.run_until_cancelled(&mut call).await {
+    match shutdown.cancel_calls.run_until_cancelled(&mut call).await {
         Some(outcome) => outcome,
         None => {
             request.caller.cancellation.cancel();

@@ -131,3 +131,13 @@ async fn large_bodies_share_a_budget_that_small_calls_do_not_need() {
     assert_eq!(tokio::join!(stalled(), stalled(), meanwhile), (408, 408, (503, 200)));
     assert_eq!(web.post(large).await.status, 200);
 }
+
+#[tokio::test(start_paused = true)]
+async fn a_listener_with_nothing_to_watch_counts_as_a_subscriber() {
+    let (web, mut streams) = (open_to_all(), Vec::new());
+    for _ in 0..80 {
+        let nothing = request("subscriptions/listen", json!({"notifications": {}}));
+        streams.push(web.post_inline(nothing).await);
+    }
+    assert_has(listen(&web).await.err().unwrap(), "their limit of 80");
+}

@@ -1,5 +1,7 @@
 //! A connection as rmcp's own client sees it.
 
+use std::{sync::atomic::Ordering::SeqCst, time::Duration};
+
 use memos_mcp_serve::Server;
 use rmcp::{
     ClientHandler, RoleClient, ServiceExt,
@@ -16,6 +18,7 @@ use serde_json::json;
 use tokio::{
     io::{DuplexStream, duplex, split},
     sync::mpsc::{UnboundedReceiver, UnboundedSender, unbounded_channel},
+    time::{sleep, timeout},
 };
 
 use crate::{
@@ -175,4 +178,22 @@ async fn a_client_without_a_handshake_calls_and_listens() {
     }
     subscription.cancel().await.unwrap();
     fixture.unwatched.notified().await;
+}
+
+#[tokio::test(start_paused = true)]
+async fn subscriptions_are_silent_while_the_token_is_rejected_and_work_again_afterwards() {
+    let (fixture, minute) = (Fixture::new(), Duration::from_secs(60));
+    let (client, mut heard) = connect(fixture.server()).await;
+    client.subscribe(SubscribeRequestParams::new("doc://a")).await.unwrap();
+    fixture.check_status.store(401, SeqCst);
+    sleep(minute).await;
+    fixture.change(&["doc://a"]);
+    assert!(timeout(minute, heard.recv()).await.is_err());
+
+    fixture.check_status.store(0, SeqCst);
+    client.subscribe(SubscribeRequestParams::new("doc://b")).await.unwrap();
+    fixture.change(&["doc://b"]);
+    for expected in ["doc://a", "doc://b", "list"] {
+        assert_eq!(timeout(minute, heard.recv()).await.unwrap().unwrap(), expected);
+    }
 }

@@ -42,12 +42,15 @@ impl Pipes {
 async fn a_bad_line_gets_an_error_and_the_next_works() {
     let mut pipes = Pipes::open(&Fixture::new(), "ana").await;
     let nested = |inner: String| call("echo", "@").to_string().replace("\"@\"", &inner);
+    let huge = format!(r#"{{"id":3,"text":"\"}}{}\\"}}"#, "x".repeat(49 << 20));
     for (line, code, id) in [
         ("not json".to_owned(), -32700, Value::Null),
         (r#"{"jsonrpc":"2.0","id":5}"#.to_owned(), -32600, json!(5)),
         (nested("[".repeat(100_000) + &"]".repeat(100_000)), -32700, json!(1)),
         (nested(format!("[{}0]", "0,".repeat(300_000))), -32600, json!(1)),
         (" ".repeat(49 << 20), -32600, Value::Null),
+        (format!(r#"{{"id":"a\"","method":"tools/call","params":{huge}}}"#), -32600, json!("a\"")),
+        (format!(r#"{{"method":"tools/call","params":{huge},"id":8}}"#), -32600, json!(8)),
     ] {
         let reply = pipes.ask(line).await;
         assert_eq!((&reply["error"]["code"], &reply["id"]), (&json!(code), &id), "{reply}");
@@ -96,4 +99,18 @@ async fn the_operators_credentials_are_checked_and_used() {
     assert_eq!(seen["result"]["structuredContent"], expected);
     let refused = Pipes::open(&Fixture::new(), "eve").await.ask(call("whoami", "")).await;
     assert_eq!(refused["result"]["content"][0]["text"], "401 Unauthorized: wrong token");
+}
+
+#[tokio::test]
+async fn a_broken_output_cancels_the_calls_in_flight_and_ends_the_service() {
+    let fixture = Fixture::new();
+    let ((mut input, reader), (writer, output)) = (duplex(1 << 20), duplex(1 << 20));
+    let service = tokio::spawn(fixture.server().serve_lines(token("ana"), reader, writer));
+    let lines = format!("{}\n{}\n", initialize("2025-11-25"), call("wait", ""));
+    input.write_all(lines.as_bytes()).await.unwrap();
+    fixture.waiting.notified().await;
+    drop(output);
+    input.write_all(b"{\"jsonrpc\":\"2.0\",\"id\":2,\"method\":\"ping\"}\n").await.unwrap();
+    fixture.cancelled.notified().await;
+    service.await.unwrap().unwrap();
 }

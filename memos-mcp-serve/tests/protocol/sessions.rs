@@ -1,7 +1,9 @@
 //! HTTP with sessions.
 
-use axum::Router;
-use memos_mcp_serve::EndpointOptions;
+use std::sync::atomic::Ordering::SeqCst;
+
+use axum::{Extension, Router};
+use memos_mcp_serve::{EndpointOptions, UserId};
 use serde_json::json;
 
 use crate::{
@@ -82,4 +84,16 @@ async fn a_shutdown_ends_the_stream() {
     assert_eq!(stream.status, 200);
     endpoint.shut_down().await;
     assert_eq!(stream.next().await, None);
+}
+
+#[tokio::test]
+async fn users_that_a_middleware_names_share_no_session_and_no_check() {
+    let fixture = Fixture::new();
+    let app = Router::new().nest_service("/mcp", fixture.server().into_endpoint(options()));
+    let signed_in = |name: &str| app.clone().layer(Extension(UserId(name.into())));
+    let mut session = open(&Web::of(signed_in("one")).with(ANA)).await;
+    session.result(call("echo", "")).await;
+    session.app = signed_in("two");
+    assert_has(session.post(call("echo", "")).await.refusal(404).await, "No such session");
+    assert_eq!(fixture.checks.load(SeqCst), 2);
 }

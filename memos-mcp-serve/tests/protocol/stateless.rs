@@ -1,15 +1,18 @@
 //! HTTP without sessions: results, streams, cancelling and stopping.
 
+use std::time::Duration;
+
 use axum::Router;
 use futures_util::FutureExt;
 use memos_mcp_serve::{EndpointOptions, Server};
 use memos_mcp_tools::{Context, Outcome, ToolOutput, schemars::Schema};
 use serde_json::{Map, Value, json};
+use tokio::time::{sleep, timeout};
 
 use crate::{
     assert_has,
     fixture::Fixture,
-    web::{STREAMS, Web, call, initialize, request},
+    web::{ANA, STREAMS, Web, call, initialize, request},
 };
 
 #[tokio::test]
@@ -150,4 +153,51 @@ async fn listening_hears_of_changes_until_a_shutdown_that_waits_for_calls() {
     };
     let (waited, ()) = tokio::join!(web.result(call("wait", "kept")), meanwhile);
     assert_eq!(waited["structuredContent"]["text"], "kept");
+}
+
+fn cancellation(id: u8) -> Value {
+    json!({"jsonrpc": "2.0", "method": "notifications/cancelled", "params": {"requestId": id}})
+}
+
+/// Whether a call by `caller` is cancelled when `sender` names the request `id`.
+async fn is_cancelled_by(fixture: &Fixture, caller: &Web, sender: &Web, id: u8) -> bool {
+    let meanwhile = async {
+        fixture.waiting.notified().await;
+        assert_eq!(sender.post(cancellation(id)).await.status, 202);
+        let cancelled = timeout(Duration::from_secs(1), fixture.cancelled.notified()).await.is_ok();
+        fixture.release.add_permits(usize::from(!cancelled));
+        cancelled
+    };
+    tokio::join!(caller.result(call("wait", "")), meanwhile).1
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_cancellation_reaches_only_its_senders_request() {
+    let fixture = Fixture::new();
+    let web = Web::new(fixture.server());
+    let (ana, ben) = (web.with(ANA), web.with(("authorization", "Bearer ben")));
+    assert!(is_cancelled_by(&fixture, &ana, &ana, 1).await);
+    assert!(is_cancelled_by(&fixture, &web, &web, 1).await);
+    assert!(!is_cancelled_by(&fixture, &ana, &ana, 2).await);
+    for other in [ben, web, ana.with(("user-agent", "another client"))] {
+        assert!(!is_cancelled_by(&fixture, &ana, &other, 1).await);
+    }
+
+    let public_url = Some("https://notes.example".parse().unwrap());
+    let options = EndpointOptions { public_url, ..EndpointOptions::default() };
+    let strangers = Web::with_options(fixture.server(), options);
+    assert!(!is_cancelled_by(&fixture, &strangers, &strangers, 1).await);
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_cancellation_that_fits_two_requests_cancels_neither() {
+    let fixture = Fixture::new();
+    let web = Web::new(fixture.server()).with(ANA);
+    let meanwhile = async {
+        sleep(Duration::from_secs(1)).await;
+        web.post(cancellation(1)).await;
+        assert!(timeout(Duration::from_secs(1), fixture.cancelled.notified()).await.is_err());
+        fixture.release.add_permits(2);
+    };
+    tokio::join!(web.result(call("wait", "")), web.result(call("wait", "")), meanwhile);
 }
