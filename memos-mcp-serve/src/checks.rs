@@ -29,9 +29,14 @@ impl Checks {
         if identity.credentials.is_empty() || lock(&self.passes).has(&identity, now) {
             return Ok(());
         }
-        (self.check)(tools.context(caller.clone())).await?;
+        self.ask(tools, caller).await?;
         lock(&self.passes).insert(identity, now);
         Ok(())
+    }
+
+    /// Runs the check now, whatever is remembered.
+    pub async fn ask(&self, tools: &Tools, caller: &Caller) -> Result<(), Error> {
+        (self.check)(tools.context(caller.clone())).await
     }
 }
 

@@ -2,7 +2,7 @@
 //!
 //! A [`Server`] holds the tools, and any [`Resources`] and [`Prompts`]. It becomes an HTTP
 //! [`Endpoint`] that nests in an axum app, or an rmcp [`Handler`] for any other transport. The
-//! `cli` feature adds a whole command line around it.
+//! `cli` feature adds a whole command line around it, and the `oauth` feature adds a sign-in.
 //!
 //! ```
 //! use memos_mcp_serve::{EndpointOptions, Server};
@@ -26,6 +26,8 @@ mod identity;
 mod lines;
 mod message;
 mod narrowing;
+#[cfg(feature = "oauth")]
+mod oauth;
 mod prompts;
 mod resources;
 mod server;
@@ -37,6 +39,8 @@ mod subscriber;
 
 pub use futures_util::future::BoxFuture;
 
+#[cfg(feature = "oauth")]
+pub use crate::oauth::{OAuthEndpoint, OAuthOptions};
 #[cfg(feature = "state-folder")]
 pub use crate::state::state_folder;
 pub use crate::{

@@ -5,7 +5,9 @@ use std::{
     sync::{Arc, OnceLock},
 };
 
-use memos_mcp_tools::{Caller, Context, Credentials, Error, Tool, ToolInfo, Tools};
+use memos_mcp_tools::{
+    Caller, Context, Credentials, Error, TokenCheck, Tool, ToolInfo, Tools, endpoint::Place,
+};
 use rmcp::model::Implementation;
 use tokio::io::{AsyncRead, AsyncWrite};
 
@@ -26,6 +28,11 @@ pub struct Server {
     pub(crate) tools: Tools,
     pub(crate) optional_toolsets: BTreeSet<&'static str>,
     pub(crate) checks: Option<Checks>,
+    /// Where the API takes the token of a person who signs in.
+    #[cfg_attr(not(feature = "oauth"), expect(dead_code))]
+    pub(crate) token_place: Place,
+    pub(crate) token_page: Option<String>,
+    pub(crate) api_name: String,
     pub(crate) resources: Option<Box<dyn Resources>>,
     pub(crate) watcher: Option<Box<dyn Watcher>>,
     pub(crate) prompts: Option<Box<dyn Prompts>>,
@@ -37,15 +44,21 @@ pub struct Server {
 }
 
 impl Server {
-    /// A server that offers all of `tools`.
+    /// A server that offers all of `tools`. If their curation names a read that checks a token,
+    /// that read [checks credentials](Self::check_credentials).
     pub fn new(name: impl Into<String>, version: impl Into<String>, tools: Tools) -> Self {
+        let (name, token) =
+            (name.into(), tools.context(Caller::default()).get::<TokenCheck>().copied());
         Self {
+            checks: token.map(|token| Checks::new(Box::new(move |cx| Box::pin(token.run(cx))))),
+            token_place: token.map_or(Place::Bearer, |token| token.place),
+            token_page: token.and_then(|token| token.page).map(str::to_owned),
+            api_name: name.clone(),
             identity: Implementation::new(name, version),
             instructions: None,
             definitions: tools.iter().map(|_| OnceLock::new()).collect(),
             tools,
             optional_toolsets: BTreeSet::new(),
-            checks: None,
             resources: None,
             watcher: None,
             prompts: None,
@@ -86,6 +99,13 @@ impl Server {
         Fut: Future<Output = Result<(), Error>> + Send + 'static,
     {
         self.checks = Some(Checks::new(Box::new(move |cx| Box::pin(check(cx)))));
+        self
+    }
+
+    /// For the sign-in page: what people call the API, and the URL where they make a token.
+    #[must_use]
+    pub fn token_page(mut self, api_name: impl Into<String>, url: impl Into<String>) -> Self {
+        (self.api_name, self.token_page) = (api_name.into(), Some(url.into()));
         self
     }
 

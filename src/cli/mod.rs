@@ -61,6 +61,8 @@ fn with_url_advice(error: Error) -> Error {
 fn server(shared: &cli::Options, mut options: Options) -> Result<Server, Error> {
     let url = home_page(shared)?;
     let backend = APP.backend(&url, shared)?;
+    // Before 0.30 this opens the account's page, which has the tokens.
+    let token_page = format!("{url}/setting#access-token");
     options.web_url = Some(url);
-    Ok(crate::server(backend, &options)?)
+    Ok(crate::server(backend, &options)?.token_page("Memos", token_page))
 }

@@ -11,6 +11,8 @@ mod replicas;
 #[cfg(unix)]
 mod running;
 mod sharing;
+#[cfg(feature = "oauth")]
+mod sign_in;
 #[path = "../support/mod.rs"]
 mod support;
 

@@ -95,7 +95,7 @@ pub struct Serve {
     pub(super) listen: String,
     /// The URL that clients use, if it is not on loopback
     #[arg(long, value_name = "URL")]
-    public_url: Option<PublicUrl>,
+    pub(super) public_url: Option<PublicUrl>,
     /// Keep sessions, which clients before MCP 2026-07-28 need to subscribe
     #[arg(long)]
     sessions: bool,
@@ -103,6 +103,9 @@ pub struct Serve {
     #[arg(long, value_name = "BYTES")]
     #[arg(default_value_t = EndpointOptions::default().max_request_bytes)]
     max_request_bytes: usize,
+    #[cfg(feature = "oauth")]
+    #[command(flatten)]
+    pub(super) sign_in: super::sign_in::Flags,
 }
 
 impl From<Serve> for EndpointOptions {

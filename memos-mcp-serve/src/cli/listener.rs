@@ -14,11 +14,11 @@ use tokio::{
     time::{sleep, timeout},
 };
 use tokio_util::sync::CancellationToken;
-use tower::Service;
+use tower::{Service, util::BoxCloneSyncService};
 
-use super::{Serve, signals};
+use super::{App, Options, Serve, signals};
 use crate::{
-    Endpoint, EndpointOptions, Server,
+    Endpoint, Server,
     endpoint::{Reply, plain},
 };
 
@@ -28,16 +28,23 @@ const MAX_HEADER_BYTES: usize = 64 << 10;
 const HEADER_TIMEOUT: Duration = Duration::from_secs(15);
 const LINGER: Duration = Duration::from_secs(2);
 
-pub async fn serve(server: Arc<Server>, flags: Serve) -> Result<(), Error> {
+/// An endpoint, with or without a sign-in in front of it.
+type Routes = BoxCloneSyncService<Request<Incoming>, Reply, Infallible>;
+
+pub async fn serve(
+    app: &App,
+    options: &Options,
+    server: Arc<Server>,
+    flags: Serve,
+) -> Result<(), Error> {
     let address = flags.listen.clone();
     let cannot_listen = |error| {
         Error::other(format!("Cannot listen on {address}: {error}. Give --listen as HOST:PORT."))
     };
     let listener = bind(&address).await.map_err(cannot_listen)?;
     let bound = listener.local_addr().map_err(cannot_listen)?;
-    let options = EndpointOptions::from(flags);
-    let local_only = !bound.ip().is_loopback() && options.public_url.is_none();
-    let endpoint = Endpoint::new(Arc::clone(&server), options);
+    let local_only = !bound.ip().is_loopback() && flags.public_url.is_none();
+    let (endpoint, routes) = routes(app, options, Arc::clone(&server), flags, local_only)?;
 
     let stopping = &server.shutdown.drained;
     signals::finish(&server.shutdown, async {
@@ -45,9 +52,9 @@ pub async fn serve(server: Arc<Server>, flags: Serve) -> Result<(), Error> {
         if local_only {
             tracing::warn!("without --public-url, only requests for localhost are served");
         }
-        let places = Arc::new(Semaphore::new(MAX_CONNECTIONS as usize));
+        let permits = Arc::new(Semaphore::new(MAX_CONNECTIONS as usize));
         tokio::select! {
-            () = accept(listener, &places, &endpoint, stopping) => {}
+            () = accept(listener, &permits, &routes, stopping) => {}
             () = async {
                 server.shutdown.begun.cancelled().await;
                 tracing::info!("stopping, once the calls in flight have finished");
@@ -56,10 +63,30 @@ pub async fn serve(server: Arc<Server>, flags: Serve) -> Result<(), Error> {
         }
         // The port is closed by now, so a proxy that tries again goes to another replica.
         endpoint.shut_down().await;
-        drop(places.acquire_many(MAX_CONNECTIONS).await);
+        drop(permits.acquire_many(MAX_CONNECTIONS).await);
         Ok(())
     })
     .await
+}
+
+#[cfg_attr(not(feature = "oauth"), expect(unused_variables))]
+fn routes(
+    app: &App,
+    options: &Options,
+    server: Arc<Server>,
+    flags: Serve,
+    lacks_public_url: bool,
+) -> Result<(Endpoint, Routes), Error> {
+    #[cfg(feature = "oauth")]
+    if let Some(oauth) = flags.sign_in.options(app, options.url().ok())? {
+        if lacks_public_url {
+            return Err(Error::other("Beyond loopback, sign-in needs an https --public-url."));
+        }
+        let signed_in = crate::OAuthEndpoint::shared(server, flags.into(), oauth)?;
+        return Ok((signed_in.endpoint().clone(), Routes::new(signed_in)));
+    }
+    let endpoint = Endpoint::new(server, flags.into());
+    Ok((endpoint.clone(), Routes::new(endpoint)))
 }
 
 /// Listens with a backlog that holds a burst of connections, which the default does not.
@@ -76,17 +103,17 @@ async fn bind(address: &str) -> io::Result<TcpListener> {
 
 async fn accept(
     listener: TcpListener,
-    places: &Arc<Semaphore>,
-    endpoint: &Endpoint,
+    permits: &Arc<Semaphore>,
+    routes: &Routes,
     stopping: &CancellationToken,
 ) {
-    while let Ok(place) = Arc::clone(places).acquire_owned().await {
+    while let Ok(permit) = Arc::clone(permits).acquire_owned().await {
         match listener.accept().await {
             Ok((stream, _)) => {
-                let connection = connection(stream, endpoint.clone(), stopping.child_token());
+                let connection = connection(stream, routes.clone(), stopping.child_token());
                 tokio::spawn(async move {
                     connection.await;
-                    drop(place);
+                    drop(permit);
                 });
             }
             // Most likely the process is out of file descriptors, until a connection closes.
@@ -98,7 +125,7 @@ async fn accept(
     }
 }
 
-async fn connection(mut stream: TcpStream, endpoint: Endpoint, stopping: CancellationToken) {
+async fn connection(mut stream: TcpStream, routes: Routes, stopping: CancellationToken) {
     stream.set_nodelay(true).ok();
     // Drops a client that stops reading, which would otherwise hold its reply in memory for ever.
     #[cfg(target_os = "linux")]
@@ -110,7 +137,7 @@ async fn connection(mut stream: TcpStream, endpoint: Endpoint, stopping: Cancell
                 .timer(TokioTimer::new())
                 .header_read_timeout(HEADER_TIMEOUT)
                 .max_buf_size(MAX_HEADER_BYTES)
-                .serve_connection(TokioIo::new(&mut stream), service_fn(|r| route(&endpoint, r)))
+                .serve_connection(TokioIo::new(&mut stream), service_fn(|r| route(&routes, r)))
         );
         if stopping.run_until_cancelled(&mut http).await.is_none() {
             http.as_mut().graceful_shutdown();
@@ -125,12 +152,14 @@ async fn connection(mut stream: TcpStream, endpoint: Endpoint, stopping: Cancell
 }
 
 fn route(
-    endpoint: &Endpoint,
+    routes: &Routes,
     request: Request<Incoming>,
 ) -> impl Future<Output = Result<Reply, Infallible>> + use<> {
     let (status, text) = match request.uri().path() {
         "/healthz" => (StatusCode::OK, "ok\n"),
-        path if path.starts_with("/mcp") => return Either::Left(endpoint.clone().call(request)),
+        path if path.starts_with("/mcp") || path.starts_with("/.well-known/") => {
+            return Either::Left(routes.clone().call(request));
+        }
         _ => (StatusCode::NOT_FOUND, "Nothing is here. The MCP endpoint is /mcp.\n"),
     };
     Either::Right(std::future::ready(Ok(plain(status, text.to_owned()))))
@@ -151,11 +180,11 @@ mod tests {
         let (stream, _) = listener.accept().await.unwrap();
         let socket = socket2::SockRef::from(&stream).try_clone().unwrap();
         let tools = Tools::new(Backend::in_process(axum::Router::new()));
-        let endpoint = Server::new("test", "1", tools).into_endpoint(EndpointOptions::default());
+        let endpoint = Server::new("test", "1", tools).into_endpoint(Default::default());
 
         tokio::time::pause();
         let start = Instant::now();
-        connection(stream, endpoint, CancellationToken::new()).await;
+        connection(stream, Routes::new(endpoint), CancellationToken::new()).await;
         assert_eq!(start.elapsed().as_secs(), (HEADER_TIMEOUT + LINGER).as_secs());
         assert_eq!(socket.tcp_user_timeout().unwrap(), Some(Duration::from_secs(60)));
     }

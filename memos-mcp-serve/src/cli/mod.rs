@@ -24,6 +24,8 @@
 mod arguments;
 mod listener;
 mod shell;
+#[cfg(feature = "oauth")]
+mod sign_in;
 mod signals;
 mod stdio;
 
@@ -40,7 +42,7 @@ use tracing::level_filters::LevelFilter;
 use tracing_subscriber::{filter::Targets, layer::SubscriberExt, util::SubscriberInitExt};
 
 pub use self::arguments::{Command, Options, Serve};
-use crate::Server;
+use crate::{PublicUrl, Server};
 
 /// What a program calls itself, and where its settings come from.
 #[derive(Debug, Clone, Copy)]
@@ -77,7 +79,14 @@ impl App {
                 })),
                 url => self.backend(url?, &options)?,
             };
-            Ok(Server::new(self.name, self.version, tools(backend)))
+            let mut server = Server::new(self.name, self.version, tools(backend));
+            // A curation may give the page that makes a token as a path on the API's host.
+            if let Some(page) = server.token_page.as_mut().filter(|page| page.starts_with('/'))
+                && let Ok(api) = options.url().and_then(str::parse::<PublicUrl>)
+            {
+                page.insert_str(0, &api.origin());
+            }
+            Ok(server)
         })
     }
 
@@ -123,7 +132,7 @@ impl App {
                     let operator = self.credentials(&server)?;
                     stdio::serve(server, operator).await
                 }
-                Command::Serve(serve) => listener::serve(server()?, serve).await,
+                Command::Serve(serve) => listener::serve(self, options, server()?, serve).await,
                 Command::Tools { json } => shell::list(&*server()?, json),
                 Command::Call { tool, arguments } => {
                     let server = server()?;

@@ -23,8 +23,14 @@ use rmcp::transport::streamable_http_server::{
 use tokio::sync::{OwnedSemaphorePermit, Semaphore};
 
 pub use self::origin::PublicUrl;
-pub(crate) use self::reply::{Reply, plain};
-use self::{body::Bodies, reply::Refusal, sessions::Sessions};
+use self::sessions::Sessions;
+pub(crate) use self::{
+    body::Bodies,
+    origin::check_origin,
+    reply::{Refusal, Reply, plain},
+};
+#[cfg(feature = "oauth")]
+pub(crate) use self::{origin::is_loopback, reply::reply};
 use crate::{
     Handler, Server,
     cancellations::Cancellations,
@@ -138,7 +144,7 @@ impl<B: Body<Data = Bytes> + Send + 'static> tower::Service<Request<B>> for Endp
 impl Gate {
     async fn answer<B: Body<Data = Bytes>>(&self, request: Request<B>) -> Result<Reply, Refusal> {
         let (mut head, body) = request.into_parts();
-        origin::check(&head, self.options.public_url.as_ref())?;
+        check_origin(&head, self.options.public_url.as_ref())?;
         let route = Route::parse(head.uri.path()).ok_or_else(|| {
             let routes = "/mcp, /mcp/readonly, /mcp/x/TOOLSETS or /mcp/x/TOOLSETS/readonly";
             Refusal::new(StatusCode::NOT_FOUND, format!("Nothing is here. Use {routes}."))

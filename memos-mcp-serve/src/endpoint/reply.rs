@@ -52,7 +52,7 @@ pub fn plain(status: StatusCode, text: String) -> Reply {
     reply(status, "text/plain; charset=utf-8", text)
 }
 
-fn reply(status: StatusCode, media_type: &'static str, text: String) -> Reply {
+pub fn reply(status: StatusCode, media_type: &'static str, text: String) -> Reply {
     let mut reply = Response::new(Full::from(text).boxed());
     *reply.status_mut() = status;
     reply.headers_mut().insert(header::CONTENT_TYPE, HeaderValue::from_static(media_type));

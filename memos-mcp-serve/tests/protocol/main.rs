@@ -9,6 +9,8 @@ mod fixture;
 mod gate;
 mod lines;
 mod narrowing;
+#[cfg(feature = "oauth")]
+mod oauth;
 mod sessions;
 mod stateless;
 mod web;

@@ -1,0 +1,127 @@
+//! MCP requests: the client's sealed token comes out, and the API's token goes in.
+
+use base64::{Engine, engine::general_purpose::STANDARD};
+use bytes::Bytes;
+use http::{HeaderMap, HeaderName, HeaderValue, Request, StatusCode, header};
+use http_body::Body;
+use memos_mcp_tools::endpoint::Place;
+use serde::{Deserialize, Serialize};
+use tower::Service;
+
+use super::{
+    OAuth, metadata,
+    seal::{Sealed, Timestamp},
+    site::{Resource, Site, normal_path},
+};
+use crate::{
+    Server,
+    endpoint::{Refusal, Reply},
+};
+
+#[derive(Serialize, Deserialize)]
+pub struct AccessToken {
+    pub api_token: String,
+    pub may_write: bool,
+    /// The path below `/mcp`. It is absent if the client named no `resource`, as those from before
+    /// MCP 2025-06-18 do not. The token is then good for every route of this server.
+    pub route: Option<String>,
+    pub expires: Timestamp,
+}
+
+impl Sealed for AccessToken {
+    const KIND: &'static str = "access";
+}
+
+impl AccessToken {
+    pub fn is_for(&self, route: &str) -> bool {
+        self.route.as_deref().is_none_or(|own| own == route)
+    }
+}
+
+/// Serves a request to `path` below `/mcp`.
+pub async fn serve<B>(oauth: &OAuth, site: &Site, path: &str, mut request: Request<B>) -> Reply
+where
+    B: Body<Data = Bytes> + Send + 'static,
+{
+    let headers = request.headers_mut();
+    let Some(sealed) = headers.get(header::AUTHORIZATION) else {
+        return challenge(oauth, site, path, false);
+    };
+    let Some(token) = open(oauth, site, sealed).filter(|it| it.is_for(&normal_path(path))) else {
+        return challenge(oauth, site, path, true);
+    };
+    let Some(credential) = credential_header(&oauth.server, &token.api_token) else {
+        return challenge(oauth, site, path, true);
+    };
+    remove_credentials(&oauth.server, headers);
+    headers.extend([credential]);
+    if token.route.as_deref().is_some_and(|route| route.contains("/x/")) {
+        // These headers would add to the toolsets that the person approved.
+        headers.remove("x-mcp-toolsets");
+        headers.remove("x-mcp-tools");
+    }
+    if !token.may_write {
+        headers.insert("x-mcp-readonly", HeaderValue::from_static("true"));
+    }
+    let Ok(reply) = oauth.endpoint.clone().call(request).await;
+    // The endpoint answers 401 when the API no longer takes the token inside.
+    if reply.status() == StatusCode::UNAUTHORIZED {
+        return challenge(oauth, site, path, true);
+    }
+    reply
+}
+
+fn open(oauth: &OAuth, site: &Site, authorization: &HeaderValue) -> Option<AccessToken> {
+    let (scheme, sealed) = authorization.to_str().ok()?.split_once(' ')?;
+    let token: AccessToken = oauth.key.open(site, sealed.trim())?;
+    (scheme.eq_ignore_ascii_case("bearer") && !token.expires.has_passed()).then_some(token)
+}
+
+/// The header in which a caller of plain `serve` would send this token.
+pub fn credential_header(server: &Server, token: &str) -> Option<(HeaderName, HeaderValue)> {
+    let (name, value) = match server.token_place {
+        Place::Header(name) | Place::Query(name) => (name.parse().ok()?, token.to_owned()),
+        Place::Cookie(name) if !token.contains(';') => (header::COOKIE, format!("{name}={token}")),
+        Place::Cookie(_) => return None,
+        Place::Basic => (header::AUTHORIZATION, format!("Basic {}", STANDARD.encode(token))),
+        _ => (header::AUTHORIZATION, format!("Bearer {token}")),
+    };
+    let mut value = HeaderValue::try_from(value).ok()?;
+    value.set_sensitive(true);
+    Some((name, value))
+}
+
+/// The API gets no credential from the client, only the one that the person approved.
+fn remove_credentials(server: &Server, headers: &mut HeaderMap) {
+    headers.remove(header::AUTHORIZATION);
+    headers.remove(header::COOKIE);
+    for scheme in server.tools.schemes() {
+        if let Place::Header(name) | Place::Query(name) = scheme.place {
+            headers.remove(name);
+        }
+    }
+}
+
+/// The 401 that makes a client start a sign-in.
+fn challenge(oauth: &OAuth, site: &Site, path: &str, had_token: bool) -> Reply {
+    let Some(resource) = Resource::at(&oauth.server, path) else {
+        let message = format!("Nothing is here. The MCP endpoint is {}.", site.url(""));
+        return Refusal::new(StatusCode::NOT_FOUND, message).into_reply();
+    };
+    let (message, error) = if had_token {
+        (
+            "This sign-in has ended, or is not for this URL. Sign in again.",
+            r#", error="invalid_token""#,
+        )
+    } else {
+        ("Add this URL to an MCP client, and sign in from there.", "")
+    };
+    // The route exists, so its path has no quote.
+    let (url, scope) = (metadata::url_for(site, path), resource.scopes().join(" "));
+    let challenge = format!(r#"Bearer resource_metadata="{url}", scope="{scope}"{error}"#);
+    let mut reply = Refusal::new(StatusCode::UNAUTHORIZED, message).into_reply();
+    if let Ok(challenge) = challenge.try_into() {
+        reply.headers_mut().insert(header::WWW_AUTHENTICATE, challenge);
+    }
+    reply
+}

@@ -1,0 +1,149 @@
+//! A client's request for access, which always leads to the page.
+
+use std::time::Duration;
+
+use http::{HeaderMap, StatusCode, header, request::Parts};
+use serde::{Deserialize, Serialize};
+
+use super::{
+    OAuth, clients, page, redirects,
+    seal::{Sealed, Timestamp, hash, is_256_bits, random},
+    site::{Resource, Site},
+    wire::{Failure, Parameters},
+};
+use crate::endpoint::Reply;
+
+/// Time to go and make a token.
+const PAGE_LIFETIME: Duration = Duration::from_secs(30 * 60);
+const MAX_QUERY_BYTES: usize = 8 << 10;
+
+/// A checked request. Sealed, it is the page's hidden field.
+#[derive(Serialize, Deserialize)]
+pub struct Pending {
+    pub client_id: String,
+    pub client_name: String,
+    pub callback: Callback,
+    pub code_challenge: String,
+    pub route: Option<String>,
+    pub offers_writing: bool,
+    /// The hash of the cookie of the browser that was shown the page.
+    pub browser: String,
+    pub expires: Timestamp,
+}
+
+impl Sealed for Pending {
+    const KIND: &'static str = "pending";
+}
+
+/// The way back to the client. Its URL has been checked.
+#[derive(Clone, Serialize, Deserialize)]
+pub struct Callback {
+    pub redirect_uri: String,
+    state: Option<String>,
+}
+
+impl Callback {
+    /// Sends the browser back with a code or an error.
+    pub fn redirect(&self, site: &Site, outcome: Result<String, Failure>) -> Reply {
+        let mut query = form_urlencoded::Serializer::new(String::new());
+        match outcome {
+            Ok(code) => query.append_pair("code", &code),
+            Err(Failure { code, description }) => {
+                query.append_pair("error", code).append_pair("error_description", &description)
+            }
+        };
+        query.extend_pairs(self.state.iter().map(|state| ("state", state)));
+        query.append_pair("iss", &site.issuer());
+        let joint = if self.redirect_uri.contains('?') { '&' } else { '?' };
+        page::redirect(format!("{}{joint}{}", self.redirect_uri, query.finish()))
+    }
+}
+
+pub async fn ask(oauth: &OAuth, site: &Site, head: &Parts) -> Reply {
+    // Until the client and its redirect are known to be good, errors stay on our page.
+    let (query, client_name, callback) = match identify(oauth, site, head).await {
+        Ok(identified) => identified,
+        Err(problem) => return page::problem(StatusCode::BAD_REQUEST, &problem),
+    };
+    let show = || {
+        let (code_challenge, resource) = check(oauth, site, &query)?;
+        let cookie = cookie(site, &head.headers).map_or_else(random, |own| Ok(own.to_owned()))?;
+        let scopes: Vec<&str> = query.get("scope").unwrap_or_default().split(' ').collect();
+        let asks_only_to_read = scopes.contains(&"read") && !scopes.contains(&"write");
+        let pending = Pending {
+            client_id: query.require("client_id")?.to_owned(),
+            client_name,
+            callback: callback.clone(),
+            code_challenge,
+            offers_writing: resource.has_writes && !asks_only_to_read,
+            route: query.get("resource").map(|_| resource.path),
+            browser: hash(&cookie),
+            expires: Timestamp::after(PAGE_LIFETIME),
+        };
+        let sealed = oauth.key.seal(site, &pending)?;
+        let mut reply = page::Form::new(oauth, site, &pending, &sealed).reply(StatusCode::OK);
+        let secure = if site.is_https() { "; Secure" } else { "" };
+        let cookie = format!("{}={cookie}; Path=/; HttpOnly; SameSite=Lax{secure}", name(site));
+        reply.headers_mut().extend(cookie.try_into().map(|value| (header::SET_COOKIE, value)));
+        Ok(reply)
+    };
+    show().unwrap_or_else(|failure| callback.redirect(site, Err(failure)))
+}
+
+async fn identify(
+    oauth: &OAuth,
+    site: &Site,
+    head: &Parts,
+) -> Result<(Parameters, String, Callback), String> {
+    let query = head.uri.query().unwrap_or_default();
+    if query.len() > MAX_QUERY_BYTES {
+        return Err("The client's request is too long.".to_owned());
+    }
+    let query = Parameters::parse(query.as_bytes()).map_err(|failure| failure.description)?;
+    let id = query.get("client_id").ok_or("This page opens when you connect from a client.")?;
+    let client = clients::find(oauth, site, id, &head.headers).await?;
+    let redirect_uri = match (query.get("redirect_uri"), &client.redirect_uris[..]) {
+        (None, [only]) => only,
+        (Some(asked), own) if own.iter().any(|url| redirects::matches(url, asked)) => asked,
+        _ => return Err("The client asked to return to an address that is not its own.".into()),
+    };
+    if !oauth.hosts.allow_redirect(redirect_uri) {
+        return Err(format!(
+            "The client asked to return to {redirect_uri:.100}. Whoever runs this server can allow \
+             an https host with --oauth-hosts."
+        ));
+    }
+    let state = query.get("state").map(str::to_owned);
+    let callback = Callback { redirect_uri: redirect_uri.to_owned(), state };
+    Ok((query, client.name, callback))
+}
+
+/// The PKCE challenge, and the route that is asked for.
+fn check(oauth: &OAuth, site: &Site, query: &Parameters) -> Result<(String, Resource), Failure> {
+    if query.require("response_type")? != "code" {
+        return Err(Failure::new("unsupported_response_type", "Use response_type=code."));
+    }
+    let challenge = query.require("code_challenge")?;
+    if query.get("code_challenge_method") != Some("S256") || !is_256_bits(challenge) {
+        return Err(Failure::new("invalid_request", "Use PKCE with code_challenge_method=S256."));
+    }
+    let resource = match query.get("resource") {
+        Some(url) => site.resource(&oauth.server, url),
+        None => Resource::at(&oauth.server, ""),
+    };
+    let unknown = || Failure::new("invalid_target", format!("The resource is {}.", site.url("")));
+    Ok((challenge.to_owned(), resource.ok_or_else(unknown)?))
+}
+
+/// The cookie that tells browsers apart. It is used again, so that two open pages both work.
+pub fn cookie<'a>(site: &Site, headers: &'a HeaderMap) -> Option<&'a str> {
+    let lines = headers.get_all(header::COOKIE).iter();
+    let pairs = lines.flat_map(|line| line.as_bytes().split(|byte| *byte == b';'));
+    let mut pairs = pairs.filter_map(|pair| str::from_utf8(pair).ok()?.trim().split_once('='));
+    pairs.find(|(key, value)| *key == name(site) && is_256_bits(value)).map(|(_, value)| value)
+}
+
+/// With the prefix `__Host-`, a browser lets no other subdomain set the cookie.
+fn name(site: &Site) -> &'static str {
+    if site.is_https() { "__Host-mcp-sign-in" } else { "mcp-sign-in" }
+}
