@@ -1,8 +1,6 @@
 //! The stages in order: API model, curation, tool model, Rust.
 
-use std::{path::Path, sync::Arc};
-
-use indexmap::IndexSet;
+use std::{collections::HashSet, path::Path, sync::Arc};
 
 use crate::{
     api::{Api, Scheme},
@@ -74,7 +72,8 @@ impl<'d> Checked<'d> {
     /// The security schemes that the tools use.
     pub fn schemes(&self) -> Vec<&Scheme> {
         let sets = self.model.tools.iter().flat_map(|tool| &tool.endpoint.security);
-        sets.flatten().collect::<IndexSet<_>>().into_iter().collect()
+        let mut names = HashSet::new();
+        sets.flatten().filter(|scheme| names.insert(&scheme.name)).collect()
     }
 
     /// The Rust source of the tools. Equal inputs give equal bytes.

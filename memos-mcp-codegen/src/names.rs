@@ -13,6 +13,9 @@ const MAX_TYPE_NAME: usize = 96;
 const PRELUDE: &str = "Box Clone Debug Default Deserialize Eq Err From Into JsonSchema None Ok \
     Option PartialEq Result Self Send Serialize Sized Some String Sync ToOwned ToString Vec";
 
+/// The arguments that the runtime gives to tools, which no parameter may take.
+pub const RUNTIME_ARGUMENTS: [&str; 2] = ["read_from", "save_to"];
+
 /// Hands out each name once.
 #[derive(Default)]
 pub struct Namespace {

@@ -55,7 +55,7 @@ impl Server {
             token_page: token.and_then(|token| token.page).map(str::to_owned),
             api_name: name.clone(),
             identity: Implementation::new(name, version),
-            instructions: None,
+            instructions: tools.instructions().map(str::to_owned),
             definitions: tools.iter().map(|_| OnceLock::new()).collect(),
             tools,
             optional_toolsets: BTreeSet::new(),

@@ -1,11 +1,14 @@
-//! Cutting a listing between items, and resuming it at the next one.
+//! Cutting a listing between items, for tools that shape their own results.
 //!
 //! The API's own token only names a page, so ours adds how many of its items were already shown.
 
-use serde::Serialize;
-use serde_json::{Map, Value};
+use std::io;
 
-use crate::{Outcome, endpoint::Paging, selection};
+use rmcp::model::JsonObject;
+use serde::Serialize;
+use serde_json::Value;
+
+use crate::{pointer, result::selection};
 
 /// The key under which a listing says that it was cut.
 pub const NOTICE_KEY: &str = "notice";
@@ -16,97 +19,103 @@ pub const CUT_NOTICE: &str = "Cut to fit the size limit. The page token resumes 
 const ENVELOPE_BYTES: usize = 320;
 const TOKEN_MARK: &str = "~at";
 
+/// The bytes of a value's compact JSON.
+pub(crate) fn size(value: &(impl Serialize + ?Sized)) -> usize {
+    let mut counter = Counter(0);
+    serde_json::to_writer(&mut counter, value).map_or(0, |()| counter.0)
+}
+
+struct Counter(usize);
+
+impl io::Write for Counter {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        self.0 += bytes.len();
+        Ok(bytes.len())
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        Ok(())
+    }
+}
+
+/// How many items fit, showing only `fields` if any are given. The first always does.
 pub(crate) fn fit<T: Serialize>(items: &[T], fields: &[String], max_bytes: usize) -> usize {
+    let shown_size = |item: &T| {
+        if fields.is_empty() {
+            return size(item);
+        }
+        let mut value = serde_json::to_value(item).unwrap_or_default();
+        selection::keep(&mut value, fields);
+        size(&value)
+    };
     let mut used = ENVELOPE_BYTES;
     let fitting = items.iter().take_while(|item| {
-        used += size(item, fields) + ",".len();
+        used += shown_size(item) + ",".len();
         used <= max_bytes
     });
     fitting.count().max(1).min(items.len())
 }
 
-fn size(item: &impl Serialize, fields: &[String]) -> usize {
-    if fields.is_empty() {
-        return serde_json::to_vec(item).map_or(0, |json| json.len());
-    }
-    let mut value = serde_json::to_value(item).unwrap_or_default();
-    selection::keep(&mut value, fields);
-    value.to_string().len()
+/// The token that resumes the API's `page` after `shown` of its items.
+pub(crate) fn token_at(shown: usize, page: &str) -> String {
+    format!("{TOKEN_MARK}{shown}~{page}")
 }
 
-/// How much of a result the caller is to see.
-#[derive(Default)]
-pub(crate) struct View {
-    paging: Option<Paging>,
-    /// The API's token for the page being read.
-    page: String,
-    already_shown: usize,
-    pub fields: Vec<String>,
+/// Turns such a token back into the API's own, and returns how many items were shown.
+pub(crate) fn take_shown(arguments: &mut JsonObject, argument: &str) -> Option<usize> {
+    let token = pointer::get(arguments, argument)?.as_str()?;
+    let ours = token.strip_prefix(TOKEN_MARK).and_then(|rest| {
+        let (shown, page) = rest.split_once('~')?;
+        Some((shown.parse().ok()?, page))
+    });
+    let (shown, page) = ours.unwrap_or((0, token));
+    match page.to_owned() {
+        page if page.is_empty() => {
+            pointer::remove(arguments, argument);
+        }
+        page => pointer::set(arguments, argument, page.into()),
+    }
+    (shown > 0).then_some(shown)
 }
 
-impl View {
-    /// Reads the caller's page token, and leaves the API's own in its place.
-    pub fn take(paging: Option<Paging>, arguments: &mut Map<String, Value>) -> Self {
-        let mut view = Self { paging, ..Self::default() };
-        let Some((argument, _)) = paging.and_then(|paging| paging.tokens) else { return view };
-        let Some(token) = arguments.get(argument).and_then(Value::as_str) else { return view };
-        let ours = token.strip_prefix(TOKEN_MARK).and_then(|rest| {
-            let (shown, page) = rest.split_once('~')?;
-            Some((shown.parse().ok()?, page))
-        });
-        let (already_shown, page) = ours.unwrap_or((0, token));
-        (view.already_shown, view.page) = (already_shown, page.to_owned());
-        if view.page.is_empty() {
-            arguments.remove(argument);
-        } else {
-            arguments.insert(argument.to_owned(), view.page.clone().into());
-        }
-        view
-    }
+/// Where a cut listing is resumed.
+pub(crate) struct Resumption<'a> {
+    /// The field that gives the token.
+    pub next: &'a str,
+    /// The API's token for the page in hand.
+    pub page: &'a str,
+}
 
-    pub fn apply(&self, outcome: Outcome, max_bytes: Option<usize>) -> Outcome {
-        let Outcome::Json(text) = &outcome else { return outcome };
-        let max_bytes = max_bytes.unwrap_or(usize::MAX);
-        let is_listing = self.paging.is_some() || text.starts_with(r#"{"result":["#);
-        let needs_cut = is_listing && (text.len() > max_bytes || self.already_shown > 0);
-        if !needs_cut && self.fields.is_empty() {
-            return outcome;
+/// Leaves the items after the first `shown` that fit, and says so if that is not all of them.
+pub(crate) fn cut_listing(
+    listing: &mut Value,
+    place: &str,
+    shown: usize,
+    resumption: Option<Resumption<'_>>,
+    max_bytes: usize,
+) {
+    let Some(Value::Array(items)) = listing.pointer_mut(place) else { return };
+    let mut items = items.split_off(shown.min(items.len()));
+    let Value::Object(listing) = listing else { return };
+    pointer::set(listing, place, Value::Array(Vec::new()));
+    let beside = size(listing) - "[]".len();
+    let page = resumption.as_ref().map_or("", |resumption| resumption.page);
+    let kept = match size(&items) + beside <= max_bytes {
+        true => items.len(),
+        false => fit(&items, &[], max_bytes.saturating_sub(beside + page.len())),
+    };
+    let left_out = items.drain(kept..).count();
+    pointer::set(listing, place, items.into());
+    let notice = match resumption {
+        _ if left_out == 0 => return,
+        Some(Resumption { next, page }) => {
+            pointer::set(listing, next, token_at(shown + kept, page).into());
+            CUT_NOTICE.to_owned()
         }
-        let Ok(mut result) = serde_json::from_str::<Value>(text) else { return outcome };
-        let key = self.paging.map_or("result", |paging| paging.items);
-        match result.get_mut(key).filter(|_| is_listing) {
-            Some(items) => selection::keep(items, &self.fields),
-            None if is_listing => {}
-            None => selection::keep(&mut result, &self.fields),
-        }
-        if needs_cut && let Value::Object(listing) = &mut result {
-            self.cut(listing, key, max_bytes);
-        }
-        Outcome::Json(result.to_string())
-    }
-
-    fn cut(&self, listing: &mut Map<String, Value>, key: &str, max_bytes: usize) {
-        let beside: usize =
-            listing.iter().filter(|(name, _)| *name != key).map(|field| size(&field, &[])).sum();
-        let Some(Value::Array(items)) = listing.get_mut(key) else { return };
-        items.drain(..self.already_shown.min(items.len()));
-        if size(items, &[]) + beside + key.len() + r#"{"":}"#.len() <= max_bytes {
-            return;
-        }
-        let kept = fit(items, &[], max_bytes.saturating_sub(beside + self.page.len()));
-        let left_out = items.drain(kept..).count();
-        let notice = match self.paging.and_then(|paging| paging.tokens) {
-            _ if left_out == 0 => return,
-            Some((_, next)) => {
-                let token = format!("{TOKEN_MARK}{}~{}", self.already_shown + kept, self.page);
-                listing.insert(next.to_owned(), token.into());
-                CUT_NOTICE.to_owned()
-            }
-            None => format!(
-                "Cut to fit the size limit: the {left_out} items after these {kept} are left out, \
-                 and any token or link for a next page skips them. Ask for fewer at a time."
-            ),
-        };
-        listing.insert(NOTICE_KEY.to_owned(), notice.into());
-    }
+        None => format!(
+            "Cut to fit the size limit: the {left_out} items after these {kept} are left out, \
+             and any token or link for a next page skips them. Ask for fewer at a time."
+        ),
+    };
+    listing.insert(NOTICE_KEY.to_owned(), notice.into());
 }

@@ -13,6 +13,7 @@ use crate::{
     Caller, Credentials, Error, FromReply, Next, Operation, ReplyBody, budget,
     endpoint::Endpoint,
     exchange::{self, Upstream},
+    record::Record,
     reply,
 };
 
@@ -26,6 +27,8 @@ pub struct Context {
     visit: Arc<Visit>,
     scope: Option<Arc<Extensions>>,
     budget: Option<usize>,
+    /// Belongs to one operation's call, and is not passed on to the calls that its wrappers make.
+    record: Option<Arc<Record>>,
 }
 
 /// What all the calls of one tool set have in common.
@@ -46,20 +49,36 @@ impl Context {
     pub(crate) fn new(shared: Arc<Shared>, caller: Caller) -> Self {
         let budget = Some(shared.upstream.limits.max_result_bytes).filter(|bytes| *bytes > 0);
         let visit = Arc::new(Visit { caller, remembered: Mutex::default() });
-        Self { shared, visit, scope: None, budget }
+        Self { shared, visit, scope: None, budget, record: None }
     }
 
     /// Calls an operation through all its wrappers. The result is whole: the budget is only
     /// for what a model reads.
     pub async fn call<I: Operation>(&self, input: I) -> Result<I::Output, Error> {
-        Self { budget: None, ..self.clone() }.call_within_budget(input).await
+        self.without_budget().call_within_budget(input).await
+    }
+
+    pub(crate) fn upstream(&self) -> &Upstream {
+        &self.shared.upstream
+    }
+
+    pub(crate) fn without_budget(&self) -> Self {
+        Self { budget: None, record: None, ..self.clone() }
+    }
+
+    pub(crate) fn recording(&self, record: &Arc<Record>) -> Self {
+        Self { record: Some(Arc::clone(record)), ..self.clone() }
     }
 
     pub(crate) async fn call_within_budget<I: Operation>(
         &self,
         input: I,
     ) -> Result<I::Output, Error> {
-        self.shared.values.get().unwrap_or(&Next::REQUEST).run(self, input).await
+        let wrapped = self.shared.values.get::<Next<I>>();
+        if let Some(record) = self.record.as_ref().filter(|_| wrapped.is_some()) {
+            record.note_wrapper();
+        }
+        wrapped.unwrap_or(&Next::REQUEST).run(self, input).await
     }
 
     pub(crate) async fn request<O: FromReply>(
@@ -68,8 +87,25 @@ impl Context {
         request: Request<Bytes>,
     ) -> Result<O, Error> {
         let writes = !request.method().is_safe();
-        let reply = exchange::fetch(self, &self.shared.upstream, endpoint.security, request);
-        self.decode(reply.await?, writes)
+        self.decode(self.send(endpoint, request).await?, writes)
+    }
+
+    async fn send(
+        &self,
+        endpoint: &Endpoint,
+        mut request: Request<Bytes>,
+    ) -> Result<Response<Bytes>, Error> {
+        if let Some(record) = &self.record {
+            record.add_query(&mut request)?;
+        }
+        let reply = exchange::fetch(self, &self.shared.upstream, Some(endpoint), request).await?;
+        if let Some(record) = &self.record {
+            record.keep_reply(&reply);
+        }
+        if reply.status().is_redirection() {
+            return Err(reply::redirect(&reply, self.credentials()));
+        }
+        Ok(reply)
     }
 
     /// Decodes a successful reply. `was_write` lets an error say that the change was made.
@@ -84,7 +120,7 @@ impl Context {
     /// Sends a request that no operation describes, with the caller's credentials, and reads the
     /// whole reply. Its URI is relative to the API's root, and a failing status is an error.
     pub async fn fetch(&self, request: Request<Bytes>) -> Result<Response<Bytes>, Error> {
-        exchange::fetch(self, &self.shared.upstream, &[], request).await
+        exchange::fetch(self, &self.shared.upstream, None, request).await
     }
 
     /// Like [`fetch`](Self::fetch), but leaves the body to be read as a stream, with no deadline.

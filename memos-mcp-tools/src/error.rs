@@ -11,6 +11,7 @@ pub struct Error {
     message: String,
     retry_after: Option<Duration>,
     body: Option<Arc<str>>,
+    location: Option<Arc<str>>,
 }
 
 /// The stage at which a call failed.
@@ -38,7 +39,7 @@ pub enum ErrorKind {
 impl Error {
     /// An error of any kind.
     pub fn new(kind: ErrorKind, message: impl Into<String>) -> Self {
-        Self { kind, message: message.into(), retry_after: None, body: None }
+        Self { kind, message: message.into(), retry_after: None, body: None, location: None }
     }
 
     /// The caller's arguments are wrong.
@@ -86,6 +87,15 @@ impl Error {
         self.body.as_deref()
     }
 
+    /// The address in a 3xx reply that the API's document declares. No redirect is followed.
+    pub fn location(&self) -> Option<&str> {
+        self.location.as_deref()
+    }
+
+    pub(crate) fn with_location(self, location: Option<&str>) -> Self {
+        Self { location: location.map(Into::into), ..self }
+    }
+
     pub(crate) fn with_body(self, body: &str) -> Self {
         Self { body: Some(body.into()), ..self }
     }
@@ -121,13 +131,40 @@ impl fmt::Display for Error {
 
 impl std::error::Error for Error {}
 
+/// Lets `?` turn the errors that handlers commonly meet into [`ErrorKind::Other`].
+macro_rules! from_errors {
+    ($($source:ty),*) => {$(
+        impl From<$source> for Error {
+            fn from(error: $source) -> Self {
+                Self::other(error.to_string())
+            }
+        }
+    )*};
+}
+
+from_errors!(
+    NameClash,
+    std::io::Error,
+    std::num::ParseFloatError,
+    std::num::ParseIntError,
+    std::num::TryFromIntError,
+    std::str::Utf8Error,
+    std::string::FromUtf8Error,
+    serde_json::Error,
+    http::Error,
+    Box<dyn std::error::Error + Send + Sync>
+);
+
 /// A tool's name does not fit the set that it was given to.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum NameClash {
     /// A tool was added under a name in use.
     Taken(&'static str),
     /// A tool was to replace one that is not there.
     Missing(&'static str),
+    /// Some clients would refuse the name, and with it every other tool.
+    Invalid(&'static str),
 }
 
 impl fmt::Display for NameClash {
@@ -136,6 +173,10 @@ impl fmt::Display for NameClash {
             Self::Taken(name) => {
                 write!(formatter, "a tool is already called `{name}`: rename one, or use `replace`")
             }
+            Self::Invalid(name) => write!(
+                formatter,
+                "clients refuse a tool called `{name}`: use 1 to 64 letters, digits, `_` and `-`"
+            ),
             Self::Missing(name) => {
                 write!(formatter, "no tool is called `{name}`, so none can be replaced: use `add`")
             }
@@ -144,12 +185,6 @@ impl fmt::Display for NameClash {
 }
 
 impl std::error::Error for NameClash {}
-
-impl From<NameClash> for Error {
-    fn from(clash: NameClash) -> Self {
-        Self::other(clash.to_string())
-    }
-}
 
 /// The start of a text that someone else wrote, for quoting in a message.
 pub(crate) fn excerpt(text: &str, max_chars: usize) -> String {

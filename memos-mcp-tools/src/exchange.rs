@@ -11,7 +11,11 @@ use tokio::{
     time::{Instant, sleep, timeout},
 };
 
-use crate::{Backend, Caller, Context, Error, ErrorKind, ReplyBody, endpoint::Scheme, reply};
+use crate::{
+    Backend, Caller, Context, Credentials, Error, ErrorKind, ReplyBody,
+    endpoint::{Endpoint, Scheme},
+    media_type, reply,
+};
 
 /// Long enough for an API that is being restarted, short enough not to be felt when it is down.
 const RETRY_PAUSES: [Duration; 2] = [Duration::from_millis(100), Duration::from_millis(400)];
@@ -21,10 +25,11 @@ const LONGEST_WAIT_TO_READ: Duration = Duration::from_secs(65);
 const LONGEST_WAIT_TO_WRITE: Duration = Duration::from_secs(10);
 const MAX_ERROR_BYTES: usize = 1 << 20;
 
-/// The bounds that a tool set keeps to.
+/// The bounds that a tool set keeps to. Name the fields that you mean, and end with
+/// `..Limits::default()`.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub struct Limits {
-    /// The size at which a listing is cut. 0 means no limit.
+    /// The size at which a result is cut. 0 means no limit.
     pub max_result_bytes: usize,
     /// How long one request to the API may take, with its reply.
     pub timeout: Duration,
@@ -76,27 +81,32 @@ impl Upstream {
 
     async fn fetch(
         &self,
-        caller: &Caller,
+        credentials: &Credentials,
+        redirects: &[u16],
         request: Request<Bytes>,
     ) -> Result<Response<Bytes>, Error> {
-        let (head, body) = self.send(caller, request).await?.into_parts();
-        Ok(Response::from_parts(head, read_body(body, self.limits.max_reply_bytes).await?))
+        let (mut head, body) = self.send(credentials, redirects, request).await?.into_parts();
+        let body = read_body(body, self.limits.max_reply_bytes).await?;
+        let body = media_type::decompress(&mut head.headers, body, self.limits.max_reply_bytes)?;
+        Ok(Response::from_parts(head, body))
     }
 
-    /// Sends a request, and turns a failing status into an error.
+    /// Sends a request, and turns a status that is no success, nor one of `redirects`, into an error.
     async fn send(
         &self,
-        caller: &Caller,
+        credentials: &Credentials,
+        redirects: &[u16],
         request: Request<Bytes>,
     ) -> Result<Response<ReplyBody>, Error> {
         let reply = self.backend.send(request).await?;
-        if reply.status().is_success() {
+        if reply.status().is_success() || redirects.contains(&reply.status().as_u16()) {
             return Ok(reply);
         }
-        let (head, body) = reply.into_parts();
+        let (mut head, body) = reply.into_parts();
         // The status is the answer, whatever became of the body.
         let body = read_body(body, MAX_ERROR_BYTES).await.unwrap_or_default();
-        Err(reply::failure(&head, &body, &caller.credentials))
+        let body = media_type::decompress(&mut head.headers, body, MAX_ERROR_BYTES);
+        Err(reply::failure(&head, &body.unwrap_or_default(), credentials))
     }
 }
 
@@ -105,20 +115,46 @@ pub(crate) async fn open(
     caller: &Caller,
     mut request: Request<Bytes>,
 ) -> Result<Response<ReplyBody>, Error> {
-    identify(caller, &[], &mut request)?;
-    let reply = timeout(upstream.limits.timeout, upstream.send(caller, request));
+    identify(caller, &caller.credentials, &[], &mut request)?;
+    let reply = timeout(upstream.limits.timeout, upstream.send(&caller.credentials, &[], request));
     reply.await.map_err(|_| upstream.too_slow())?
+}
+
+/// Sends a request with the credentials that its endpoint takes, and reads the whole reply.
+pub(crate) async fn fetch(
+    cx: &Context,
+    upstream: &Upstream,
+    endpoint: Option<&Endpoint>,
+    request: Request<Bytes>,
+) -> Result<Response<Bytes>, Error> {
+    let security = endpoint.map_or(&[][..], |endpoint| endpoint.security);
+    let Some(with_token) = Box::pin(cx.credentials().with_token(security, cx, None)).await? else {
+        return fetch_as(cx, upstream, cx.credentials(), endpoint, request).await;
+    };
+    Box::pin(async {
+        match fetch_as(cx, upstream, &with_token, endpoint, request.clone()).await {
+            // A token can end before its time. The API has not acted, so a write is sent again too.
+            Err(error) if error.status() == Some(StatusCode::UNAUTHORIZED) => {
+                let renewed = cx.credentials().with_token(security, cx, Some(&with_token));
+                fetch_as(cx, upstream, &renewed.await?.ok_or(error)?, endpoint, request).await
+            }
+            other => other,
+        }
+    })
+    .await
 }
 
 /// Sends a request, and again after a failure that may pass. A write is sent again only when it
 /// is certain that the API did not act on it.
-pub(crate) async fn fetch(
+async fn fetch_as(
     cx: &Context,
     upstream: &Upstream,
-    security: &[&[Scheme]],
+    credentials: &Credentials,
+    endpoint: Option<&Endpoint>,
     mut request: Request<Bytes>,
 ) -> Result<Response<Bytes>, Error> {
-    identify(cx.caller(), security, &mut request)?;
+    let (security, redirects) = endpoint.map(|it| (it.security, it.redirects)).unwrap_or_default();
+    identify(cx.caller(), credentials, security, &mut request)?;
     let reads = request.method().is_safe();
     let mut time_for_replies = upstream.limits.timeout;
     let mut time_for_waits = if reads { LONGEST_WAIT_TO_READ } else { LONGEST_WAIT_TO_WRITE };
@@ -127,7 +163,8 @@ pub(crate) async fn fetch(
         // The turn is given back before any wait, so that one caller's wait holds up no other.
         let turn = upstream.turn().await?;
         let sent = Instant::now();
-        let attempt = timeout(time_for_replies, upstream.fetch(cx.caller(), request.clone()));
+        let attempt =
+            timeout(time_for_replies, upstream.fetch(credentials, redirects, request.clone()));
         let error = match attempt.await.unwrap_or_else(|_| Err(upstream.too_slow())) {
             Ok(reply) => return Ok(reply),
             Err(error) => error,
@@ -164,6 +201,7 @@ pub(crate) async fn fetch(
 
 fn identify(
     caller: &Caller,
+    credentials: &Credentials,
     security: &[&[Scheme]],
     request: &mut Request<Bytes>,
 ) -> Result<(), Error> {
@@ -171,7 +209,7 @@ fn identify(
         request.extensions_mut().extend(caller.extensions.clone());
     }
     crate::backend::allow_extra_headers(caller, request);
-    caller.credentials.apply(security, request)
+    credentials.apply(security, request)
 }
 
 /// Reads a reply's body whole, unless it is over `max_bytes`.
@@ -181,14 +219,18 @@ pub async fn read_body(mut body: ReplyBody, max_bytes: usize) -> Result<Bytes, E
     while let Some(frame) = body.frame().await {
         let Ok(data) = frame?.into_data() else { continue };
         if announced.max(whole.len() + data.len()) > max_bytes {
-            let message = format!(
-                "The API accepted the request, but its reply is over the limit of {:.0} MiB. \
-                 Do not repeat a change; for a read, ask for less.",
-                max_bytes as f64 / f64::from(1 << 20)
-            );
-            return Err(Error::new(ErrorKind::Undecodable, message));
+            return Err(too_large(max_bytes));
         }
         whole.extend_from_slice(&data);
     }
     Ok(whole.into())
+}
+
+pub(crate) fn too_large(max_bytes: usize) -> Error {
+    let message = format!(
+        "The API accepted the request, but its reply is over the limit of {:.0} MiB. \
+         Do not repeat a change; for a read, ask for less.",
+        max_bytes as f64 / f64::from(1 << 20)
+    );
+    Error::new(ErrorKind::Undecodable, message)
 }

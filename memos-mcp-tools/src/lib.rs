@@ -1,8 +1,8 @@
 //! The runtime behind generated MCP tools.
 //!
 //! A call goes from arguments to a typed input, through its wrappers, to a [`Backend`], and
-//! comes back as a typed output and then an [`Outcome`]. [`Tools`] holds the tools and has the
-//! three doors for changing them: [`wrap`](Tools::wrap), [`add`](Tools::add) and
+//! comes back as a typed output and then an [`Outcome`]. [`Tools`] holds the tools, and you
+//! change them with [`wrap`](Tools::wrap), [`add`](Tools::add) and
 //! [`replace`](Tools::replace).
 
 mod arguments;
@@ -12,18 +12,28 @@ mod call;
 mod caller;
 mod context;
 mod credentials;
+#[doc(hidden)]
 pub mod endpoint;
 mod error;
 mod exchange;
+mod files;
+#[cfg(feature = "files")]
+mod folder;
 mod media;
+mod media_type;
 mod operation;
+mod operation_call;
 mod outcome;
+mod paging;
+mod pointer;
+mod record;
 mod repair;
 mod reply;
 mod request;
+mod result;
 mod router;
 mod schema;
-mod selection;
+#[doc(hidden)]
 pub mod support;
 mod token_check;
 mod tool;
@@ -36,20 +46,26 @@ pub use serde_json;
 
 pub use crate::{
     backend::{Backend, BaseUrl, ExtraHeaders, HttpOptions, Proxy, ReplyBody},
-    budget::{CUT_NOTICE, NOTICE_KEY},
     call::ToolCall,
     caller::{Caller, Progress},
     context::Context,
     credentials::Credentials,
     error::{Error, ErrorKind, NameClash},
-    exchange::{Limits, read_body},
+    exchange::Limits,
     media::Media,
     operation::{Hints, Next, Operation, ToolInfo},
     outcome::{Content, Outcome, ToolOutput},
+    paging::{Listing, Page},
     reply::{Empty, FromReply},
     request::resource_id,
-    support::{Extra, File, Nullable},
+    support::{Extra, File, Float, Nullable, Number},
     token_check::TokenCheck,
     tool::Tool,
     tools::Tools,
+};
+// For the Memos package, which shapes its own results. They are no part of the public API.
+#[doc(hidden)]
+pub use crate::{
+    budget::{CUT_NOTICE, NOTICE_KEY},
+    exchange::read_body,
 };

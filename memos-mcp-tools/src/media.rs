@@ -1,13 +1,17 @@
 //! Replies that are not JSON, or not always.
 
+use std::borrow::Cow;
+
 use base64::{Engine, engine::general_purpose::STANDARD};
 use bytes::Bytes;
+use encoding_rs::Encoding;
 use http::Response;
+use mime::Mime;
 use rmcp::model::{ContentBlock, ResourceContents};
 use schemars::Schema;
 use serde_json::Value;
 
-use crate::{Empty, Error, FromReply, Outcome, ToolOutput, reply};
+use crate::{Empty, Error, FromReply, Outcome, ToolOutput, media_type};
 
 /// A model does not read pictures and sound as text, so they have a limit of their own: what
 /// model providers take in one block once it is in base64.
@@ -24,46 +28,84 @@ pub struct Media {
 
 impl FromReply for Media {
     fn from_reply(reply: Response<Bytes>) -> Result<Self, Error> {
-        Ok(Self { media_type: reply::media_type(reply.headers()), bytes: reply.into_body() })
+        let stated = media_type::of(reply.headers());
+        let media_type = stated.map(|stated| stated.essence_str().to_owned()).unwrap_or_default();
+        Ok(Self { media_type, bytes: reply.into_body() })
+    }
+}
+
+/// How a model is shown a reply's bytes.
+pub(crate) enum Shown<'a> {
+    /// Text, which the budget may still cut.
+    Text(Cow<'a, str>),
+    Whole(Outcome),
+}
+
+impl Media {
+    pub(crate) fn show(&self, charset: &'static Encoding, max_bytes: Option<usize>) -> Shown<'_> {
+        if self.bytes.is_empty() {
+            return Shown::Whole(Outcome::json(&Empty::default()));
+        }
+        let stated: Mime = self.media_type.parse().unwrap_or(mime::APPLICATION_OCTET_STREAM);
+        let is_unlabelled = stated == mime::APPLICATION_OCTET_STREAM;
+        if media_type::is_text(&stated) || is_unlabelled {
+            let (text, _, is_malformed) = charset.decode(&self.bytes);
+            if media_type::is_json(&stated)
+                && let Ok(json) = serde_json::from_str::<Value>(&text)
+            {
+                return Shown::Whole(Outcome::json(&json));
+            }
+            // Many APIs label every file as bytes.
+            if !(is_malformed || is_unlabelled && text.contains('\0')) {
+                return Shown::Text(text);
+            }
+        }
+        Shown::Whole(self.block(&stated, max_bytes.unwrap_or(usize::MAX)))
+    }
+
+    fn block(&self, stated: &Mime, budget: usize) -> Outcome {
+        let (size, media_type) = (self.bytes.len(), stated.essence_str());
+        let is_picture =
+            matches!(media_type, "image/png" | "image/jpeg" | "image/gif" | "image/webp");
+        let is_sound = stated.type_() == mime::AUDIO;
+        let limit =
+            if is_picture || is_sound { budget.max(MAX_BLOCK_BYTES) } else { budget / 4 * 3 };
+        if size > limit {
+            return Outcome::Failure(Error::other(format!(
+                "The reply was not delivered: it is {size} bytes of {media_type}, over the limit \
+                 of {limit} for a result."
+            )));
+        }
+        let encoded = STANDARD.encode(&self.bytes);
+        Outcome::Blocks(vec![if is_picture {
+            ContentBlock::image(encoded, media_type)
+        } else if is_sound {
+            ContentBlock::audio(encoded, media_type)
+        } else {
+            let blob = ResourceContents::blob(encoded, "reply:body").with_mime_type(media_type);
+            ContentBlock::resource(blob)
+        }])
     }
 }
 
 impl ToolOutput for Media {
+    const IS_MEDIA: bool = true;
+
     fn schema() -> Option<Schema> {
         None
     }
 
     fn into_outcome(self, max_bytes: Option<usize>) -> Outcome {
-        let Self { media_type, bytes } = self;
-        if bytes.is_empty() {
-            return Outcome::json(&Empty::default());
+        match self.show(encoding_rs::UTF_8, max_bytes) {
+            Shown::Text(text) => {
+                Outcome::Blocks(vec![within(&text, max_bytes.unwrap_or(usize::MAX))])
+            }
+            Shown::Whole(outcome) => outcome,
         }
-        if media_type.ends_with("json")
-            && let Ok(json) = serde_json::from_slice::<Value>(&bytes)
-        {
-            return Outcome::json(&json);
-        }
-        let size = bytes.len();
-        let budget = max_bytes.unwrap_or(usize::MAX);
-        let is_picture =
-            matches!(&*media_type, "image/png" | "image/jpeg" | "image/gif" | "image/webp");
-        let is_sound = media_type.starts_with("audio/");
-        let limit =
-            if is_picture || is_sound { budget.max(MAX_BLOCK_BYTES) } else { budget / 4 * 3 };
-        let block = match std::str::from_utf8(&bytes) {
-            Ok(text) if !is_picture && !is_sound && is_text(&media_type) => within(text, budget),
-            _ if size > limit => ContentBlock::text(format!(
-                "The reply is {size} bytes of {media_type}, over the limit of {limit} for a \
-                 result. The operator can raise --max-result-bytes."
-            )),
-            _ if is_picture => ContentBlock::image(STANDARD.encode(&bytes), media_type),
-            _ if is_sound => ContentBlock::audio(STANDARD.encode(&bytes), media_type),
-            _ => ContentBlock::resource(
-                ResourceContents::blob(STANDARD.encode(&bytes), "reply:body")
-                    .with_mime_type(media_type),
-            ),
-        };
-        Outcome::Blocks(vec![block])
+    }
+
+    fn media(&self) -> Option<&Media> {
+        Some(self)
     }
 }
 
@@ -83,6 +125,8 @@ impl FromReply for Undescribed {
 }
 
 impl ToolOutput for Undescribed {
+    const IS_MEDIA: bool = true;
+
     fn schema() -> Option<Schema> {
         None
     }
@@ -90,14 +134,10 @@ impl ToolOutput for Undescribed {
     fn into_outcome(self, max_bytes: Option<usize>) -> Outcome {
         self.0.into_outcome(max_bytes)
     }
-}
 
-fn is_text(media_type: &str) -> bool {
-    media_type.is_empty()
-        || media_type.starts_with("text/")
-        || ["json", "jsonl", "xml", "yaml", "toml", "javascript", "urlencoded", "pem-file"]
-            .iter()
-            .any(|ending| media_type.ends_with(ending))
+    fn media(&self) -> Option<&Media> {
+        Some(&self.0)
+    }
 }
 
 fn within(text: &str, budget: usize) -> ContentBlock {

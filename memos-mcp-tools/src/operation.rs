@@ -15,6 +15,7 @@ pub trait Operation: Serialize + DeserializeOwned + JsonSchema + Send + Sync + '
     /// What a model reads about the tool.
     const INFO: ToolInfo;
     /// Where the input goes on the wire.
+    #[doc(hidden)]
     const ENDPOINT: Endpoint;
 
     /// The request for this input, for a wrapper that sends it in its own way.
@@ -25,7 +26,17 @@ pub trait Operation: Serialize + DeserializeOwned + JsonSchema + Send + Sync + '
     }
 }
 
-/// A tool's metadata.
+/// What a model and its client are told about a tool.
+///
+/// ```
+/// use memos_mcp_tools::{Hints, ToolInfo};
+///
+/// const LEND: ToolInfo = ToolInfo {
+///     toolset: "loans",
+///     ..ToolInfo::new("lend_book", "Lend a book to a reader.", Hints::ADD)
+/// };
+/// assert_eq!(LEND.title, "lend_book");
+/// ```
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub struct ToolInfo {
     /// The name that clients call.
@@ -40,7 +51,23 @@ pub struct ToolInfo {
     pub hints: Hints,
 }
 
+impl ToolInfo {
+    /// A tool in the toolset `custom`, with its name as its title.
+    pub const fn new(name: &'static str, description: &'static str, hints: Hints) -> Self {
+        Self { name, title: name, description, toolset: "custom", hints }
+    }
+}
+
 /// What calling a tool may do. Clients repeat idempotent calls unasked, so these must be true.
+///
+/// Take one of the constants, or start from one:
+///
+/// ```
+/// use memos_mcp_tools::Hints;
+///
+/// const SEARCHES_THE_WEB: Hints = Hints { open_world: Some(true), ..Hints::READ };
+/// assert!(SEARCHES_THE_WEB.read_only);
+/// ```
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub struct Hints {
     /// It changes nothing.
@@ -49,19 +76,25 @@ pub struct Hints {
     pub destructive: bool,
     /// Calling it again has no further effect.
     pub idempotent: bool,
+    /// It reaches an open set of things, as a web search does. `None` claims nothing.
+    pub open_world: Option<bool>,
 }
 
 impl Hints {
+    const fn new(read_only: bool, destructive: bool, idempotent: bool) -> Self {
+        Self { read_only, destructive, idempotent, open_world: None }
+    }
+
     /// Changes nothing.
-    pub const READ: Self = Self { read_only: true, destructive: false, idempotent: true };
+    pub const READ: Self = Self::new(true, false, true);
     /// Adds something each time.
-    pub const ADD: Self = Self { read_only: false, destructive: false, idempotent: false };
+    pub const ADD: Self = Self::new(false, false, false);
     /// Adds something once, however often it is called.
-    pub const ENSURE: Self = Self { read_only: false, destructive: false, idempotent: true };
+    pub const ENSURE: Self = Self::new(false, false, true);
     /// Overwrites or deletes, with the same end state each time.
-    pub const REPLACE: Self = Self { read_only: false, destructive: true, idempotent: true };
+    pub const REPLACE: Self = Self::new(false, true, true);
     /// Overwrites or deletes, and a repeat may do more.
-    pub const CHANGE: Self = Self { read_only: false, destructive: true, idempotent: false };
+    pub const CHANGE: Self = Self::new(false, true, false);
 }
 
 type Step<I> =

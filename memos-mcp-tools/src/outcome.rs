@@ -7,7 +7,7 @@ use schemars::{JsonSchema, Schema, generate::SchemaSettings};
 use serde::Serialize;
 use serde_json::ser::Formatter;
 
-use crate::Error;
+use crate::{Error, Media};
 
 /// How a tool call ended.
 #[derive(Debug, Clone, PartialEq)]
@@ -82,11 +82,27 @@ impl Formatter for ExactIntegers {
 
 /// A type that a tool can return: anything with a serde form and a schema, or [`Content`].
 pub trait ToolOutput: Send + 'static {
+    /// Whether [`media`](Self::media) gives a value.
+    #[doc(hidden)]
+    const IS_MEDIA: bool = false;
+
     /// The schema of its JSON, if it is JSON.
     fn schema() -> Option<Schema>;
 
     /// What the client receives. `max_bytes` is the result budget.
     fn into_outcome(self, max_bytes: Option<usize>) -> Outcome;
+
+    /// The schema of the JSON that it is read from, which also has the fields that it drops.
+    #[doc(hidden)]
+    fn reply_schema() -> Option<Schema> {
+        None
+    }
+
+    /// The reply's own bytes, if the output is no more than those.
+    #[doc(hidden)]
+    fn media(&self) -> Option<&Media> {
+        None
+    }
 }
 
 impl<T: Serialize + JsonSchema + Send + 'static> ToolOutput for T {
@@ -101,6 +117,10 @@ impl<T: Serialize + JsonSchema + Send + 'static> ToolOutput for T {
 
     fn into_outcome(self, _: Option<usize>) -> Outcome {
         Outcome::json(&self)
+    }
+
+    fn reply_schema() -> Option<Schema> {
+        Some(schemars::schema_for!(T))
     }
 }
 

@@ -8,7 +8,7 @@ use schemars::{JsonSchema, Schema, SchemaGenerator, json_schema};
 use serde::{Serialize, Serializer, de::DeserializeOwned};
 use serde_json::Value;
 
-use crate::{Caller, Credentials, Error, ErrorKind, error::excerpt, repair};
+use crate::{Caller, Credentials, Error, ErrorKind, error::excerpt, media_type, repair};
 
 const ERROR_CHARS: usize = 800;
 /// Of a success that is not as described. Some clients cut the middle out of a longer error.
@@ -28,21 +28,22 @@ pub trait FromReply: Sized {
 
 impl<T: DeserializeOwned> FromReply for T {
     fn from_reply(reply: Response<Bytes>) -> Result<Self, Error> {
-        // Checking the whole text once is faster than checking each string in it.
-        let decoded = match std::str::from_utf8(reply.body()) {
-            Ok(text) => serde_json::from_str(text)
-                .or_else(|error| repair::decode(text).ok_or_else(|| error.to_string())),
-            Err(error) => Err(error.to_string()),
+        let (text, _, is_malformed) = media_type::charset(reply.headers()).decode(reply.body());
+        let decoded = match is_malformed {
+            true => Err("it is not text in its charset".to_owned()),
+            false => serde_json::from_str(&text)
+                .or_else(|error| repair::decode(&text).ok_or_else(|| error.to_string())),
         };
-        decoded.map_err(|error| {
-            web_page(&reply).unwrap_or_else(|| {
-                let text = excerpt(&String::from_utf8_lossy(reply.body()), REPLY_CHARS);
-                let status = reply.status();
-                let message = format!("The API answered {status}, but not as described ({error})");
-                Error::new(ErrorKind::Undecodable, format!("{message}: {text}"))
-            })
-        })
+        decoded.map_err(|why| not_as_described(&reply, &text, &why))
     }
+}
+
+fn not_as_described(reply: &Response<Bytes>, text: &str, why: &str) -> Error {
+    web_page(reply).unwrap_or_else(|| {
+        let (status, quoted) = (reply.status(), excerpt(text, REPLY_CHARS));
+        let message = format!("The API answered {status}, but not as described ({why}): {quoted}");
+        Error::new(ErrorKind::Undecodable, message).with_body(text)
+    })
 }
 
 /// The output of an operation that replies with nothing. A model reads `{"ok": true}`.
@@ -57,14 +58,15 @@ impl FromReply for Empty {
         if let Some(error) = web_page(&reply) {
             return Err(error);
         }
-        let undocumented = match std::str::from_utf8(reply.body()) {
-            Ok(text) if matches!(text.trim(), "" | "{}" | "null") => None,
-            Ok(text) => Some(
-                serde_json::from_str(text).unwrap_or_else(|_| excerpt(text, REPLY_CHARS).into()),
-            ),
-            Err(_) => Some(
-                format!("{} bytes of {}", reply.body().len(), media_type(reply.headers())).into(),
-            ),
+        let (text, _, is_malformed) = media_type::charset(reply.headers()).decode(reply.body());
+        let undocumented = match text.trim() {
+            "" | "{}" | "null" => None,
+            _ if is_malformed => {
+                let stated =
+                    media_type::of(reply.headers()).unwrap_or(mime::APPLICATION_OCTET_STREAM);
+                Some(format!("{} bytes of {}", reply.body().len(), stated.essence_str()).into())
+            }
+            _ => Some(serde_json::from_str(&text).unwrap_or_else(|_| text.into())),
         };
         Ok(Self { undocumented })
     }
@@ -89,16 +91,11 @@ impl JsonSchema for Empty {
     }
 }
 
-/// A reply's media type, without its parameters.
-pub(crate) fn media_type(headers: &HeaderMap) -> String {
-    let value = headers.get(header::CONTENT_TYPE).and_then(|value| value.to_str().ok());
-    value.and_then(|value| value.split(';').next()).unwrap_or_default().trim().to_ascii_lowercase()
-}
-
 fn is_web_page(headers: &HeaderMap, body: &[u8]) -> bool {
     // Many servers label any string HTML, so the label alone does not make a page.
     let text = body.strip_prefix(b"\xef\xbb\xbf").unwrap_or(body).trim_ascii_start();
-    text.starts_with(b"<") && !media_type(headers).ends_with("xml")
+    text.starts_with(b"<")
+        && media_type::of(headers).is_none_or(|it| media_type::format(&it) != "xml")
 }
 
 fn web_page(reply: &Response<Bytes>) -> Option<Error> {
@@ -113,15 +110,28 @@ fn web_page(reply: &Response<Bytes>) -> Option<Error> {
 
 /// Finishes the error for a success that could not be decoded.
 pub(crate) fn undecodable(error: Error, writes: bool, caller: &Caller) -> Error {
-    let error = Error::new(error.kind(), caller.credentials.redact(&error.to_string()));
+    let redacted = Error::new(error.kind(), caller.credentials.redact(&error.to_string()));
+    let error = match error.body() {
+        Some(body) => redacted.with_body(&caller.credentials.redact(body)),
+        None => redacted,
+    };
     if writes && error.kind() == ErrorKind::Undecodable {
         return error.advise("The change was made: do not repeat it.");
     }
     error
 }
 
+/// What a typed caller gets for a 3xx that the document declares, since no output type holds one.
+pub(crate) fn redirect(reply: &Response<Bytes>, credentials: &Credentials) -> Error {
+    let location = reply.headers().get(header::LOCATION).and_then(|value| value.to_str().ok());
+    let location = location.map(|location| credentials.redact(location));
+    Error::from_status(reply.status(), location.as_deref().unwrap_or_default())
+        .with_location(location.as_deref())
+}
+
 /// The error for a reply whose status is not a success.
 pub(crate) fn failure(head: &Parts, body: &[u8], credentials: &Credentials) -> Error {
+    let (text, ..) = media_type::charset(&head.headers).decode(body);
     let header = |name| head.headers.get(name).and_then(|value| value.to_str().ok());
     let detail = match header(header::LOCATION) {
         Some(location) if head.status.is_redirection() => format!(
@@ -133,14 +143,13 @@ pub(crate) fn failure(head: &Parts, body: &[u8], credentials: &Credentials) -> E
             "the answer is a web page, so it came from a proxy or from a wrong URL".to_owned()
         }
         _ => {
-            let text = String::from_utf8_lossy(body);
             let json = serde_json::from_str(&text).ok();
             json.as_ref().and_then(message).unwrap_or(text.trim()).to_owned()
         }
     };
     let error =
         Error::from_status(head.status, &excerpt(&credentials.redact(&detail), ERROR_CHARS))
-            .with_body(&credentials.redact(&String::from_utf8_lossy(body)));
+            .with_body(&credentials.redact(&text));
     match header(header::RETRY_AFTER).and_then(|seconds| seconds.parse::<u32>().ok()) {
         Some(seconds) => error.try_again_in(seconds),
         None => error,

@@ -1,4 +1,4 @@
-//! A set of tools over one backend, and the three doors for changing it.
+//! A set of tools over one backend, and the ways to change it.
 
 use std::{collections::BTreeMap, future::Future, sync::Arc};
 
@@ -9,7 +9,7 @@ use serde::de::DeserializeOwned;
 use crate::{
     Backend, Caller, Context, Error, ErrorKind, Limits, NameClash, Next, Operation, Outcome, Tool,
     ToolCall, ToolInfo, ToolOutput, call::CallWrapper, context::Shared, endpoint::Scheme,
-    error::suggest, exchange::Upstream,
+    error::suggest, exchange::Upstream, tool::Settings,
 };
 
 /// Tools, and the backend that they call. Clones are cheap, and changing one leaves the others.
@@ -19,6 +19,8 @@ pub struct Tools {
     tools: Arc<BTreeMap<&'static str, Arc<Tool>>>,
     schemes: Arc<Vec<Scheme>>,
     call_wrappers: Vec<CallWrapper>,
+    settings: Settings,
+    instructions: Option<Arc<str>>,
 }
 
 impl Tools {
@@ -31,16 +33,13 @@ impl Tools {
             tools: Arc::default(),
             schemes: Arc::default(),
             call_wrappers: Vec::new(),
+            settings: Settings::default(),
+            instructions: None,
         }
     }
 
     /// Adds a generated operation as a tool. The generator has checked that its name is free.
     pub fn operation<I: Operation>(&mut self) -> &mut Self {
-        for scheme in I::ENDPOINT.security.iter().copied().flatten() {
-            if !self.schemes.contains(scheme) {
-                Arc::make_mut(&mut self.schemes).push(*scheme);
-            }
-        }
         let handler = |cx: Context, input: I| async move { cx.call_within_budget(input).await };
         self.insert(Tool::new(I::INFO, Some(&I::ENDPOINT), handler))
     }
@@ -70,7 +69,33 @@ impl Tools {
         self
     }
 
-    /// Adds a tool with types of its own.
+    /// Adds a tool with types of its own. Its arguments are read and checked like any other's.
+    /// The input is a struct, or `()` for none.
+    ///
+    /// ```
+    /// use memos_mcp_tools::{Backend, Caller, Context, Hints, ToolInfo, Tools, serde_json};
+    ///
+    /// #[derive(serde::Deserialize, schemars::JsonSchema)]
+    /// struct Sum {
+    ///     /// The numbers to add up, with spaces between.
+    ///     numbers: String,
+    /// }
+    ///
+    /// # tokio::runtime::Runtime::new()?.block_on(async {
+    /// let mut tools = Tools::new(Backend::http("http://localhost:8080")?);
+    /// let info = ToolInfo::new("sum", "Add numbers up.", Hints::READ);
+    /// tools.add(info, async |_: Context, input: Sum| {
+    ///     let numbers = input.numbers.split(' ').map(str::parse::<i32>);
+    ///     Ok(numbers.sum::<Result<i32, _>>()?)
+    /// })?;
+    ///
+    /// let arguments = serde_json::from_str(r#"{"numbers": "2 3"}"#)?;
+    /// let result = tools.call("sum", arguments, Caller::default()).await.into_json()?;
+    /// assert_eq!(result["result"], 5);
+    /// # Ok::<(), memos_mcp_tools::Error>(())
+    /// # })?;
+    /// # Ok::<(), memos_mcp_tools::Error>(())
+    /// ```
     pub fn add<I, O, F, Fut>(&mut self, info: ToolInfo, handler: F) -> Result<&mut Self, NameClash>
     where
         I: DeserializeOwned + JsonSchema,
@@ -78,6 +103,10 @@ impl Tools {
         F: Fn(Context, I) -> Fut + Send + Sync + 'static,
         Fut: Future<Output = Result<O, Error>> + Send + 'static,
     {
+        let is_fit = |letter: char| letter.is_ascii_alphanumeric() || "_-".contains(letter);
+        if !(1..=64).contains(&info.name.len()) || !info.name.chars().all(is_fit) {
+            return Err(NameClash::Invalid(info.name));
+        }
         if self.tools.contains_key(info.name) {
             return Err(NameClash::Taken(info.name));
         }
@@ -103,8 +132,53 @@ impl Tools {
     }
 
     fn insert(&mut self, tool: Tool) -> &mut Self {
-        Arc::make_mut(&mut self.tools).insert(tool.info().name, Arc::new(tool));
+        let security = tool.endpoint().map(|endpoint| endpoint.security).unwrap_or_default();
+        for scheme in security.iter().copied().flatten() {
+            if self.schemes.iter().all(|known| known.name != scheme.name) {
+                Arc::make_mut(&mut self.schemes).push(*scheme);
+            }
+        }
+        let tool = Arc::new(tool.with_settings(&self.settings));
+        Arc::make_mut(&mut self.tools).insert(tool.info().name, tool);
         self
+    }
+
+    /// Says whether the tools reach an open set of things, for those whose hints do not say.
+    pub fn set_open_world(&mut self, is_open: bool) -> &mut Self {
+        self.settings.open_world = Some(is_open);
+        self.apply_settings()
+    }
+
+    #[cfg(feature = "files")]
+    pub(crate) fn set_folder(&mut self, folder: Arc<dyn crate::files::Folder>) -> &mut Self {
+        self.settings.folder = Some(folder);
+        self.apply_settings()
+    }
+
+    fn apply_settings(&mut self) -> &mut Self {
+        for tool in Arc::make_mut(&mut self.tools).values_mut() {
+            *tool = Arc::new(tool.with_settings(&self.settings));
+        }
+        self
+    }
+
+    /// What a server of these tools tells a model about them as a whole.
+    pub fn instructions(&self) -> Option<&str> {
+        self.instructions.as_deref()
+    }
+
+    /// Changes the [`instructions`](Self::instructions).
+    pub fn set_instructions(&mut self, text: &str) -> &mut Self {
+        self.instructions = Some(text.into());
+        self
+    }
+
+    /// Offers only the tools of these names. A name that no tool has is an error.
+    pub fn retain_named(&mut self, names: &[&str]) -> Result<&mut Self, Error> {
+        match names.iter().find(|name| self.get(name).is_none()) {
+            Some(name) => Err(self.unknown(name)),
+            None => Ok(self.retain(|tool| names.contains(&tool.name))),
+        }
     }
 
     /// Offers only some of the tools. The others' typed handlers and wrappers go on working.
@@ -162,8 +236,11 @@ impl Tools {
 
     /// Calls a tool as a client does. Cancelling stops a read at once, and lets a write finish.
     pub async fn call(&self, name: &str, arguments: JsonObject, caller: Caller) -> Outcome {
+        self.call_in(self.context(caller), name, arguments).await
+    }
+
+    pub(crate) async fn call_in(&self, cx: Context, name: &str, arguments: JsonObject) -> Outcome {
         let Some(tool) = self.tools.get(name) else { return Outcome::Failure(self.unknown(name)) };
-        let cx = self.context(caller);
         let wrappers = self.call_wrappers.clone();
         let call = ToolCall { arguments, tool: Arc::clone(tool), wrappers }.run(cx.clone());
         let result = if tool.info().hints.read_only {

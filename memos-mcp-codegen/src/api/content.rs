@@ -1,6 +1,7 @@
 //! Chooses among the media types of a request body and of the successful replies.
 
 use indexmap::IndexSet;
+use mime::Mime;
 use serde_json::Value;
 
 use super::{Api, Content, Location, Part, SchemaId, Shape, Spelling, members};
@@ -8,6 +9,12 @@ use super::{Api, Content, Location, Part, SchemaId, Shape, Spelling, members};
 pub const JSON: &str = "application/json";
 pub(super) const JSON_OR_ANY: &str = "application/json, */*;q=0.5";
 const FORM: &str = "application/x-www-form-urlencoded";
+const JSON_PATCH: &str = "application/json-patch+json";
+/// The subtypes and suffixes that are text although their type is not `text`.
+const TEXT_FORMATS: [&str; 7] = ["xml", "yaml", "ndjson", "jsonl", "sdp", "graphql", "sql"];
+/// Reply headers that frame the message or carry a credential, and so reach no result.
+const WITHHELD_HEADERS: &str = "authorization connection content-encoding content-length \
+    content-type set-cookie transfer-encoding";
 
 pub struct Body<'d> {
     pub required: bool,
@@ -28,6 +35,20 @@ pub enum Encoding<'d> {
     Binary,
 }
 
+impl Encoding<'_> {
+    /// Whether the body is given as the fields of its schema.
+    pub fn has_fields(&self) -> bool {
+        matches!(self, Self::Json | Self::Form(_) | Self::Multipart(_))
+    }
+}
+
+impl Body<'_> {
+    /// Whether null in it removes a field.
+    pub fn is_merge_patch(&self) -> bool {
+        essence(self.media_type).ends_with("merge-patch+json")
+    }
+}
+
 /// What a successful call gives back.
 #[derive(Debug, Clone, Copy)]
 pub enum Reply {
@@ -42,19 +63,28 @@ pub enum Reply {
     Undescribed,
 }
 
-/// A media type without its parameters, in lower case.
+fn parse(media_type: &str) -> Option<Mime> {
+    media_type.trim().parse().ok()
+}
+
+/// A media type without its parameters, in lower case. It is empty for text that is none.
 pub(super) fn essence(media_type: &str) -> String {
-    media_type.split(';').next().unwrap_or_default().trim().to_ascii_lowercase()
+    parse(media_type).map(|parsed| parsed.essence_str().to_owned()).unwrap_or_default()
+}
+
+/// The format that a media type is written in: `json` for `application/problem+json`.
+fn format(media_type: &Mime) -> &str {
+    let name = media_type.suffix().unwrap_or(media_type.subtype()).as_str();
+    name.strip_prefix("x-").unwrap_or(name)
 }
 
 pub fn is_json(media_type: &str) -> bool {
-    let essence = essence(media_type);
-    essence.ends_with("/json") || essence.ends_with("+json")
+    parse(media_type).is_some_and(|parsed| format(&parsed) == "json")
 }
 
-pub(super) fn is_textual(essence: &str) -> bool {
-    const ENDINGS: [&str; 7] = ["xml", "yaml", "ndjson", "jsonl", "sdp", "graphql", "sql"];
-    essence.starts_with("text/") || ENDINGS.iter().any(|ending| essence.ends_with(ending))
+pub(super) fn is_textual(media_type: &str) -> bool {
+    parse(media_type)
+        .is_some_and(|it| it.type_() == mime::TEXT || TEXT_FORMATS.contains(&format(&it)))
 }
 
 /// Whether a media type can be sent as a header.
@@ -73,6 +103,29 @@ pub(super) fn successes(responses: &Value) -> Vec<&Value> {
         Some(default) if found.is_empty() && !is_redirected => vec![default],
         _ => found,
     }
+}
+
+pub(super) fn is_header_name(name: &str) -> bool {
+    let is_token = |c: char| c.is_ascii_alphanumeric() || "!#$%&'*+-.^_`|~".contains(c);
+    !name.is_empty() && name.chars().all(is_token)
+}
+
+/// The headers of the 2xx and 3xx responses, in lower case.
+pub(super) fn reply_headers(responses: &Value) -> Vec<String> {
+    let redirects = members(responses).filter(|(status, _)| status.starts_with('3'));
+    let outcomes = successes(responses).into_iter().chain(redirects.map(|(_, response)| response));
+    let names = outcomes.flat_map(|response| members(&response["headers"]));
+    let mut names: IndexSet<_> = names.map(|(name, _)| name.to_ascii_lowercase()).collect();
+    names.retain(|name| is_header_name(name) && WITHHELD_HEADERS.split(' ').all(|it| it != name));
+    names.into_iter().collect()
+}
+
+pub(super) fn redirects(responses: &Value) -> Vec<u16> {
+    let statuses = members(responses).flat_map(|(status, _)| match status {
+        "3XX" => vec![300, 301, 302, 303, 304, 307, 308],
+        _ => status.parse().into_iter().filter(|code| (300..400).contains(code)).collect(),
+    });
+    statuses.collect::<IndexSet<_>>().into_iter().collect()
 }
 
 impl<'d> Api<'d> {
@@ -103,7 +156,7 @@ impl<'d> Api<'d> {
         stated: &'d str,
         media: &'d Value,
     ) -> Option<(u8, Body<'d>)> {
-        let id = self.schemas.node(&media["schema"]);
+        let mut id = self.schemas.node(&media["schema"]);
         let schema = self.schemas.get(id);
         let is_structured = schema.object().is_some() || schema.items().is_some();
         let has_fields = schema.object().is_some() || !matches!(schema.shape, Shape::Of(_));
@@ -112,7 +165,15 @@ impl<'d> Api<'d> {
         let (rank, media_type, encoding) = if !is_sendable(stated) {
             return None;
         } else if is_json(stated) && !schema.is_binary() {
-            let rank = if essence == JSON { 1 } else { 2 + u8::from(is_range) };
+            // A JSON Patch is a list and a merge patch is an object, whatever a document says.
+            let is_misfit = match essence == JSON_PATCH {
+                true => schema.items().is_none(),
+                false => essence.ends_with("merge-patch+json") && schema.items().is_some(),
+            };
+            if is_misfit && essence == JSON_PATCH {
+                id = SchemaId::ANY;
+            }
+            let rank = if essence == JSON { 1 } else { 2 + u8::from(is_range || is_misfit) };
             (rank, if is_range { JSON } else { stated }, Encoding::Json)
         } else if essence == FORM && has_fields {
             (4, stated, Encoding::Form(form_fields(&media["encoding"])))

@@ -22,6 +22,7 @@ impl<'d> Notes<'d> {
             read_only: self.read_only || inner.read_only,
             write_only: self.write_only || inner.write_only,
             deprecated: self.deprecated || inner.deprecated,
+            is_one_of: self.is_one_of || inner.is_one_of,
         }
     }
 
@@ -35,6 +36,7 @@ impl<'d> Notes<'d> {
             read_only: self.read_only && other.read_only,
             write_only: self.write_only && other.write_only,
             deprecated: self.deprecated && other.deprecated,
+            is_one_of: false,
         }
     }
 }
@@ -210,8 +212,8 @@ impl<'d> Schemas<'d> {
     }
 }
 
-/// Variants only feed a description, which has no room for more.
-const MAX_VARIANTS: usize = 64;
+/// A union with more branches than this has its forms described in part, and not checked.
+pub const MAX_VARIANTS: usize = 64;
 
 /// An object's branches, each with what the object has gained since they were merged.
 fn variants_of<'d>(object: &Object<'d>) -> Vec<Variant<'d>> {

@@ -10,6 +10,7 @@ mod node;
 mod operation;
 mod parts;
 mod pattern;
+mod routes;
 mod schema;
 mod schemas;
 mod security;
@@ -23,6 +24,7 @@ use serde_json::Value;
 pub use self::{
     content::{Body, Encoding, JSON, Reply, is_json},
     keywords::Keywords,
+    merge::MAX_VARIANTS,
     operation::{Heading, Location, Operation, Parameter, Spelling},
     parts::{Content, OTHER_PARTS, Part},
     schema::{Forms, Numeric, Object, Others, Schema, SchemaId, Shape, Text, Variant},
@@ -42,6 +44,8 @@ pub struct Api<'d> {
     /// See [`choose_server`](Self::choose_server).
     pub server_url: Option<String>,
     schemes: IndexMap<&'d str, Scheme>,
+    /// Every operation's path, read when the first tool needs them.
+    routes: Option<Vec<routes::Route<'d>>>,
 }
 
 impl<'d> Api<'d> {
@@ -51,6 +55,7 @@ impl<'d> Api<'d> {
             headings: Heading::all(document.root()),
             schemas: Schemas::new(document),
             server_url: None,
+            routes: None,
             schemes: security::schemes(document.root()),
         }
     }

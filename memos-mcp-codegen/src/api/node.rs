@@ -40,6 +40,7 @@ impl<'d> Notes<'d> {
                 "nullable" => notes.nullable = value == true,
                 "readOnly" => notes.read_only = value == true,
                 "writeOnly" => notes.write_only = value == true,
+                "oneOf" | "discriminator" => notes.is_one_of = true,
                 "deprecated" => notes.deprecated = value == true,
                 _ => {}
             }

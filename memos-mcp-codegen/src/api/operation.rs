@@ -4,7 +4,7 @@ use openapiv3::{PathStyle, QueryStyle};
 use serde::Deserialize;
 use serde_json::Value;
 
-use super::{Api, Body, Reply, SchemaId, Scheme, content, elements, flaw, members};
+use super::{Api, Body, Reply, SchemaId, Scheme, content, elements, flaw, members, routes};
 use crate::{
     document::{METHODS, child},
     report::Diagnostic,
@@ -93,6 +93,11 @@ pub struct Operation<'d> {
     pub reply: Reply,
     pub accept: String,
     pub security: Vec<Vec<Scheme>>,
+    /// The headers that its successes declare, in lower case, but for `Location` and `Link`.
+    pub headers: Vec<String>,
+    pub has_link_header: bool,
+    /// The 3xx statuses that it declares.
+    pub redirects: Vec<u16>,
 }
 
 pub struct Parameter<'d> {
@@ -101,6 +106,10 @@ pub struct Parameter<'d> {
     pub spelling: Spelling,
     /// Whether it is a path parameter that takes several segments.
     pub spans_segments: bool,
+    /// Whether it is a path parameter whose name or description says that it may hold a slash.
+    pub suggests_slashes: bool,
+    /// Whether its default or its minimum is 1.
+    pub starts_at_one: bool,
     /// Whether it is a query parameter that keeps characters such as `/` as they are.
     pub keeps_reserved: bool,
     pub required: bool,
@@ -232,7 +241,20 @@ impl<'d> Api<'d> {
             ("get", Reply::Nothing) => (Reply::Undescribed, content::JSON_OR_ANY.into()),
             _ => (reply, accept),
         };
-        Ok(Operation { parameters, body, reply, accept, security })
+        let mut headers = content::reply_headers(&heading.node["responses"]);
+        let has_link_header = headers.iter().any(|name| name == "link");
+        headers.retain(|name| name != "link" && name != "location");
+        let redirects = content::redirects(&heading.node["responses"]);
+        Ok(Operation {
+            parameters,
+            body,
+            reply,
+            accept,
+            security,
+            headers,
+            has_link_header,
+            redirects,
+        })
     }
 
     /// `None` for a parameter that is not the caller's to give.
@@ -246,8 +268,7 @@ impl<'d> Api<'d> {
             if is_managed_header(name) {
                 return Ok(None);
             }
-            let is_token = |c: char| c.is_ascii_alphanumeric() || "!#$%&'*+-.^_`|~".contains(c);
-            if name.is_empty() || !name.chars().all(is_token) {
+            if !content::is_header_name(name) {
                 return Err(format!("`{name}` cannot be the name of a header"));
             }
         }
@@ -258,6 +279,8 @@ impl<'d> Api<'d> {
             Some((_, media)) => (&media["schema"], Spelling::usual(location)),
             None => (&node["schema"], Spelling::stated(location, node)),
         };
+        let starts_at_one =
+            ["default", "minimum"].iter().any(|key| schema[key].as_f64() == Some(1.0));
         let schema = self.schemas.node(schema);
         let spans_segments = location == Location::Path
             && (node["allowReserved"] == true || self.schemas.get(schema).expects_slash());
@@ -269,6 +292,8 @@ impl<'d> Api<'d> {
             deprecated: node["deprecated"] == true,
             description: node["description"].as_str().filter(|text| !text.is_empty()),
             spans_segments,
+            suggests_slashes: routes::suggests_slashes(node),
+            starts_at_one,
             keeps_reserved: location == Location::Query && node["allowReserved"] == true,
             schema,
         }))

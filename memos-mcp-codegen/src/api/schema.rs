@@ -5,7 +5,7 @@ use std::rc::Rc;
 use indexmap::{IndexMap, IndexSet};
 use serde_json::Value;
 
-use super::Keywords;
+use super::{Keywords, Schemas};
 use crate::report::Diagnostic;
 
 /// A schema that [`Schemas`](super::Schemas) can resolve.
@@ -36,6 +36,8 @@ pub struct Notes<'d> {
     pub read_only: bool,
     pub write_only: bool,
     pub deprecated: bool,
+    /// Whether it is a union whose branches exclude each other.
+    pub is_one_of: bool,
 }
 
 #[derive(Debug, Clone)]
@@ -110,6 +112,15 @@ pub enum Others {
 pub struct Variant<'d> {
     pub properties: IndexMap<&'d str, SchemaId>,
     pub required: IndexSet<&'d str>,
+}
+
+impl Schemas<'_> {
+    /// Whether a request may have a property of this schema.
+    pub fn is_writable(&mut self, id: SchemaId) -> bool {
+        let property = self.get(id);
+        let has_read_only_items = property.items().is_some_and(|it| self.get(it).notes.read_only);
+        !(property.is_never() || property.notes.read_only || has_read_only_items)
+    }
 }
 
 impl<'d> Schema<'d> {

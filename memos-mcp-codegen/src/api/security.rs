@@ -9,7 +9,10 @@ use crate::names::{self, Namespace};
 
 /// The variables of a server's flags. A secret in one would be parsed as the flag, and printed.
 const FLAG_VARIABLES: &str = "URL TOOLSETS READ_ONLY MAX_RESULT_BYTES TIMEOUT LOG_LEVEL JSON \
-    LISTEN PUBLIC_URL SESSIONS MAX_REQUEST_BYTES HELP VERSION";
+    LISTEN PUBLIC_URL SESSIONS MAX_REQUEST_BYTES HELP VERSION FILES HEADERS PROXY TOOL_SEARCH OAUTH \
+    OAUTH_DAYS OAUTH_KEY";
+/// The variable of the bearer token that goes with every request.
+const TOKEN: &str = "TOKEN";
 
 /// One way to authenticate.
 #[derive(Debug, Clone, PartialEq, Eq, Hash)]
@@ -18,6 +21,18 @@ pub struct Scheme {
     pub name: String,
     /// Where its secret goes.
     pub place: Place,
+    /// What the document says of it.
+    pub description: String,
+    /// Where an OAuth client gets a token, if it can with only its own id and secret.
+    pub token_url: Option<String>,
+    /// The OAuth scopes that an operation needs, with spaces between.
+    pub scopes: String,
+}
+
+impl Scheme {
+    fn new(name: String, place: Place) -> Self {
+        Self { name, place, description: String::new(), token_url: None, scopes: String::new() }
+    }
 }
 
 /// Where a secret goes in a request.
@@ -55,15 +70,26 @@ fn is_authorization(header: &str) -> bool {
 /// The schemes by their names in the document.
 pub(super) fn schemes(root: &Value) -> IndexMap<&str, Scheme> {
     let mut variables = Namespace::without(FLAG_VARIABLES.split_whitespace());
-    let scheme = |(key, node)| {
-        let name = variables.claim(&names::snake(key, "scheme").to_ascii_uppercase(), "_");
-        Some((key, Scheme { name, place: place(node)? }))
-    };
-    members(&root["components"]["securitySchemes"]).filter_map(scheme).collect()
+    let mut schemes = IndexMap::new();
+    for (key, node) in members(&root["components"]["securitySchemes"]) {
+        let Some(place) = place(node) else { continue };
+        let wanted = names::snake(key, "scheme").to_ascii_uppercase();
+        // A scheme that took this variable could put the token in a URL, and so in a log.
+        if wanted == TOKEN && place != Place::Bearer {
+            variables.take(TOKEN);
+        }
+        let text = |value: &Value| value.as_str().map(str::to_owned);
+        let scheme = Scheme {
+            description: text(&node["description"]).unwrap_or_default(),
+            token_url: text(&node["flows"]["clientCredentials"]["tokenUrl"]),
+            ..Scheme::new(variables.claim(&wanted, "_"), place)
+        };
+        schemes.insert(key, scheme);
+    }
+    schemes
 }
 
 fn place(node: &Value) -> Option<Place> {
-    // The flows are not read: a token is obtained elsewhere, and sent as a bearer's.
     if node["type"] == "oauth2" || node["type"] == "openIdConnect" {
         return Some(Place::Bearer);
     }
@@ -89,9 +115,16 @@ impl Api<'_> {
             // Many documents declare a scheme and never say where it applies.
             return self.schemes.values().map(|scheme| vec![scheme.clone()]).collect();
         };
-        let named = |name: &str| self.schemes.get(name).cloned();
+        let named = |(name, scopes): (&str, &Value)| {
+            let mut scheme = self.schemes.get(name)?.clone();
+            if scheme.token_url.is_some() {
+                scheme.scopes =
+                    elements(scopes).filter_map(Value::as_str).collect::<Vec<_>>().join(" ");
+            }
+            Some(scheme)
+        };
         elements(stated)
-            .map(|set| members(set).filter_map(|(name, _)| named(name)).collect::<Vec<_>>())
+            .map(|set| members(set).filter_map(named).collect::<Vec<_>>())
             .filter(|set| !set.is_empty())
             .collect()
     }
@@ -108,7 +141,7 @@ impl Api<'_> {
             return true;
         }
         let undeclared = (location == Location::Header && is_authorization(name))
-            .then(|| Scheme { name: "AUTHORIZATION".into(), place: Place::Header(name.into()) });
+            .then(|| Scheme::new("AUTHORIZATION".into(), Place::Header(name.into())));
         let Some(scheme) = self.schemes.values().find(is_here).cloned().or(undeclared) else {
             return false;
         };

@@ -1,6 +1,7 @@
 //! The command line: its arguments, and what each command prints.
 
 mod project;
+mod readme;
 
 use std::{
     io::{self, Write},
@@ -148,7 +149,7 @@ fn as_table(listings: &[Listing]) -> String {
         listings.iter().map(|it| cell(it).len()).max().unwrap_or(0).min(60)
     };
     let (tools, operations) = (width(|it| &it.tool), width(|it| &it.operation));
-    let row = |Listing { operation, tool, unsupported, route }: &Listing| {
+    let row = |Listing { operation, tool, unsupported, route, .. }: &Listing| {
         let route = if route == operation { "" } else { route };
         let reason =
             unsupported.as_ref().map(|why| format!("  unsupported: {why}")).unwrap_or_default();

@@ -8,12 +8,12 @@ use std::{
 use clap::Args;
 use heck::ToShoutySnakeCase;
 use memos_mcp_codegen::{
-    Checked, Listing, Place,
+    Listing,
     document::Document,
     report::{Diagnostic, Report},
 };
 
-use super::{Selection, check, one_line, summary};
+use super::{Selection, check, one_line, readme, summary};
 
 /// Names that Cargo refuses for a binary, or that the project's dependencies have.
 const TAKEN: [&str; 7] = [
@@ -100,7 +100,7 @@ impl Project {
                     prefix = prefix,
                     spec = spec,
                     url = url,
-                    credentials = credentials(&prefix, &checked),
+                    credentials = readme::credentials(&prefix, &checked),
                 ),
             ),
         ];
@@ -202,20 +202,25 @@ fn copies(document: &Document) -> Result<(String, Vec<(PathBuf, PathBuf)>), Repo
 }
 
 fn curation(listings: &[Listing]) -> String {
-    let table = |Listing { operation, tool, unsupported, route }: &Listing| match unsupported {
-        Some(reason) => {
-            format!("\n# {}\n", one_line(&format!("`{operation}` cannot be a tool: {reason}")))
-        }
-        None => {
-            let route =
-                if route == operation { String::new() } else { format!("# {}\n", one_line(route)) };
-            format!(
-                "\n{route}[[tool]]\noperation = {}\nname = {}\n",
-                quoted(operation),
-                quoted(tool)
-            )
-        }
-    };
+    let table =
+        |Listing { operation, tool, unsupported, route, inferred }: &Listing| match unsupported {
+            Some(reason) => {
+                format!("\n# {}\n", one_line(&format!("`{operation}` cannot be a tool: {reason}")))
+            }
+            None => {
+                let route = if route == operation {
+                    String::new()
+                } else {
+                    format!("# {}\n", one_line(route))
+                };
+                format!(
+                    "\n{route}[[tool]]\noperation = {}\nname = {}\n{}",
+                    quoted(operation),
+                    quoted(tool),
+                    inferred.iter().map(|line| format!("{line}\n")).collect::<String>(),
+                )
+            }
+        };
     include_str!("templates/tools.toml.in").to_owned()
         + &listings.iter().map(table).collect::<String>()
 }
@@ -233,21 +238,4 @@ fn example_url(server: Option<&str>) -> String {
         }
         _ => "http://localhost:8080".to_owned(),
     })
-}
-
-fn credentials(prefix: &str, checked: &Checked) -> String {
-    let rows = checked.schemes().into_iter().map(|scheme| {
-        let holds = match &scheme.place {
-            Place::Bearer => "a bearer token".to_owned(),
-            Place::Basic => "`user:password`".to_owned(),
-            Place::Header(name) => format!("the whole value of the header `{name}`"),
-            Place::Query(name) => format!("the query parameter `{name}`"),
-            Place::Cookie(name) => format!("the cookie `{name}`"),
-        };
-        format!("| `{prefix}_{}` | {} |\n", scheme.name, one_line(&holds))
-    });
-    let has_own = checked.schemes().iter().any(|scheme| scheme.name == "TOKEN");
-    let general = (!has_own)
-        .then(|| format!("| `{prefix}_TOKEN` | a bearer token to send with every request |\n"));
-    rows.chain(general).collect()
 }

@@ -37,6 +37,9 @@ impl<'d> ToolView<'d> {
 
     pub fn body(self) -> Shown<'d> {
         let Some(body) = &self.tool.endpoint.body else { return Shown::Everything };
+        if let Some(ty) = &body.flat_type {
+            return Shown::Typed { model: self.model, ty, field: None };
+        }
         self.arguments().get(&*body.argument).copied().unwrap_or(Shown::Nothing)
     }
 

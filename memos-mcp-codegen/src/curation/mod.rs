@@ -3,13 +3,16 @@
 //! This module checks the file's own form. The names in it are checked against the API later,
 //! so each keeps its place in the file.
 
+mod choices;
+mod paging;
 mod reader;
 mod tables;
 
 use std::{ops::Deref, sync::Arc};
 
-use serde_json::Value;
-
+pub use self::choices::{
+    Addition, By, Change, Choices, Edit, Hints, Mask, Paging, Scalar, Selection,
+};
 use crate::report::{Diagnostic, Location, Report, Source};
 
 /// A value and where it was written.
@@ -28,6 +31,11 @@ impl Deref for Located {
 }
 
 impl<T> Located<T> {
+    /// Another value from the same place.
+    pub fn with<U>(&self, value: U) -> Located<U> {
+        Located { value, at: self.at.clone() }
+    }
+
     pub fn error(&self, message: impl Into<String>) -> Diagnostic {
         Diagnostic::error(message).at(self.at.clone())
     }
@@ -35,9 +43,13 @@ impl<T> Located<T> {
 
 #[derive(Debug, Default)]
 pub struct Curation {
+    pub instructions: Option<Located>,
+    pub open_world: Option<bool>,
+    pub own_results: bool,
     pub omit_defaults: bool,
     pub varies: Vec<Located>,
     pub schemas: Vec<SchemaEntry>,
+    pub rules: Vec<Rule>,
     pub tools: Vec<ToolEntry>,
 }
 
@@ -45,6 +57,8 @@ pub struct Curation {
 #[derive(Debug)]
 pub struct SchemaEntry {
     pub name: Located,
+    /// The fields that results have, if that is not all of them.
+    pub keep: Option<Vec<Located>>,
     pub omit: Vec<Located>,
     pub hide: Vec<Located>,
     pub add: Vec<Addition>,
@@ -58,77 +72,12 @@ pub struct ToolEntry {
     pub choices: Choices,
 }
 
-/// All that a tool's table can say beside its operation.
-#[derive(Debug, Default)]
-pub struct Choices {
-    pub name: Option<Located>,
-    pub title: Option<Located>,
-    pub description: Option<Located>,
-    pub toolset: Option<Located>,
-    pub hints: Hints,
-    pub media_type: Option<Located>,
-    pub edits: Vec<Edit>,
-    pub ids: Vec<(Located, Located)>,
-    pub slashes: Vec<Located>,
-    pub mask: Option<Mask>,
-    pub paging: Option<Paging>,
-    pub fields: Option<Located<bool>>,
-    pub add: Vec<Addition>,
-    pub add_result: Vec<Addition>,
-}
-
-#[derive(Debug, Default)]
-pub struct Hints {
-    pub read_only: Option<Located<bool>>,
-    pub destructive: Option<Located<bool>>,
-    pub idempotent: Option<Located<bool>>,
-}
-
-/// A change to the argument, field or enum value at a dotted path.
+/// A `[[rule]]` table.
 #[derive(Debug)]
-pub struct Edit {
-    pub path: Located,
-    pub change: Change,
-}
-
-#[derive(Debug, Clone)]
-pub enum Change {
-    Hide,
-    Unlist,
-    Require,
-    Optional,
-    Nullable,
-    Describe(Located),
-    Default(Located<Value>),
-    Fill(Located),
-}
-
-#[derive(Debug)]
-pub struct Mask {
-    pub argument: Located,
-    pub implies: Vec<(Located, Located)>,
-}
-
-#[derive(Debug)]
-pub struct Paging {
-    pub items: Located,
-    /// The argument that takes a token and the reply's field that gives one.
-    pub tokens: Option<(Located, Located)>,
-}
-
-/// An argument or a result field that only wrappers deal with.
-#[derive(Debug)]
-pub struct Addition {
-    pub name: Located,
-    pub kind: Scalar,
-    pub description: Option<Located>,
-}
-
-#[derive(Debug, Clone, Copy)]
-pub enum Scalar {
-    String,
-    Boolean,
-    Integer,
+pub struct Rule {
+    /// Patterns for the tools that it applies to. None means all.
+    pub tools: Vec<Located>,
+    pub choices: Choices,
 }
 
 impl Curation {

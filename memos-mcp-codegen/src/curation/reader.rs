@@ -53,7 +53,7 @@ impl<'a, 'f> Item<'a, 'f> {
         Located { value, at: Location::new(self.file.source, span) }
     }
 
-    fn here<T>(self, value: T) -> Located<T> {
+    pub fn here<T>(self, value: T) -> Located<T> {
         self.located(value, self.value.span())
     }
 
@@ -74,9 +74,13 @@ impl<'a, 'f> Item<'a, 'f> {
         Some(self.here(text.to_owned()))
     }
 
+    /// The value, if it is a boolean. Anything else is no error here.
+    pub fn as_boolean(self) -> Option<bool> {
+        self.value.get_ref().as_bool()
+    }
+
     pub fn boolean(self) -> Option<Located<bool>> {
-        let value = self.value.get_ref().as_bool();
-        Some(self.here(self.expect(value, "a boolean", "`true` or `false`")?))
+        Some(self.here(self.expect(self.as_boolean(), "a boolean", "`true` or `false`")?))
     }
 
     pub fn json(self) -> Option<Located<Value>> {

@@ -1,8 +1,9 @@
 //! The keys of each table in a curation file.
 
 use super::{
-    Addition, Change, Choices, Curation, Edit, Hints, Located, Mask, Paging, Scalar, SchemaEntry,
-    ToolEntry,
+    Addition, Change, Choices, Curation, Edit, Hints, Located, Mask, Rule, Scalar, SchemaEntry,
+    Selection, ToolEntry,
+    paging::paging,
     reader::{Item, Table},
 };
 
@@ -12,7 +13,13 @@ pub fn curation(table: &mut Table) -> Option<Curation> {
         tools: table
             .get("tool", |item| item.list("`[[tool]]`", |item| item.table(tool)))
             .unwrap_or_default(),
+        rules: table
+            .get("rule", |item| item.list("`[[rule]]`", |item| item.table(rule)))
+            .unwrap_or_default(),
         schemas: schemas.filter_map(|(name, item)| item.table(|t| schema(name, t))).collect(),
+        instructions: table.get("instructions", Item::string),
+        open_world: table.get("open_world", Item::boolean).map(|flag| flag.value),
+        own_results: table.get("own_results", Item::boolean).is_some_and(|flag| flag.value),
         omit_defaults: table.get("omit_defaults", Item::boolean).is_some_and(|flag| flag.value),
         varies: table.get("varies", Item::strings).unwrap_or_default(),
     })
@@ -21,6 +28,7 @@ pub fn curation(table: &mut Table) -> Option<Curation> {
 fn schema(name: Located, table: &mut Table) -> Option<SchemaEntry> {
     Some(SchemaEntry {
         name,
+        keep: table.get("keep", Item::strings),
         omit: table.get("omit", Item::strings).unwrap_or_default(),
         hide: table.get("hide", Item::strings).unwrap_or_default(),
         add: table.get("add", additions).unwrap_or_default(),
@@ -34,19 +42,44 @@ fn tool(table: &mut Table) -> Option<ToolEntry> {
         name: table.get("name", Item::string),
         title: table.get("title", Item::string),
         description: table.get("description", Item::string),
-        toolset: table.get("toolset", Item::string),
-        hints: table.get("hints", |item| item.table(hints)).unwrap_or_default(),
         media_type: table.get("media_type", Item::string),
-        edits: edits(table),
-        ids: table.get("ids", Item::strings_by_path).unwrap_or_default(),
-        slashes: table.get("slashes", Item::strings).unwrap_or_default(),
+        only: table.get("only", |item| Some(item.here(item.strings()?))),
         mask: table.get("mask", |item| item.table(mask)),
-        paging: table.get("paging", |item| item.table(paging)),
-        fields: table.get("fields", Item::boolean).filter(|flag| flag.value),
+        paging: table.get("paging", paging),
         add: table.get("add", additions).unwrap_or_default(),
         add_result: table.get("add_result", additions).unwrap_or_default(),
+        ..shareable(table)
     };
     Some(ToolEntry { operation: operation?, choices })
+}
+
+fn rule(table: &mut Table) -> Option<Rule> {
+    let tools = table.get("tools", Item::strings).unwrap_or_default();
+    Some(Rule { tools, choices: shareable(table) })
+}
+
+/// The keys that both a tool and a rule have.
+fn shareable(table: &mut Table) -> Choices {
+    Choices {
+        toolset: table.get("toolset", Item::string),
+        hints: table.get("hints", |item| item.table(hints)).unwrap_or_default(),
+        edits: edits(table),
+        rename: table.get("rename", Item::strings_by_path).unwrap_or_default(),
+        flat: table.get("flat", Item::boolean),
+        ids: table.get("ids", Item::strings_by_path).unwrap_or_default(),
+        slashes: table.get("slashes", Item::strings),
+        fields: table.get("fields", selection),
+        ..Choices::default()
+    }
+}
+
+/// A boolean, or the default fields.
+fn selection(item: Item) -> Option<Located<Selection>> {
+    Some(item.here(match item.as_boolean() {
+        Some(true) => Selection::On(Vec::new()),
+        Some(false) => Selection::Off,
+        None => Selection::On(item.list("`true` or `[\"id\", \"title\"]`", Item::string)?),
+    }))
 }
 
 fn edits(table: &mut Table) -> Vec<Edit> {
@@ -78,6 +111,7 @@ fn hints(table: &mut Table) -> Option<Hints> {
         read_only: table.get("read_only", Item::boolean),
         destructive: table.get("destructive", Item::boolean),
         idempotent: table.get("idempotent", Item::boolean),
+        open_world: table.get("open_world", Item::boolean),
     })
 }
 
@@ -85,17 +119,6 @@ fn mask(table: &mut Table) -> Option<Mask> {
     let argument = table.require("argument", Item::string);
     let implies = table.get("implies", Item::strings_by_path).unwrap_or_default();
     Some(Mask { argument: argument?, implies })
-}
-
-fn paging(table: &mut Table) -> Option<Paging> {
-    let items = table.require("items", Item::string);
-    let (token, next) = (table.get("token", Item::string), table.get("next", Item::string));
-    if let (Some(alone), None) | (None, Some(alone)) = (&token, &next) {
-        table.report(alone.error("paging needs both `token` and `next`, or neither").help(
-            "`token` is the argument that takes a page token, `next` the reply's field that gives one",
-        ));
-    }
-    Some(Paging { items: items?, tokens: token.zip(next) })
 }
 
 fn additions(item: Item) -> Option<Vec<Addition>> {

@@ -125,6 +125,13 @@ impl<'a> Normaliser<'a> {
         };
         let mut response = Object::from_iter([("content".into(), content.into())]);
         copy_texts(&node, &["description"], &mut response);
+        // A header reaches a result as text, so its own schema is not read.
+        let as_text =
+            |(name, _): (&str, _)| (name.to_owned(), json!({"schema": {"type": "string"}}));
+        let headers: Object = node.entries("headers").into_iter().map(as_text).collect();
+        if !headers.is_empty() {
+            response.insert("headers".into(), headers.into());
+        }
         Ok(response)
     }
 

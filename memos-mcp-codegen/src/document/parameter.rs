@@ -9,6 +9,9 @@ use super::normalise::Normaliser;
 use super::operation::Operation;
 use super::{Flaw, Object, placeholders};
 
+/// How documents mark a path parameter whose slashes are sent as they are.
+const MULTI_SEGMENT_MARKS: [&str; 2] = ["x-multi-segment", "x-ms-skip-url-encoding"];
+
 /// A parameter, and the reference to it, which may have a description of its own.
 pub(super) struct Parameter<'a> {
     pub name: String,
@@ -107,6 +110,9 @@ impl<'a> Normaliser<'a> {
         copy_flags(node, &["required", "deprecated", "allowReserved"], &mut out);
         if place == "path" {
             out.insert("required".into(), true.into());
+            if MULTI_SEGMENT_MARKS.iter().any(|mark| node.flag(mark) == Some(true)) {
+                out.insert("allowReserved".into(), true.into());
+            }
         }
         out.extend(style(node, place)?);
         let is_shared = parameter.is_shared(operation);

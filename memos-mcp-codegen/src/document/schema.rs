@@ -36,10 +36,11 @@ const ANNOTATIONS: [&str; 8] = [
 
 impl<'a> Normaliser<'a> {
     pub fn schema(&mut self, node: &Node<'a>) -> Object {
+        let flag = super::keywords::boolean(node.value);
         match node.value {
             Value::Object(_) => self.keywords(node).unwrap_or_else(|flaw| self.flawed(flaw)),
-            Value::Bool(false) => Object::from_iter([("not".into(), json!({}))]),
-            Value::Bool(true) | Value::Null => Object::new(),
+            _ if flag == Some(false) => Object::from_iter([("not".into(), json!({}))]),
+            other if flag == Some(true) || other.is_null() => Object::new(),
             // `name: string` is a common slip for `name: {type: string}`.
             other => match other.as_str().and_then(json_type) {
                 Some(("array", _)) => Object::from_iter([

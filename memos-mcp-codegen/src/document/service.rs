@@ -58,8 +58,14 @@ fn security_scheme(node: &Node) -> Option<Value> {
             let place = lower("in").filter(|it| matches!(&**it, "header" | "query" | "cookie"))?;
             json!({ "type": "apiKey", "in": place, "name": node.str("name")? })
         }
-        // The tools take a token that the user already has, so how one is granted is not kept.
-        "oauth2" => json!({ "type": "oauth2", "flows": {} }),
+        // Of the ways to get a token, only this one needs no person and no browser.
+        "oauth2" => match client_credentials_url(node) {
+            Some(url) => {
+                let flow = json!({ "tokenUrl": url, "scopes": {} });
+                json!({ "type": "oauth2", "flows": { "clientCredentials": flow } })
+            }
+            None => json!({ "type": "oauth2", "flows": {} }),
+        },
         "openidconnect" => {
             let url = node.str("openIdConnectUrl").unwrap_or_default();
             json!({ "type": "openIdConnect", "openIdConnectUrl": url })
@@ -68,6 +74,11 @@ fn security_scheme(node: &Node) -> Option<Value> {
     };
     copy_texts(node, &["description"], scheme.as_object_mut()?);
     Some(scheme)
+}
+
+fn client_credentials_url<'a>(scheme: &Node<'a>) -> Option<&'a str> {
+    let in_swagger = scheme.str("tokenUrl").filter(|_| scheme.str("flow") == Some("application"));
+    in_swagger.or(scheme.value["flows"]["clientCredentials"]["tokenUrl"].as_str())
 }
 
 /// The `security` of the root or of an operation. An empty list is kept: it means none is needed.

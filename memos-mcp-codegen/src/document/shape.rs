@@ -29,10 +29,11 @@ impl<'a> Normaliser<'a> {
         let patterns = node.entries("patternProperties").into_iter().map(|(_, schema)| schema);
         let mut others: Vec<_> = patterns.collect();
         let additional = node.get("additionalProperties");
-        let is_closed = additional.as_ref().is_some_and(|it| it.value == false);
+        let flag = |schema: &Node| super::keywords::boolean(schema.value);
+        let is_closed = additional.as_ref().and_then(flag) == Some(false);
         others.extend(additional.or_else(|| node.get("unevaluatedProperties")));
-        others.retain(|schema| schema.value != false);
-        if others.iter().any(|schema| schema.value == true) {
+        others.retain(|schema| flag(schema) != Some(false));
+        if others.iter().any(|schema| flag(schema) == Some(true)) {
             out.insert("additionalProperties".into(), true.into());
         } else if !others.is_empty() {
             out.insert("additionalProperties".into(), self.any_of(&others));

@@ -2,7 +2,6 @@
 
 use proc_macro2::{Ident, TokenStream};
 use quote::{format_ident, quote};
-use serde_json::Value;
 
 use super::{
     Emitter,
@@ -63,17 +62,21 @@ impl<'m> Emitter<'m> {
         let rename = is_camel.then(|| quote!(, rename_all = "camelCase"));
         let is_closed = fields.iter().all(|field| field.presence != Presence::Flattened);
         let deny = is_closed.then(|| quote!(, deny_unknown_fields));
+        let keywords = text::members(&definition.keywords);
+        let keywords = (!definition.keywords.is_empty())
+            .then(|| quote!(, transform = support::keywords(#keywords)));
         let fields = fields.iter().map(|field| self.field(field, definition.side, is_camel));
         quote! {
             #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
             #[serde(crate = "rt::serde" #rename #deny)]
-            #[schemars(crate = "rt::schemars")]
+            #[schemars(crate = "rt::schemars" #keywords)]
             pub struct #name { #(#fields,)* }
         }
     }
 
     fn field(&mut self, field: &'m Field, side: Side, is_camel: bool) -> TokenStream {
         let Field { name, key, .. } = field;
+        let is_dropped = matches!(field.ty, Type::Omitted | Type::Refused);
         let mut serde = Vec::new();
         let implied = if is_camel { camel_case(name) } else { name.clone() };
         if implied != *key && field.presence != Presence::Flattened {
@@ -96,12 +99,17 @@ impl<'m> Emitter<'m> {
             )),
             Presence::Kept => Some(quote!(default, deserialize_with = "or_default")),
             Presence::Dropped => Some(quote!(default, skip_serializing)),
+            Presence::Flattened if is_dropped => Some(quote!(flatten, skip_serializing)),
             Presence::Flattened => Some(quote!(flatten)),
         });
         let serde = (!serde.is_empty()).then(|| quote!(#[serde(#(#serde),*)]));
-        let hidden = (field.presence == Presence::Dropped).then(|| quote!(#[doc(hidden)]));
+        let hidden = is_dropped.then(|| quote!(#[doc(hidden)]));
         let Doc { comment, is_escaped } = Doc::new(&field.doc);
-        let schemars = (side == Side::Request).then(|| schemars(field, is_escaped));
+        let schemars = match (side, &field.presence) {
+            (Side::Request, _) => schemars(field, is_escaped),
+            (Side::Reply, Presence::Flattened) if is_dropped => Some(quote!(#[schemars(skip)])),
+            (Side::Reply, _) => None,
+        };
         let (name, ty) = (ident(name), self.ty(&field.ty));
         quote!(#comment #hidden #serde #schemars pub #name: #ty)
     }
@@ -166,8 +174,8 @@ fn schemars(field: &Field, restate_words: bool) -> Option<TokenStream> {
         parts.push(quote!(description = #words));
     }
     if !field.keywords.is_empty() {
-        let json = text::json(&Value::Object(field.keywords.clone()).to_string());
-        parts.push(quote!(transform = support::keywords(#json)));
+        let keywords = text::members(&field.keywords);
+        parts.push(quote!(transform = support::keywords(#keywords)));
     }
     if field.unlisted {
         parts.push(quote!(transform = support::unlisted));

@@ -1,6 +1,7 @@
 //! Writes the tool model as Rust. It knows no OpenAPI and has nothing to reject.
 
 mod definitions;
+mod endpoint;
 mod text;
 mod tools;
 
@@ -34,7 +35,7 @@ pub fn module(model: &Model, origin: &str) -> Result<String, Box<Diagnostic>> {
     let imports = quote! {
         use ::memos_mcp_tools::{self as rt, endpoint, support};
         use rt::{schemars::JsonSchema, serde::{self, Deserialize, Serialize}};
-        use support::{is_unset, or_default};
+        use support::{Json as json, is_unset, or_default};
     };
     let mut groups = vec![imports, emitter.tool_set()];
     let by_input: HashMap<_, _> = model.tools.iter().map(|tool| (tool.input, tool)).collect();

@@ -2,6 +2,7 @@
 
 use proc_macro2::{Ident, Literal, Span, TokenStream};
 use quote::quote;
+use serde_json::{Map, Value};
 
 use crate::model::prose;
 
@@ -28,6 +29,41 @@ pub fn json(text: &str) -> Literal {
     let is_plain = !text.contains("\"#") && text.bytes().all(|byte| (b' '..=b'~').contains(&byte));
     let raw = (is_plain && text.contains('"')).then(|| format!("r#\"{text}\"#").parse().ok());
     raw.flatten().unwrap_or_else(|| Literal::string(text))
+}
+
+/// The members of a JSON object, as constants.
+pub fn members(object: &Map<String, Value>) -> TokenStream {
+    let (keys, values) = (object.keys(), object.values().map(constant));
+    quote!(&[#((#keys, #values)),*])
+}
+
+fn constant(value: &Value) -> TokenStream {
+    match value {
+        Value::Null => quote!(json::Null),
+        Value::Bool(flag) => quote!(json::Bool(#flag)),
+        Value::Number(number) => {
+            let (variant, literal) = match (number.as_i64(), number.as_u64()) {
+                (Some(integer), _) => ("Int", Literal::i64_unsuffixed(integer)),
+                (_, Some(integer)) => ("Uint", Literal::u64_unsuffixed(integer)),
+                _ => ("Float", Literal::f64_unsuffixed(number.as_f64().unwrap_or_default())),
+            };
+            let variant = ident(variant);
+            quote!(json::#variant(#literal))
+        }
+        Value::String(text) => quote!(json::Text(#text)),
+        Value::Array(items) if items.iter().all(Value::is_string) => {
+            let texts = items.iter().filter_map(Value::as_str);
+            quote!(json::Texts(&[#(#texts),*]))
+        }
+        Value::Array(items) => {
+            let items = items.iter().map(constant);
+            quote!(json::List(&[#(#items),*]))
+        }
+        Value::Object(object) => {
+            let members = members(object);
+            quote!(json::Object(#members))
+        }
+    }
 }
 
 /// Words as a doc comment.

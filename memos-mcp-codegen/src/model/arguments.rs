@@ -10,18 +10,19 @@ use super::{
 };
 use crate::{
     api::{self, Encoding, Location, Operation, Schema, Shape},
-    curation::{Change, Choices, Located},
+    curation::{Change, Choices},
     names::{self, Namespace},
 };
 
 /// Edits recurse along their paths.
 const MAX_STEPS: usize = 32;
-const SELECTION: &str = "fields";
+const PATCH_REMARK: &str = "A merge patch. To remove a field, give it as null and give no other.";
+pub const SELECTION: &str = "fields";
 
 /// The name of each parameter's argument, and then the body's.
-fn argument_names(operation: &Operation) -> Vec<String> {
+pub fn argument_names(operation: &Operation) -> Vec<String> {
     let parameters = &operation.parameters;
-    let mut namespace = Namespace::default();
+    let mut namespace = Namespace::without(names::RUNTIME_ARGUMENTS);
     let mut arguments = vec![String::new(); parameters.len()];
     // A name that is fit as it stands goes to its owner, and to a path parameter before others.
     let mut order: Vec<_> = (0..parameters.len()).collect();
@@ -56,9 +57,9 @@ impl<'a, 'd> Lowering<'a, 'd> {
         endpoint: &mut Endpoint<'d>,
     ) -> Vec<Field> {
         let arguments = argument_names(operation);
-        let dealt = self.deal(tool, operation, &arguments, choices);
+        let edits = self.edits_by_argument(tool, operation, &arguments, choices);
         let mut fields = Vec::new();
-        for (at, (argument, edits)) in arguments.iter().zip(&dealt).enumerate() {
+        for (at, (argument, edits)) in arguments.iter().zip(&edits).enumerate() {
             record(argument, edits, endpoint);
             let name = names::nested(tool, argument);
             let site = Site::new(Side::Request, name.clone(), name);
@@ -77,7 +78,7 @@ impl<'a, 'd> Lowering<'a, 'd> {
         fields
     }
 
-    fn deal(
+    fn edits_by_argument(
         &mut self,
         tool: &str,
         operation: &Operation,
@@ -98,7 +99,7 @@ impl<'a, 'd> Lowering<'a, 'd> {
             arguments.iter().map(String::as_str).enumerate().chain(on_the_wire).collect();
         let body = operation.body.as_ref().map(|body| self.api.schemas.get(body.schema));
         let body = body.as_deref().and_then(Schema::object).zip(arguments.last());
-        edits::deal(&pending, &keys, arguments.len(), self.report, |pending| {
+        edits::distribute(&pending, &keys, arguments.len(), self.report, |pending| {
             let error = pending.error(format!("`{tool}` has no argument `{}`", pending.step()));
             match body.filter(|(object, _)| object.properties.contains_key(pending.step())) {
                 Some((_, body)) => error.help(format!("did you mean `{body}.{}`?", pending.rest)),
@@ -178,7 +179,16 @@ impl<'a, 'd> Lowering<'a, 'd> {
         endpoint: &mut Endpoint<'d>,
     ) -> Option<Field> {
         let (media_type, encoding) = (body.media_type, body.encoding.clone());
-        endpoint.body = Some(Body { argument: argument.to_owned(), media_type, encoding });
+        let (name, flat) = (argument.to_owned(), Vec::new());
+        endpoint.body = Some(Body {
+            argument: name,
+            media_type,
+            encoding,
+            flat,
+            flat_type: None,
+            required: false,
+        });
+        site.is_patch = body.is_merge_patch();
         let is_untyped = matches!(self.api.schemas.get(body.schema).shape, Shape::Any);
         let fixed = match &body.encoding {
             Encoding::Text => Some(Type::String),
@@ -203,7 +213,11 @@ impl<'a, 'd> Lowering<'a, 'd> {
             && self.api.schemas.get(body.schema).notes.nullable;
         let slot = Slot::new(argument, body.schema, body.required);
         let slot = Slot { fixed, description, is_json, ..slot };
-        self.request_field(&slot, site, edits)
+        let mut field = self.request_field(&slot, site, edits)?;
+        if body.is_merge_patch() && self.is_struct(field.ty.present()) {
+            field.keywords.insert("x-remark".into(), PATCH_REMARK.into());
+        }
+        Some(field)
     }
 
     /// Adds the arguments that are for wrappers and for the runtime.
@@ -214,18 +228,21 @@ impl<'a, 'd> Lowering<'a, 'd> {
         fields: &mut Vec<Field>,
         endpoint: &mut Endpoint,
     ) {
-        let selection = choices.fields.as_ref().map(|flag| {
-            endpoint.selection = Some(SELECTION.into());
-            let of = if choices.paging.is_some() { "each item" } else { "the result" };
-            let name = Located { value: SELECTION.to_owned(), at: flag.at.clone() };
-            (name, Type::List(Box::new(Type::String)), format!("Return only these fields of {of}."))
-        });
+        // Its description waits until it is known whether the tool is a listing.
+        let selection =
+            choices.fields.as_ref().filter(|_| choices.selection().is_some()).map(|key| {
+                endpoint.selection = Some(SELECTION.into());
+                (key.with(SELECTION.to_owned()), Type::List(Box::new(Type::String)), String::new())
+            });
         let added = choices.add.iter().map(|addition| {
             let words = prose::tidy(addition.description.as_deref().unwrap_or_default());
             (addition.name.clone(), addition.kind.into(), words)
         });
         for (name, ty, doc) in added.chain(selection) {
-            if sent.contains(&name.value) || fields.iter().any(|field| field.key == name.value) {
+            if names::RUNTIME_ARGUMENTS.contains(&&*name)
+                || sent.contains(&name.value)
+                || fields.iter().any(|field| field.key == name.value)
+            {
                 let error =
                     name.error(format!("the tool already has an argument `{}`", name.value));
                 self.report.push(error.help("remove this, or choose another name"));

@@ -52,24 +52,24 @@ fn first_step<'p>(path: &'p str, names: &[(usize, &str)]) -> Option<(usize, Opti
     steps.min_by_key(|(_, rest)| rest.map(str::len))
 }
 
-/// Deals edits out to `count` fields, which `names` name by index. `unknown` words the error for
+/// Hands edits out to `count` fields, which `names` name by index. `unknown` words the error for
 /// an edit that names none.
-pub fn deal<'c>(
+pub fn distribute<'c>(
     pending: &[Pending<'c>],
     names: &[(usize, &str)],
     count: usize,
     report: &mut Report,
     unknown: impl Fn(&Pending) -> Diagnostic,
 ) -> Vec<Edits<'c>> {
-    let mut dealt: Vec<_> = (0..count).map(|_| Edits::default()).collect();
+    let mut by_field: Vec<_> = (0..count).map(|_| Edits::default()).collect();
     for pending in pending {
         match first_step(pending.rest, names) {
-            Some((index, None)) => dealt[index].own.push(pending.edit),
-            Some((index, Some(rest))) => dealt[index].below.push(Pending { rest, ..*pending }),
+            Some((index, None)) => by_field[index].own.push(pending.edit),
+            Some((index, Some(rest))) => by_field[index].below.push(Pending { rest, ..*pending }),
             None => report.push(unknown(pending)),
         }
     }
-    dealt
+    by_field
 }
 
 /// Completes an error about an unknown name with the nearest known one, or else with them all.

@@ -16,6 +16,7 @@ use super::{
     parts::SpecialPart,
     prose,
     schema_entries::SchemaEntries,
+    union_forms::FORMS,
 };
 use crate::{
     api::{Api, Numeric, OTHER_PARTS, Object, Others, Schema, SchemaId, Shape, Text},
@@ -33,8 +34,6 @@ pub struct Lowering<'a, 'd> {
     pub entries: SchemaEntries<'a, 'd>,
     pub report: &'a mut Report,
     pub definitions: Vec<Definition>,
-    /// The words for each merged union, which are costly to work out.
-    pub forms_in_words: HashMap<SchemaId, Option<String>>,
     type_names: Namespace,
     shared: HashMap<(SchemaId, Role), TypeId>,
     queue: VecDeque<(TypeId, Rc<Schema<'d>>, Site<'a>)>,
@@ -45,6 +44,8 @@ pub struct Lowering<'a, 'd> {
 enum Role {
     Enum,
     Struct(Side),
+    /// A request's struct in a merge patch.
+    Patch,
     Union(Side),
 }
 
@@ -59,13 +60,16 @@ pub struct Site<'c> {
     pub edits: Vec<Pending<'c>>,
     /// These make the type one tool's own.
     pub parts: Vec<SpecialPart>,
+    /// Whether it is in a merge patch, where null removes a field.
+    pub is_patch: bool,
     /// The lists and maps that have been entered since the last struct.
     containers: Vec<SchemaId>,
 }
 
 impl Site<'_> {
     pub fn new(side: Side, stem: String, own: String) -> Self {
-        Self { side, stem, own, edits: Vec::new(), parts: Vec::new(), containers: Vec::new() }
+        let (edits, parts, containers) = (Vec::new(), Vec::new(), Vec::new());
+        Self { side, stem, own, edits, parts, is_patch: false, containers }
     }
 
     pub fn part(&self, name: &str) -> Option<&SpecialPart> {
@@ -93,7 +97,6 @@ impl<'a, 'd> Lowering<'a, 'd> {
             curation,
             report,
             definitions: Vec::new(),
-            forms_in_words: HashMap::new(),
             type_names: Namespace::of_types(),
             shared: HashMap::new(),
             queue: VecDeque::new(),
@@ -103,7 +106,8 @@ impl<'a, 'd> Lowering<'a, 'd> {
     /// Starts a struct under a free name made from these words.
     pub fn define(&mut self, words: &str, side: Side, doc: String) -> TypeId {
         let name = self.type_names.claim(&names::pascal(words, "Type"), "");
-        self.definitions.push(Definition { name, doc, side, kind: Kind::Struct(Vec::new()) });
+        let (kind, keywords) = (Kind::Struct(Vec::new()), Map::new());
+        self.definitions.push(Definition { name, doc, side, kind, keywords, not_kept: Vec::new() });
         TypeId(self.definitions.len() - 1)
     }
 
@@ -125,6 +129,7 @@ impl<'a, 'd> Lowering<'a, 'd> {
             Shape::Of(forms) => forms,
         };
         if forms.count() > 1 {
+            site.is_patch = false;
             return self.named(&schema, Role::Union(site.side), site).into();
         }
         let is_endless = site.containers.contains(&id) || site.containers.len() > MAX_CONTAINERS;
@@ -158,7 +163,9 @@ impl<'a, 'd> Lowering<'a, 'd> {
             lowered.push(("Text", self.text(schema, text, site_of(lowered.len(), "Text"))));
         }
         if let Some(list) = &forms.list {
-            let items = self.element(list.items, site_of(lowered.len(), "Item"), "items");
+            // A patch replaces a list whole.
+            let site = Site { is_patch: false, ..site_of(lowered.len(), "Item") };
+            let items = self.element(list.items, site, "items");
             let mut keywords = list.keywords.to_map();
             keywords.extend(items.keywords);
             lowered.push(("List", Lowered { ty: Type::List(Box::new(items.ty)), keywords }));
@@ -171,10 +178,11 @@ impl<'a, 'd> Lowering<'a, 'd> {
 
     /// An item of a list or a value of a map, with its keywords under the container's `key`.
     fn element(&mut self, id: SchemaId, site: Site<'a>, key: &str) -> Lowered {
-        let side = site.side;
+        let (side, is_patch) = (site.side, site.is_patch);
         let Lowered { ty, keywords } = self.lower(id, site);
         let ty = match side {
-            _ if matches!(ty, Type::Value) || !self.api.schemas.get(id).notes.nullable => ty,
+            _ if matches!(ty, Type::Value) => ty,
+            _ if !is_patch && !self.api.schemas.get(id).notes.nullable => ty,
             Side::Request => Type::Nullable(Box::new(ty)),
             Side::Reply => Type::Option(Box::new(ty)),
         };
@@ -224,6 +232,7 @@ impl<'a, 'd> Lowering<'a, 'd> {
         let values = match object.others {
             Others::Allowed(values) if !has_fields => values,
             Others::Unstated if !has_fields => SchemaId::ANY,
+            _ if site.is_patch => return self.named(schema, Role::Patch, site).into(),
             _ => return self.named(schema, Role::Struct(site.side), site).into(),
         };
         self.map(values, site)
@@ -253,13 +262,14 @@ impl<'a, 'd> Lowering<'a, 'd> {
             Role::Struct(Side::Request) | Role::Union(Side::Request) if !is_of_one_tool => {
                 format!("{} Input", site.stem)
             }
+            Role::Patch if !is_of_one_tool => format!("{} Patch", site.stem),
             _ => site.stem.clone(),
         };
         let words = schema.name.and(self.api.schemas.get(schema.identity).notes.description);
         let id = self.define(&name, site.side, prose::tidy(words.unwrap_or_default()));
         self.definitions[id.0].kind = match role {
             Role::Enum => Kind::Enum(self.variants(schema)),
-            Role::Struct(_) => Kind::Struct(Vec::new()),
+            Role::Struct(_) | Role::Patch => Kind::Struct(Vec::new()),
             Role::Union(_) => Kind::Union(Vec::new()),
         };
         if is_own {
@@ -295,10 +305,13 @@ impl<'a, 'd> Lowering<'a, 'd> {
                     Kind::Union(self.forms(schema, site).into_iter().map(variant).collect())
                 }
                 (Kind::Struct(_), Some(object), Side::Request) => {
-                    Kind::structure(self.request_fields(id, schema, object, site))
+                    let fields = self.request_fields(id, schema, object, site);
+                    let forms = self.union_forms(schema, object, &fields, site);
+                    self.definitions[id.0].keywords.extend(forms.map(|it| (FORMS.to_owned(), it)));
+                    Kind::structure(fields)
                 }
                 (Kind::Struct(_), Some(object), Side::Reply) => {
-                    Kind::structure(self.reply_fields(schema, object, site))
+                    Kind::structure(self.reply_fields(id, schema, object, site))
                 }
                 _ => return,
             };

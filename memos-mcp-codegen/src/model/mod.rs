@@ -3,24 +3,30 @@
 //! Every name that the curation's author wrote is looked up here, and every Rust name and type
 //! is settled, so the emitter has nothing to reject.
 
+mod allow_list;
 mod arguments;
+mod conventions;
 mod edits;
-mod habits;
 mod layout;
 mod lower;
+mod paging;
 mod parts;
 pub mod prose;
 mod reply_fields;
 mod request_fields;
+mod reshape;
+mod rules;
 mod schema_entries;
 mod select;
 mod tool;
 mod tool_names;
 mod types;
+mod union_forms;
 
 use std::collections::{BTreeSet, HashSet};
 
 pub use self::{
+    paging::{By, Paging, Steps},
     select::{Listing, build},
     types::{Definition, Field, Kind, Presence, Side, Type, TypeId},
 };
@@ -39,6 +45,9 @@ pub struct Model<'d> {
     /// One entry for each operation that was asked for.
     pub listings: Vec<Listing>,
     pub server_url: Option<String>,
+    pub instructions: Option<String>,
+    /// Whether the tools reach beyond a closed set of things, if the curation says.
+    pub open_world: Option<bool>,
     pub warnings: Report,
 }
 
@@ -60,6 +69,7 @@ pub struct Hints {
     pub read_only: bool,
     pub destructive: bool,
     pub idempotent: bool,
+    pub open_world: Option<bool>,
 }
 
 /// Where a tool's arguments go on the wire.
@@ -79,6 +89,12 @@ pub struct Endpoint<'d> {
     pub mask: Option<Mask>,
     pub paging: Option<Paging>,
     pub selection: Option<String>,
+    pub default_fields: Vec<String>,
+    pub headers: Vec<String>,
+    pub redirects: Vec<u16>,
+    /// The paths of other operations that a value could turn this one's into.
+    pub other_paths: Vec<String>,
+    pub own_results: bool,
 }
 
 pub struct Parameter<'d> {
@@ -95,16 +111,17 @@ pub struct Body<'d> {
     pub argument: String,
     pub media_type: &'d str,
     pub encoding: Encoding<'d>,
+    /// If its fields are arguments of their own: pairs of an argument and its field.
+    pub flat: Vec<(String, String)>,
+    /// The struct that those fields were taken from.
+    pub flat_type: Option<Type>,
+    /// Whether it must be given although the document does not mark it as required.
+    pub required: bool,
 }
 
 pub struct Mask {
     pub argument: String,
     pub implies: Vec<(String, String)>,
-}
-
-pub struct Paging {
-    pub items: String,
-    pub tokens: Option<(String, String)>,
 }
 
 impl Model<'_> {
@@ -113,9 +130,12 @@ impl Model<'_> {
         let (mut seen, mut dropped) = (HashSet::new(), BTreeSet::new());
         let mut stack = vec![definition];
         while let Some(definition) = stack.pop() {
+            dropped.extend(definition.not_kept.iter().map(String::as_str));
             for field in definition.fields() {
                 match field.ty.leaf() {
-                    Type::Omitted => drop(dropped.insert(&*field.key)),
+                    Type::Omitted if field.presence == Presence::Dropped => {
+                        dropped.insert(&*field.key);
+                    }
                     Type::Named(id) | Type::Boxed(id) if seen.insert(id) => {
                         stack.push(&self.definitions[id.0]);
                     }

@@ -1,12 +1,9 @@
 //! Tidies a document's words for a model, and puts in words what a portable schema cannot say.
 
-use indexmap::IndexSet;
-
-use crate::api::{Object, Schema, Schemas, Variant};
+use crate::api::Schema;
 
 /// The longest description that every client takes.
 pub const MAX_DESCRIPTION: usize = 1024;
-const MAX_FORMS: usize = 700;
 const MAX_VALUES: usize = 240;
 
 /// One line for each paragraph or list item, with single spaces and no invisible characters.
@@ -57,51 +54,4 @@ pub fn known_values(schema: &Schema) -> Option<String> {
         schema.forms()?.text.as_ref().filter(|text| !text.closed && !text.values.is_empty())?;
     let values = text.values.iter().copied().collect::<Vec<_>>().join(", ");
     Some(format!("Known values: {}.", shorten(&tidy(&values), MAX_VALUES)))
-}
-
-/// Which fields of a merged union go together.
-pub fn forms<'d>(schemas: &mut Schemas<'d>, object: &Object<'d>) -> Option<String> {
-    let forms: IndexSet<_> =
-        object.variants.iter().map(|variant| form(schemas, object, variant)).collect();
-    let list = |is_shown: fn(&&str) -> bool| {
-        let braced = |fields: &Vec<String>| {
-            let shown: Vec<_> = fields.iter().map(String::as_str).filter(is_shown).collect();
-            format!("{{{}}}", shown.join(", "))
-        };
-        tidy(&forms.iter().map(braced).collect::<Vec<_>>().join(" | "))
-    };
-    let whole = list(|_| true);
-    (forms.len() > 1).then(|| match whole.len() {
-        ..=MAX_FORMS => format!("Give one form (? is optional): {whole}"),
-        _ => {
-            let required = shorten(&list(|field| !field.ends_with('?')), MAX_FORMS);
-            format!("Give one form (only required fields are shown): {required}")
-        }
-    })
-}
-
-/// What sets one branch apart: its tags, and its fields, of which the optional ones end in `?`.
-fn form<'d>(schemas: &mut Schemas<'d>, object: &Object<'d>, variant: &Variant<'d>) -> Vec<String> {
-    let is_everywhere = |name| object.variants.iter().all(|v| v.properties.contains_key(name));
-    let (mut tags, mut fields) = (Vec::new(), Vec::new());
-    for (name, id) in &variant.properties {
-        let schema = schemas.get(*id);
-        let merged = object.properties.get(name).map(|id| schemas.get(*id));
-        let merged = merged.as_ref().and_then(|merged| merged.values());
-        match schema.values().filter(|values| values.len() <= 3 && Some(*values) != merged) {
-            _ if schema.notes.read_only => {}
-            Some(values) => {
-                let values: Vec<_> = values.iter().copied().collect();
-                tags.push(format!("{name}={}", values.join("/")));
-            }
-            None if variant.required.contains(name) && !object.required.contains(name) => {
-                fields.push((*name).to_owned());
-            }
-            None if !is_everywhere(name) => fields.push(format!("{name}?")),
-            None => {}
-        }
-    }
-    let undeclared = variant.required.iter().filter(|name| !variant.properties.contains_key(*name));
-    tags.extend(undeclared.map(|name| (*name).to_owned()).chain(fields));
-    tags
 }

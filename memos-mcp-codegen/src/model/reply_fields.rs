@@ -1,7 +1,7 @@
 //! The fields of reply structs, which survive whatever a document fails to mention.
 
 use super::{
-    Field, Presence, Side, Type,
+    Field, Presence, Side, Type, TypeId,
     lower::{Lowering, Site},
     prose,
 };
@@ -14,16 +14,22 @@ use crate::{
 impl<'d> Lowering<'_, 'd> {
     pub fn reply_fields(
         &mut self,
+        owner: TypeId,
         schema: &Schema<'d>,
         object: &Object<'d>,
         site: &Site,
     ) -> Vec<Field> {
         let mut dropped = self.entries.omitted(schema);
+        let kept = self.entries.kept(schema);
         let mut fields = Vec::new();
         for (key, id) in &object.properties {
             let property = self.api.schemas.get(*id);
             if property.notes.write_only || dropped.contains(key) {
                 dropped.insert(key);
+                continue;
+            }
+            if kept.as_ref().is_some_and(|kept| !kept.contains(key)) {
+                self.definitions[owner.0].not_kept.push((*key).to_owned());
                 continue;
             }
             let name = names::nested(&site.stem, key);
@@ -39,7 +45,8 @@ impl<'d> Lowering<'_, 'd> {
         fields.extend(
             dropped.into_iter().map(|key| Field::new(key, Type::Omitted, Presence::Dropped)),
         );
-        fields.push(Field::flattened(Type::Extra));
+        // Under `keep`, a field that the API gains later is dropped too.
+        fields.push(Field::flattened(if kept.is_some() { Type::Omitted } else { Type::Extra }));
         fields
     }
 

@@ -24,6 +24,8 @@ pub struct Slot<'s> {
     pub required: bool,
     /// Only JSON has a way to send null.
     pub is_json: bool,
+    /// Whether it is a field of a merge patch.
+    pub is_in_patch: bool,
     /// A type that the encoding dictates, whatever the schema says.
     pub fixed: Option<Type>,
     /// Words that outrank the schema's.
@@ -38,6 +40,7 @@ impl<'s> Slot<'s> {
             schema,
             required,
             is_json: false,
+            is_in_patch: false,
             fixed: None,
             description: None,
             deprecated: false,
@@ -67,14 +70,9 @@ impl<'a, 'd> Lowering<'a, 'd> {
         site: &Site<'a>,
     ) -> Vec<Field> {
         let (read_only, writable): (Vec<_>, Vec<_>) =
-            properties(object).into_iter().partition(|(_, id)| {
-                let property = self.api.schemas.get(*id);
-                let items = property.items().map(|items| self.api.schemas.get(items));
-                property.is_never()
-                    || [Some(property), items].iter().flatten().any(|it| it.notes.read_only)
-            });
+            properties(object).into_iter().partition(|(_, id)| !self.api.schemas.is_writable(*id));
         let keys: Vec<_> = writable.iter().map(|(key, _)| *key).enumerate().collect();
-        let dealt = edits::deal(&site.edits, &keys, keys.len(), self.report, |pending| {
+        let edits = edits::distribute(&site.edits, &keys, keys.len(), self.report, |pending| {
             let (parent, step) = (pending.parent(), pending.step());
             let error = pending.error(format!("`{parent}` has no field `{step}`"));
             if read_only.iter().any(|(key, _)| *key == step) {
@@ -85,16 +83,19 @@ impl<'a, 'd> Lowering<'a, 'd> {
         let parent = self.definitions[id.0].name.clone();
         let mut fields = Vec::new();
         let mut withheld: Vec<_> = read_only.iter().map(|(key, _)| *key).collect();
-        for ((key, property), edits) in writable.into_iter().zip(dealt) {
+        for ((key, property), edits) in writable.into_iter().zip(edits) {
             let part = site.part(key);
             let slot = Slot {
                 is_json: site.parts.is_empty(),
+                is_in_patch: site.is_patch,
                 fixed: part.and_then(|part| part.fixed(&self.api.schemas.get(property))),
                 description: self.entries.description(schema, key),
                 ..Slot::new(key, property, object.required.contains(key))
             };
             let (stem, own) = (names::nested(&site.stem, key), names::nested(&parent, key));
-            let mut field = self.request_field(&slot, Site::new(Side::Request, stem, own), &edits);
+            let mut below = Site::new(Side::Request, stem, own);
+            below.is_patch = site.is_patch;
+            let mut field = self.request_field(&slot, below, &edits);
             if let (Some(field), Some(words)) = (&mut field, part.and_then(|it| it.words.clone())) {
                 field.doc = prose::sentences([field.doc.clone(), words]);
             }
@@ -110,6 +111,7 @@ impl<'a, 'd> Lowering<'a, 'd> {
             let name = names::nested(&site.stem, "Value");
             let mut values = Site::new(Side::Request, name.clone(), name);
             values.parts.clone_from(&site.parts);
+            values.is_patch = site.is_patch;
             // Without fields of their own, these would pass as further values.
             let refused = |key| Field::new(key, Type::Refused, Presence::Dropped);
             fields.extend(withheld.into_iter().map(|key| Field { unlisted: true, ..refused(key) }));
@@ -166,11 +168,16 @@ impl<'a, 'd> Lowering<'a, 'd> {
         {
             keywords.insert("default".into(), default.clone());
         }
-        let doc = described.unwrap_or_else(|| self.request_doc(slot, &schema));
+        let doc = described.unwrap_or_else(|| request_doc(slot, &schema));
         let is_nullable = has(|change| matches!(change, Change::Nullable))
             || slot.is_json && !is_filled && (schema.notes.nullable || matches!(ty, Type::Value));
+        let is_removable =
+            slot.is_in_patch && !is_nullable && !is_filled && presence == Presence::Optional;
+        if is_removable {
+            keywords.insert("x-removable".into(), true.into());
+        }
         let ty = match presence {
-            _ if is_nullable => Type::Nullable(Box::new(ty)),
+            _ if is_nullable || is_removable => Type::Nullable(Box::new(ty)),
             Presence::Required => ty,
             _ => Type::Option(Box::new(ty)),
         };
@@ -216,24 +223,16 @@ impl<'a, 'd> Lowering<'a, 'd> {
             self.report.push(error);
         }
     }
+}
 
-    fn request_doc(&mut self, slot: &Slot, schema: &Schema<'d>) -> String {
-        let words = prose::tidy(slot.description.or(schema.notes.description).unwrap_or_default());
-        let is_deprecated = slot.deprecated || schema.notes.deprecated;
-        let warning = (is_deprecated && !words.to_lowercase().contains("deprecated"))
-            .then(|| "Deprecated.".to_owned());
-        let element = schema.items().map(|items| self.api.schemas.get(items));
-        let union = [Some(schema), element.as_deref()].into_iter().flatten().find_map(|schema| {
-            Some((schema.identity, schema.object().filter(|object| !object.variants.is_empty())?))
-        });
-        let forms = union.and_then(|(identity, object)| {
-            let known = self.forms_in_words.entry(identity);
-            known.or_insert_with(|| prose::forms(&mut self.api.schemas, object)).clone()
-        });
-        let additions = prose::sentences(prose::known_values(schema).into_iter().chain(forms));
-        // A long description is cut at its end, where the additions would be.
-        let room = prose::MAX_DESCRIPTION.saturating_sub(additions.len() + 16).max(60);
-        let words = if additions.is_empty() { words } else { prose::shorten(&words, room) };
-        prose::sentences(warning.into_iter().chain([words, additions]))
-    }
+fn request_doc(slot: &Slot, schema: &Schema) -> String {
+    let words = prose::tidy(slot.description.or(schema.notes.description).unwrap_or_default());
+    let is_deprecated = slot.deprecated || schema.notes.deprecated;
+    let warning = (is_deprecated && !words.to_lowercase().contains("deprecated"))
+        .then(|| "Deprecated.".to_owned());
+    let additions = prose::known_values(schema).unwrap_or_default();
+    // A long description is cut at its end, where the additions would be.
+    let room = prose::MAX_DESCRIPTION.saturating_sub(additions.len() + 16).max(60);
+    let words = if additions.is_empty() { words } else { prose::shorten(&words, room) };
+    prose::sentences(warning.into_iter().chain([words, additions]))
 }

@@ -12,11 +12,16 @@ use crate::{
     report::Report,
 };
 
-pub struct SchemaEntries<'c, 'd>(HashMap<&'d str, Vec<&'c SchemaEntry>>);
+pub struct SchemaEntries<'c, 'd> {
+    entries: HashMap<&'d str, Vec<&'c SchemaEntry>>,
+    /// The fields of each schema that has an entry.
+    declared: HashMap<&'c str, Vec<&'d str>>,
+}
 
-impl<'c, 'd> SchemaEntries<'c, 'd> {
+impl<'c, 'd: 'c> SchemaEntries<'c, 'd> {
     pub fn check(api: &mut Api<'d>, curation: &'c Curation, report: &mut Report) -> Self {
         let mut entries = HashMap::<_, Vec<_>>::new();
+        let mut declared = HashMap::new();
         for entry in &curation.schemas {
             let Some(id) = api.schemas.named(&entry.name) else {
                 let error = entry.name.error(format!("no schema is called `{}`", entry.name.value));
@@ -25,16 +30,17 @@ impl<'c, 'd> SchemaEntries<'c, 'd> {
             };
             let schema = api.schemas.get(id);
             check_entry(entry, &schema, curation, report);
+            declared.insert(&*entry.name, fields(&schema));
             entries.entry(schema.name.unwrap_or_default()).or_default().push(entry);
         }
         for name in &curation.varies {
             check_varying(name, api, curation, report);
         }
-        Self(entries)
+        Self { entries, declared }
     }
 
     fn of(&self, schema: &Schema<'d>) -> impl Iterator<Item = &'c SchemaEntry> {
-        schema.sources.iter().filter_map(|name| self.0.get(name)).flatten().copied()
+        schema.sources.iter().filter_map(|name| self.entries.get(name)).flatten().copied()
     }
 
     /// The values of an enum that are not hidden.
@@ -42,6 +48,19 @@ impl<'c, 'd> SchemaEntries<'c, 'd> {
         let hidden: Vec<_> =
             self.of(schema).flat_map(|entry| &entry.hide).map(|it| &**it).collect();
         text.values.iter().copied().filter(|value| !hidden.contains(value)).collect()
+    }
+
+    /// The fields that results have, if a `keep` list names them. A schema that is made from
+    /// others keeps all the fields of those that have no list.
+    pub fn kept(&self, schema: &Schema<'d>) -> Option<IndexSet<&'c str>> {
+        let mut lists = self.of(schema).filter_map(|entry| entry.keep.as_ref()).peekable();
+        lists.peek()?;
+        let mut kept: IndexSet<&str> = lists.flatten().map(|field| &**field).collect();
+        let listed = self.of(schema).filter(|entry| entry.keep.is_some());
+        let covered: IndexSet<_> =
+            listed.filter_map(|it| self.declared.get(&*it.name)).flatten().collect();
+        kept.extend(fields(schema).into_iter().filter(|field| !covered.contains(field)));
+        Some(kept)
     }
 
     pub fn omitted(&self, schema: &Schema<'d>) -> IndexSet<&'c str> {
@@ -73,7 +92,10 @@ fn check_entry(entry: &SchemaEntry, schema: &Schema, curation: &Curation, report
     let (fields, values) = (fields(schema), values(schema));
     let omitted =
         entry.omit.iter().filter(|field| !curation.varies(&format!("{name}.{}", field.value)));
-    for field in omitted.chain(entry.describe.iter().map(|(field, _)| field)) {
+    for field in omitted
+        .chain(entry.keep.iter().flatten())
+        .chain(entry.describe.iter().map(|(field, _)| field))
+    {
         if !fields.contains(&&**field) {
             let error = field.error(format!("`{name}` has no field `{}`", field.value));
             report.push(among(error, field, fields.iter().copied()));

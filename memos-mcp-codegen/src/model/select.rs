@@ -4,7 +4,12 @@ use std::collections::HashMap;
 
 use serde::Serialize;
 
-use super::{Model, Side, Tool, layout, lower::Lowering, tool_names};
+use super::{
+    Model, Side, Tool, allow_list, layout,
+    lower::Lowering,
+    rules::{Rules, Target},
+    tool_names,
+};
 use crate::{
     api::{Api, Encoding, Heading, is_json},
     curation::{Choices, Curation, Located, ToolEntry},
@@ -24,6 +29,9 @@ pub struct Listing {
     /// Its method and path, such as `GET /books/{book}`.
     #[serde(skip)]
     pub route: String,
+    /// The lines of a curation that state its tool's paging and slashes.
+    #[serde(skip)]
+    pub inferred: Vec<String>,
 }
 
 struct Wanted<'c, 'd> {
@@ -34,7 +42,7 @@ struct Wanted<'c, 'd> {
 
 /// Makes the curation's tools or, without one, a tool of every operation that can be one.
 pub fn build<'d>(api: &mut Api<'d>, curation: Option<&Curation>, report: &mut Report) -> Model<'d> {
-    let (no_curation, no_choices) = (Curation::default(), Choices::default());
+    let no_curation = Curation::default();
     let wanted = match curation {
         Some(curation) => curated(api, curation, report),
         None => (api.headings.iter().zip(tool_names::distinct(&api.headings)))
@@ -47,7 +55,9 @@ pub fn build<'d>(api: &mut Api<'d>, curation: Option<&Curation>, report: &mut Re
     }
     api.choose_server(wanted.iter().map(|tool| &tool.heading));
     let server_url = api.server_url.clone().filter(|url| !url.is_empty());
-    let mut lowering = Lowering::new(api, curation.unwrap_or(&no_curation), report);
+    let curation = curation.unwrap_or(&no_curation);
+    let choices = whole_choices(api, curation, &wanted, report);
+    let mut lowering = Lowering::new(api, curation, report);
     // Inputs are named first, so that no schema takes a name that a tool's author counts on.
     let input_name = |wanted: &Wanted| format!("{} Input", wanted.name);
     let inputs: Vec<_> = wanted
@@ -59,8 +69,10 @@ pub fn build<'d>(api: &mut Api<'d>, curation: Option<&Curation>, report: &mut Re
     let mut warnings = Report::default();
     let mut reach = layout::Reach::default();
     let (mut tools, mut listings) = (Vec::new(), Vec::new());
-    for (Wanted { heading, name, entry }, input) in wanted.into_iter().zip(inputs) {
-        let choices = entry.map_or(&no_choices, |entry| &entry.choices);
+    for ((Wanted { heading, name, entry }, input), choices) in
+        wanted.into_iter().zip(inputs).zip(&choices)
+    {
+        let mut inferred = Vec::new();
         let media_type = media_type(&heading, choices, lowering.report);
         let problems = match lowering.api.operation(&heading, media_type) {
             Err(problem) => vec![*problem],
@@ -70,6 +82,7 @@ pub fn build<'d>(api: &mut Api<'d>, curation: Option<&Curation>, report: &mut Re
                 if flaws.is_empty() {
                     warnings.extend(passed_over(&heading, &tool).filter(|_| media_type.is_none()));
                     tool.handler = handlers.claim(&names::snake(&name, "tool"), "_");
+                    inferred = conventions(&tool);
                     tools.push(tool);
                 }
                 flaws
@@ -82,6 +95,7 @@ pub fn build<'d>(api: &mut Api<'d>, curation: Option<&Curation>, report: &mut Re
                 .map_or(heading.route(), str::to_owned),
             route: heading.route(),
             tool: name,
+            inferred,
             unsupported: problems.first().map(|problem| problem.message.clone()),
         });
         if let Some(entry) = entry {
@@ -90,7 +104,39 @@ pub fn build<'d>(api: &mut Api<'d>, curation: Option<&Curation>, report: &mut Re
     }
     let (mut definitions, reached) = (lowering.definitions, reach.into_order());
     layout::box_where_needed(&mut definitions, &reached);
-    Model { tools, definitions, reached, listings, server_url, warnings }
+    let instructions = curation.instructions.as_ref().map(|text| text.trim().to_owned());
+    let open_world = curation.open_world;
+    Model { tools, definitions, reached, listings, server_url, instructions, open_world, warnings }
+}
+
+/// Each tool's own table, with the rules laid under it and its `only` list worked out.
+fn whole_choices<'d>(
+    api: &mut Api<'d>,
+    curation: &Curation,
+    wanted: &[Wanted<'_, 'd>],
+    report: &mut Report,
+) -> Vec<Choices> {
+    let mut rules = Rules::new(&curation.rules);
+    let mut all = Vec::new();
+    for Wanted { heading, name, entry } in wanted {
+        let mut choices = entry.map(|entry| entry.choices.clone()).unwrap_or_default();
+        if (choices.only.is_some() || !curation.rules.is_empty())
+            && let Ok(operation) = api.operation(heading, choices.media_type.as_deref())
+        {
+            rules.apply(&Target::new(api, name, heading, &operation), &mut choices);
+            allow_list::apply(&mut api.schemas, &operation, &mut choices);
+        }
+        all.push(choices);
+    }
+    rules.finish(report);
+    all
+}
+
+fn conventions(tool: &Tool) -> Vec<String> {
+    let slashed = tool.endpoint.parameters.iter().filter(|parameter| parameter.slashes);
+    let slashed: Vec<_> = slashed.map(|it| serde_json::json!(it.name).to_string()).collect();
+    let slashes = (!slashed.is_empty()).then(|| format!("slashes = [{}]", slashed.join(", ")));
+    slashes.into_iter().chain(tool.endpoint.paging.as_ref().and_then(|it| it.as_toml())).collect()
 }
 
 /// The media type that the curation chooses for the body, if the operation offers it.

@@ -36,15 +36,19 @@ impl<'a, 'd> Lowering<'a, 'd> {
             toolset: self.toolset(heading, choices),
             hints: self.hints(heading, choices),
             endpoint: Endpoint {
-                accept: operation.accept,
-                security: operation.security,
+                accept: operation.accept.clone(),
+                security: operation.security.clone(),
+                headers: operation.headers.clone(),
+                redirects: operation.redirects.clone(),
+                own_results: self.curation.own_results,
                 ..endpoint
             },
             name,
             input,
             output,
         };
-        self.apply_habits(&mut tool, choices);
+        self.apply_conventions(&mut tool, heading, &operation, choices);
+        self.reshape(&mut tool, choices);
         tool
     }
 
@@ -125,6 +129,7 @@ impl<'a, 'd> Lowering<'a, 'd> {
             read_only,
             destructive: stated.destructive.as_ref().map_or(!read_only, |hint| hint.value),
             idempotent: stated.idempotent.as_ref().map_or(repeats_safely, |hint| hint.value),
+            open_world: stated.open_world.as_ref().map(|hint| hint.value),
         }
     }
 }

@@ -97,6 +97,10 @@ pub struct Definition {
     pub doc: String,
     pub side: Side,
     pub kind: Kind,
+    /// What its schema says beyond its fields.
+    pub keywords: Map<String, Value>,
+    /// The document's fields that a `keep` list leaves out.
+    pub not_kept: Vec<String>,
 }
 
 #[derive(Debug)]
@@ -139,7 +143,7 @@ impl Definition {
     }
 }
 
-#[derive(Debug)]
+#[derive(Debug, Clone)]
 pub struct Field {
     pub name: String,
     /// Its name in JSON.

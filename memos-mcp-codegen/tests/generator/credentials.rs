@@ -8,7 +8,7 @@ use memos_mcp_tools::{Credentials, Operation, endpoint::Scheme};
 use serde_json::json;
 
 use crate::{
-    harness::{Call, call, document, in_environment, is_rerun},
+    harness::{Call, call, document, in_environment, is_rerun, keys},
     replies::{ListInput, SaveInput, tools},
 };
 
@@ -22,7 +22,7 @@ fn wire(tool: &'static str, credentials: &Credentials) -> String {
 
 #[test]
 fn a_secret_is_never_an_argument() {
-    assert_eq!(call(tools, "list").arguments(), json!({}));
+    assert_eq!(keys(&call(tools, "list").arguments()), ["read_from"]);
 }
 
 #[test]

@@ -71,7 +71,10 @@ fn fields_select_what_comes_back() {
     let list = call(tools, "library_list_books").answered(200, &page);
     let arguments = json!({"fields": ["title"]});
     assert!(!list.wire(arguments.clone()).contains("fields"));
-    assert_eq!(list.result(arguments), json!({"books": [{"title": "A"}], "nextPageToken": "t"}));
+    let next = json!({"fields": ["title"], "pageToken": "t"});
+    let result = json!({"books": [{"title": "A"}], "nextPageToken": "t", "next_arguments": next});
+    assert_eq!(list.result(arguments), result);
+    assert_eq!(list.result(json!({"fields": ["books.title"]}))["books"], result["books"]);
 }
 
 #[test]

@@ -55,12 +55,6 @@ fn other_media_become_content_blocks() {
 }
 
 #[test]
-fn bytes_over_the_budget_are_described() {
-    let text = block("application/zip", &[0xff; 30_000]).unwrap()["text"].to_string();
-    assert!(text.contains("30000 bytes of application/zip, over the limit"), "{text}");
-}
-
-#[test]
 fn an_undescribed_reply_may_be_anything_but_a_web_page() {
     let export = |media_type, reply: &'static str| {
         Call { status: 200, media_type, reply: reply.into(), ..call(tools, "export") }

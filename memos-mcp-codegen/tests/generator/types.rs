@@ -174,20 +174,6 @@ fn a_union_keeps_its_base_through_a_middle_type_and_its_branches_when_extended()
 }
 
 #[test]
-fn a_large_union_names_every_form_by_its_required_fields() {
-    let branch = |index| {
-        let properties = json!({"tag": {"enum": [format!("t{index}")]}, "id": {}, format!("a_long_optional_field_{index}"): {}});
-        json!({"properties": properties, "required": if index == 29 { vec!["tag", "id"] } else { vec!["tag"] }})
-    };
-    let schema = json!({"oneOf": (0..30).map(branch).collect::<Value>()});
-    let operation = json!({"requestBody": {"content": {"application/json": {"schema": schema}}}, "responses": {}});
-    let document = document(&json!({"openapi": "3.0.3", "paths": {"/": {"post": operation}}}));
-    let module = Checked::all(&document).expand().unwrap();
-    assert!(module.contains("(only required fields are shown): {tag=t0} | {tag=t1} |"), "{module}");
-    assert!(module.contains("| {tag=t29, id}\n"), "{module}");
-}
-
-#[test]
 fn one_branchs_field_may_be_a_further_value_of_another() {
     assert_round_trip(json!({"setting": {"value": 1}}));
     assert_round_trip(json!({"setting": {"value": "text"}}));

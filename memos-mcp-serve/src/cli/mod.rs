@@ -28,15 +28,19 @@ mod shell;
 mod sign_in;
 mod signals;
 mod stdio;
+mod variables;
 
 use std::{
     io::{self, Write},
+    path::PathBuf,
     process::ExitCode,
     sync::Arc,
 };
 
 use clap::{Arg, ArgAction, CommandFactory, Parser, builder::BoolishValueParser};
-use memos_mcp_tools::{Backend, Credentials, Error, ExtraHeaders, HttpOptions, ReplyBody, Tools};
+use memos_mcp_tools::{
+    Backend, BaseUrl, Credentials, Error, ExtraHeaders, HttpOptions, Proxy, ReplyBody, Tools,
+};
 use tokio::runtime::Builder;
 use tracing::level_filters::LevelFilter;
 use tracing_subscriber::{filter::Targets, layer::SubscriberExt, util::SubscriberInitExt};
@@ -63,6 +67,9 @@ pub struct App {
 struct Plain {
     #[command(flatten)]
     options: Options,
+    /// Let tools upload files from this folder and save downloads in it; not with `serve`
+    #[arg(long, global = true, value_name = "DIR")]
+    files: Option<PathBuf>,
     #[command(subcommand)]
     command: Option<Command>,
 }
@@ -70,8 +77,9 @@ struct Plain {
 impl App {
     /// Runs the program for the tools that `tools` makes over the API at `--url`.
     pub fn main(&self, tools: impl FnOnce(Backend) -> Tools) -> ExitCode {
-        let Plain { options, command } = self.parse();
+        let Plain { options, files, command } = self.parse();
         let only_lists = matches!(command, Some(Command::Tools { .. }));
+        let is_remote = matches!(command, Some(Command::Serve(_)));
         self.run::<Plain>(command, &options, || {
             let backend = match options.url() {
                 Err(error) if only_lists => Backend::new(tower::service_fn(move |_| {
@@ -79,7 +87,29 @@ impl App {
                 })),
                 url => self.backend(url?, &options)?,
             };
-            let mut server = Server::new(self.name, self.version, tools(backend));
+            let mut tools = tools(backend);
+            if let Some(folder) = files {
+                if is_remote {
+                    return Err(Error::other(
+                        "`serve` gives its callers no files: leave out --files.",
+                    ));
+                }
+                tools.set_files(folder)?;
+            }
+            // An OAuth client's request for a token needs these.
+            if let Ok(url) = options.url() {
+                tools.provide(url.parse::<BaseUrl>()?);
+            }
+            if let Some(proxy) = &options.proxy {
+                tools.provide(proxy.parse::<Proxy>()?);
+            }
+            variables::warn_of_unused(
+                self.env_prefix,
+                &self.command::<Plain>(),
+                &tools,
+                is_remote,
+            )?;
+            let mut server = Server::new(self.name, self.version, tools);
             // A curation may give the page that makes a token as a path on the API's host.
             if let Some(page) = server.token_page.as_mut().filter(|page| page.starts_with('/'))
                 && let Ok(api) = options.url().and_then(str::parse::<PublicUrl>)

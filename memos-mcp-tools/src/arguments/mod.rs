@@ -1,9 +1,10 @@
 //! Reading arguments leniently and checking them strictly.
 //!
-//! Clients and models bend values in known ways, such as `"5"` for 5 or `null` for an argument
-//! that they do not use. The declared type says how to straighten each; all else is refused.
+//! Clients and models send values in known wrong ways, such as `"5"` for 5 or `null` for an
+//! argument that they do not use. The declared type says how to convert each; all else is refused.
 
 mod constraints;
+pub(crate) mod patch;
 
 use serde::de::DeserializeOwned;
 use serde_json::{Map, Value};
@@ -20,7 +21,7 @@ const MAX_PROBLEMS: usize = 8;
 /// Trying the branches of nested unions could otherwise take exponential time.
 const MAX_FAILED_BRANCHES: usize = 10_000;
 
-/// The arguments straightened, or everything that is wrong with them.
+/// The arguments converted to their types, or everything that is wrong with them.
 pub(crate) fn read(
     shapes: &Shapes,
     arguments: Map<String, Value>,
@@ -38,6 +39,12 @@ pub(crate) fn read(
 pub(crate) fn decode<I: DeserializeOwned>(arguments: &Value) -> Result<I, Error> {
     // Tracking the path costs more than the decoding, so only a failure pays for it.
     I::deserialize(arguments).or_else(|_| {
+        // No arguments are `()`.
+        if arguments.as_object().is_some_and(Map::is_empty)
+            && let Ok(unit) = I::deserialize(&Value::Null)
+        {
+            return Ok(unit);
+        }
         serde_path_to_error::deserialize(arguments).map_err(|error| {
             let cause = excerpt(&error.inner().to_string(), 300);
             Error::arguments(format!("`{}`: {cause}.", error.path()))
@@ -83,7 +90,9 @@ struct Reader<'a> {
 impl Reader<'_> {
     fn report(&mut self, path: &Path<'_>, problem: impl FnOnce() -> String) {
         if self.problems.len() < MAX_PROBLEMS {
-            self.problems.push(format!("`{}`: {}", path.text(), problem()));
+            let place =
+                path.parent.map_or("The arguments".to_owned(), |_| format!("`{}`", path.text()));
+            self.problems.push(format!("{place}: {}", problem()));
         }
     }
 
@@ -93,7 +102,7 @@ impl Reader<'_> {
         }
         let target = self.shapes.resolve(shape);
         if !self.fits(target, value, 0) {
-            straighten(value);
+            convert(value);
         }
         if value.is_null() && (shape.nullable || shape.optional) {
             return;
@@ -122,6 +131,7 @@ impl Reader<'_> {
     }
 
     fn object(&mut self, object: &Object, fields: &mut Map<String, Value>, path: &Path<'_>) {
+        let earlier = self.problems.len();
         fields.retain(|key, value| {
             object
                 .field(key)
@@ -144,6 +154,11 @@ impl Reader<'_> {
                 let path = path.then(Step::Key(&field.name));
                 self.report(&path, || format!("required; give {expected}."));
             }
+        }
+        if let Some(forms) = object.forms.as_ref().filter(|_| self.problems.len() == earlier)
+            && let Some(problem) = forms.misfit(fields)
+        {
+            self.report(path, || problem);
         }
     }
 
@@ -253,7 +268,7 @@ impl Reader<'_> {
 }
 
 /// Undoes the two ways in which a value arrives as another type: as JSON text, or as `5.0`.
-fn straighten(value: &mut Value) {
+fn convert(value: &mut Value) {
     if let Value::String(text) = value
         && let Ok(parsed) = serde_json::from_str::<Value>(text)
         && !parsed.is_string()

@@ -108,8 +108,7 @@ fn multipart(body: &Body, parts: &[Part], value: Value) -> Result<(String, Vec<u
 }
 
 fn is_json(media_type: &str) -> bool {
-    let essence = media_type.split(';').next().unwrap_or_default();
-    essence.trim().to_ascii_lowercase().ends_with("json")
+    media_type.parse().is_ok_and(|media_type| crate::media_type::is_json(&media_type))
 }
 
 /// Whether a value that could be anything is a [`File`], or a list of them.

@@ -1,9 +1,21 @@
-//! Arguments that a curation has us work out: defaults, a field mask, and copies of the path.
+//! Arguments that a curation has us work out: a flat body, defaults, a field mask, and copies of
+//! the path.
 
 use serde_json::Value;
 
 use super::{Arguments, path};
 use crate::{Error, endpoint::Endpoint, error::excerpt};
+
+/// Puts the arguments that are fields of a flat body into that body.
+pub(super) fn gather_body(endpoint: &Endpoint, arguments: &mut Arguments) {
+    let Some(body) = endpoint.body.filter(|body| !body.flat.is_empty()) else { return };
+    let given = body
+        .flat
+        .iter()
+        .filter_map(|(argument, field)| Some(((*field).to_owned(), arguments.remove(*argument)?)));
+    let fields: Arguments = given.collect();
+    arguments.insert(body.argument.to_owned(), fields.into());
+}
 
 pub(super) fn add_defaults(endpoint: &Endpoint, arguments: &mut Arguments) -> Result<(), Error> {
     for (path, json) in endpoint.defaults {

@@ -2,6 +2,7 @@
 
 mod body;
 mod derived;
+mod other_paths;
 mod path;
 mod style;
 
@@ -26,6 +27,7 @@ pub(crate) fn build(endpoint: &Endpoint, arguments: Value) -> Result<Request<Byt
         Value::Object(arguments) => arguments,
         _ => Arguments::new(),
     };
+    derived::gather_body(endpoint, &mut arguments);
     derived::add_defaults(endpoint, &mut arguments)?;
     let mut uri = path::fill(endpoint, &mut arguments)?;
     derived::add_mask(endpoint, &mut arguments)?;
@@ -70,6 +72,9 @@ pub(crate) fn build(endpoint: &Endpoint, arguments: Value) -> Result<Request<Byt
         let (media_type, encoded) = body::encode(body, value)?;
         request = request.header(header::CONTENT_TYPE, media_type);
         bytes = encoded.into();
+    } else if let Some(body) = endpoint.body.filter(|body| body.required) {
+        let message = format!("`{}` is required, since some of its fields are.", body.argument);
+        return Err(Error::arguments(message));
     } else if matches!(endpoint.method, "POST" | "PUT" | "PATCH") {
         // Some servers answer 411 to a write that states no length.
         request = request.header(header::CONTENT_LENGTH, 0);

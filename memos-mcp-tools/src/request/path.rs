@@ -1,10 +1,10 @@
-//! Path parameters. Each stays one segment, so that no value can choose another route, unless
-//! the path has it as `{+name}`.
+//! Path parameters. Each stays one segment unless the path has it as `{+name}`, and no value may
+//! choose another route.
 
 use percent_encoding::{AsciiSet, CONTROLS, utf8_percent_encode};
 use serde_json::Value;
 
-use super::{Arguments, style};
+use super::{Arguments, other_paths, style};
 use crate::{
     Error,
     endpoint::{Endpoint, Location, Parameter},
@@ -57,7 +57,7 @@ pub(super) fn fill(endpoint: &Endpoint, arguments: &mut Arguments) -> Result<Str
     let literal = |text: &str| utf8_percent_encode(text, NOT_IN_A_URI).to_string();
     // A fragment in a path only tells two operations of a document apart.
     let template = endpoint.path.split('#').next().unwrap_or_default();
-    expand(template, literal, |name| {
+    let path = expand(template, literal, |name| {
         if let Some(name) = name.strip_prefix('+')
             && let Ok((parameter, value)) = lookup(endpoint, arguments, name)
         {
@@ -70,14 +70,31 @@ pub(super) fn fill(endpoint: &Endpoint, arguments: &mut Arguments) -> Result<Str
             false => !plain.contains(['/', '\\']),
         };
         if !is_segment(&plain) || !stays_in_place {
-            return Err(Error::arguments(format!(
-                "`{}`: {:?} is not one path segment. It cannot be empty, `.` or `..`, or hold a slash.",
-                parameter.argument,
-                excerpt(&plain, 80)
-            )));
+            return Err(not_a_segment(parameter, &plain));
         }
         Ok(style::joined(parameter, value, style::escape))
-    })
+    })?;
+    other_paths::check(endpoint, &path)?;
+    Ok(path)
+}
+
+fn not_a_segment(parameter: &Parameter, value: &str) -> Error {
+    let (argument, quoted) = (parameter.argument, excerpt(value, 80));
+    let error = match parameter.slashes {
+        true => format!("`{argument}`: {quoted:?} is empty, or has a part that is `.` or `..`."),
+        false => format!(
+            "`{argument}`: {quoted:?} is not one path segment. It cannot be empty, `.` or `..`, \
+             or hold a slash."
+        ),
+    };
+    let error = Error::arguments(error);
+    if parameter.slashes || !value.contains('/') || !value.split('/').all(is_segment) {
+        return error;
+    }
+    error.advise(format!(
+        "If the API takes slashes here, the operator can give the tool `slashes = [\"{}\"]`.",
+        parameter.name
+    ))
 }
 
 /// The value of a `{+name}` placeholder, whose slashes stay slashes.
@@ -146,7 +163,7 @@ fn bare_id(
     Ok(Some(id.to_owned()))
 }
 
-fn expand(
+pub(super) fn expand(
     template: &str,
     literal: impl Fn(&str) -> String,
     value: impl Fn(&str) -> Result<String, Error>,

@@ -1,7 +1,7 @@
 //! The output schema. Clients enforce it after a call has had its effect, so it promises only
 //! what the output's type makes certain: the JSON type of each field.
 
-use serde_json::{Map, Value};
+use serde_json::{Map, Value, json};
 
 use super::{Field, Kind, Shape, Shapes};
 
@@ -25,16 +25,20 @@ impl Shapes {
 
     fn certain(&self, shape: &Shape, depth: usize, lists: usize) -> Option<Map<String, Value>> {
         let target = self.resolve(shape);
-        // Large integers are written as strings.
-        let is_wide = matches!(target.kind, Kind::Integer)
-            && !matches!(
-                target.format.as_deref().map(|format| format.trim_start_matches('u')),
-                Some("int8" | "int16" | "int32")
-            );
-        if shape.nullable || is_wide {
+        if shape.nullable {
             return None;
         }
-        let mut schema = Map::from_iter([("type".to_owned(), target.kind.name()?.into())]);
+        let name = target.kind.name()?;
+        let format = target.format.as_deref().map(|format| format.trim_start_matches('u'));
+        let is_narrow = matches!(format, Some("int8" | "int16" | "int32" | "float" | "double"));
+        let (key, kind) = match target.kind {
+            // An integer that JavaScript would round is written as a string.
+            Kind::Integer | Kind::Number if !is_narrow => {
+                ("anyOf", json!([{ "type": name }, { "type": "string" }]))
+            }
+            _ => ("type", name.into()),
+        };
+        let mut schema = Map::from_iter([(key.to_owned(), kind)]);
         match &target.kind {
             Kind::Array(item) => {
                 let is_certain = !item.optional && lists < MAX_DEPTH;

@@ -2,15 +2,21 @@
 //!
 //! The argument check and both published schemas come from that tree, so they cannot disagree.
 
+mod forms;
 mod loose;
+mod merge;
 mod portable;
 mod read;
 
-use std::{collections::HashMap, sync::OnceLock};
+use std::{
+    collections::{BTreeSet, HashMap, HashSet},
+    sync::OnceLock,
+};
 
 use regex_lite::Regex;
 use serde_json::{Map, Value};
 
+pub(crate) use self::forms::Forms;
 use crate::error::{excerpt, suggest};
 
 /// A type's shape, with the named shapes that it refers to.
@@ -23,8 +29,16 @@ pub(crate) struct Shapes {
 pub(crate) struct Shape {
     pub kind: Kind,
     pub description: Option<String>,
+    /// Words that follow the description, and are kept when that is shortened.
+    pub remark: Option<String>,
     /// Null is a value here, and does not mean absent.
     pub nullable: bool,
+    /// In a merge patch: null removes the field, but counts only as the patch's sole field.
+    pub removable: bool,
+    /// In a reply: the field is read and dropped.
+    pub omitted: bool,
+    /// It is a [`File`](crate::File).
+    pub is_file: bool,
     /// The Rust type is an `Option`.
     pub optional: bool,
     pub unlisted: bool,
@@ -58,6 +72,8 @@ pub(crate) struct Object {
     pub fields: Vec<Field>,
     /// The shape of keys that are not fields. Without one, they are refused.
     pub rest: Option<Box<Shape>>,
+    /// Which fields go together, if the object is merged from a union.
+    pub forms: Option<Forms>,
 }
 
 pub(crate) struct Field {
@@ -98,6 +114,15 @@ impl Kind {
     }
 }
 
+impl Field {
+    /// An optional text argument that the runtime itself takes.
+    pub fn text(name: &str, description: &str) -> Self {
+        let description = Some(description.to_owned());
+        let shape = Shape { kind: Kind::String, description, ..Shape::default() };
+        Self { name: name.to_owned(), required: false, shape }
+    }
+}
+
 impl Object {
     pub fn field(&self, name: &str) -> Option<&Field> {
         self.fields.iter().find(|field| field.name == name)
@@ -121,10 +146,59 @@ impl Shapes {
         std::iter::successors(Some(shape), step).take(16).last().unwrap_or(shape)
     }
 
-    /// Why a dotted path names no field of the result, or of its list `within`.
-    pub fn unknown_field(&self, within: Option<&str>, path: &str) -> Option<String> {
+    /// The fields of the root, if it is an object.
+    pub fn fields_mut(&mut self) -> Option<&mut Vec<Field>> {
+        match &mut self.root.kind {
+            Kind::Object(object) => Some(&mut object.fields),
+            _ => None,
+        }
+    }
+
+    /// Gives every file to upload one more field.
+    pub fn add_to_files(&mut self, field: impl Fn() -> Field) {
+        for shape in self.named.values_mut().filter(|shape| shape.is_file) {
+            if let Kind::Object(object) = &mut shape.kind {
+                object.fields.push(field());
+            }
+        }
+    }
+
+    /// The shape of the field that these steps lead to.
+    pub fn at(&self, steps: &[String]) -> Option<&Shape> {
+        steps.iter().try_fold(self.resolve(&self.root), |shape, step| match &shape.kind {
+            Kind::Object(object) => Some(self.resolve(&object.field(step)?.shape)),
+            _ => None,
+        })
+    }
+
+    /// The names of the fields that are omitted anywhere in a shape.
+    pub fn omitted_below<'a>(&'a self, shape: &'a Shape) -> Vec<&'a str> {
+        let (mut seen, mut omitted) = (HashSet::new(), BTreeSet::new());
+        let mut stack = vec![shape];
+        while let Some(shape) = stack.pop().map(|shape| self.resolve(shape)) {
+            match &shape.kind {
+                _ if !seen.insert(std::ptr::from_ref(shape)) => {}
+                Kind::Array(item) => stack.push(item),
+                Kind::Union(branches) => stack.extend(branches),
+                Kind::Object(object) => {
+                    let fields = object.fields.iter();
+                    omitted
+                        .extend(fields.clone().filter(|it| it.shape.omitted).map(|it| &*it.name));
+                    stack.extend(fields.map(|field| &field.shape).chain(object.rest.as_deref()));
+                }
+                _ => {}
+            }
+        }
+        omitted.into_iter().collect()
+    }
+
+    /// Why a dotted path names no field of the result, or of the items at the pointer `items`.
+    pub fn unknown_field(&self, items: Option<&str>, path: &str) -> Option<String> {
         let mut shape = self.resolve(&self.root);
-        for step in within.into_iter().chain(path.split('.')) {
+        if let Some(items) = items.filter(|_| !matches!(shape.kind, Kind::Array(_))) {
+            shape = self.at(&crate::pointer::steps(items))?;
+        }
+        for step in path.split('.') {
             if let Kind::Array(item) = &shape.kind {
                 shape = self.resolve(item);
             }

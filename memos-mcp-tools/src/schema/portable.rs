@@ -10,8 +10,6 @@ use crate::error::excerpt;
 /// Past this, deep levels are described and not spelled out. They are still checked.
 const MAX_BYTES: usize = 16_000;
 const MAX_DEPTH: usize = 8;
-/// How the generator starts its list of the fields that go together.
-const FORMS: &str = "Give one form (";
 /// Formats that only restate the Rust type.
 const NUMERIC_FORMATS: [&str; 4] = ["int", "uint", "float", "double"];
 
@@ -40,6 +38,12 @@ impl Shapes {
         schema.insert("type".into(), "object".into());
         schema.entry("properties").or_insert_with(|| json!({}));
         schema
+    }
+
+    /// Which arguments go together, which a root schema has no place to say.
+    pub fn root_forms(&self) -> Option<String> {
+        let Kind::Object(object) = &self.root.kind else { return None };
+        Some(object.forms.as_ref()?.words())
     }
 
     fn write(&self, detail: Detail, room: usize) -> Option<Map<String, Value>> {
@@ -71,9 +75,11 @@ impl<'a> Writer<'a> {
                 words.extend(self.summary(object, in_cycle));
             }
             Kind::Object(object) => self.object(object, depth, &mut schema)?,
-            Kind::Array(_) if in_cycle => drop(schema.insert("items".into(), any_value())),
+            Kind::Array(_) if in_cycle => {
+                schema.insert("items".into(), any_value());
+            }
             Kind::Array(item) => {
-                drop(schema.insert("items".into(), self.node(item, depth)?.into()))
+                schema.insert("items".into(), self.node(item, depth)?.into());
             }
             Kind::Union(branches) if !in_cycle => {
                 schema.insert("anyOf".into(), self.branches(branches, depth)?.into());
@@ -86,12 +92,19 @@ impl<'a> Writer<'a> {
             Kind::Boolean | Kind::Integer | Kind::Number | Kind::String => {}
         }
         self.open.pop();
+        words.extend(shape.remark.clone());
+        if let Kind::Object(Object { forms: Some(forms), .. }) = &target.kind
+            && self.detail.description_chars > 0
+            && !in_cycle
+        {
+            words.push(forms.words());
+        }
         self.constraints(shape, target, &mut schema, &mut words);
 
         // A named type's own words are for Rust readers where the field has some.
         let own = shape.description.as_ref().or(target.description.as_ref());
         let own = own.filter(|_| self.detail.description_chars > 0);
-        let mut own = own.map(|text| shorten(text, self.detail.description_chars));
+        let mut own = own.map(|text| excerpt(text, self.detail.description_chars));
         if let Some(own) =
             own.as_mut().filter(|own| !words.is_empty() && !own.ends_with(['.', '…']))
         {
@@ -190,18 +203,10 @@ impl<'a> Writer<'a> {
             words.push(format!("Default {}.", excerpt(&default.to_string(), 80)));
         }
         let says_so = shape.description.as_ref().is_some_and(|text| text.contains("null"));
-        if shape.nullable && !says_so && !matches!(target.kind, Kind::Any) {
+        if shape.nullable && !shape.removable && !says_so && !matches!(target.kind, Kind::Any) {
             words.push("May be null.".to_owned());
         }
     }
-}
-
-/// Shortens the prose and keeps the list of a merged union's forms, which nothing else tells.
-fn shorten(description: &str, max_chars: usize) -> String {
-    let (prose, forms) =
-        description.split_at(description.rfind(FORMS).unwrap_or(description.len()));
-    let gap = if prose.is_empty() || forms.is_empty() { "" } else { " " };
-    format!("{}{gap}{forms}", excerpt(prose.trim_end(), max_chars))
 }
 
 fn any_value() -> Value {

@@ -1,10 +1,11 @@
 //! From the JSON Schema that schemars writes to shapes.
 
 use schemars::Schema;
+use serde::Deserialize;
 use serde_json::Value;
 
-use super::{Field, Kind, Object, Pattern, Shape, Shapes};
-use crate::support::{NULLABLE, UNLISTED};
+use super::{Field, Forms, Kind, Object, Pattern, Shape, Shapes, merge};
+use crate::support::{FILE, FORMS, NULLABLE, REMARK, REMOVABLE, UNLISTED};
 
 const BOUNDS: [&str; 9] = [
     "minimum",
@@ -20,10 +21,21 @@ const BOUNDS: [&str; 9] = [
 
 impl Shapes {
     pub fn new(schema: &Schema) -> Self {
-        let root = schema.as_value();
+        let root = &merge::objects(schema.as_value());
         let definitions = root["$defs"].as_object().into_iter().flatten();
         let named = definitions.map(|(name, schema)| (name.clone(), shape(schema))).collect();
         Self { root: shape(root), named }
+    }
+
+    /// The shapes of a tool's arguments, which are always an object.
+    pub fn of_input(schema: &Schema) -> Self {
+        match schema.get("type") {
+            // The input is `()` or a unit struct.
+            Some(kind) if kind == "null" => Self::new(
+                &schemars::json_schema!({"type": "object", "additionalProperties": false}),
+            ),
+            _ => Self::new(&merge::root_union(schema)),
+        }
     }
 }
 
@@ -42,6 +54,10 @@ fn shape(schema: &Value) -> Shape {
     };
     shape.default = schema.get("default").filter(is_telling).cloned().or(shape.default);
     shape.nullable |= schema[NULLABLE] == true;
+    shape.remark = text(REMARK).map(str::to_owned).or(shape.remark);
+    shape.removable |= schema[REMOVABLE] == true;
+    shape.omitted |= schema["writeOnly"] == true;
+    shape.is_file |= schema[FILE] == true;
     shape.unique |= schema["uniqueItems"] == true;
     shape.unlisted |= schema[UNLISTED] == true;
     for key in BOUNDS.into_iter().filter(|key| schema[key].is_number()) {
@@ -132,5 +148,5 @@ fn object(schema: &Value) -> Object {
         None if !fields.is_empty() || schema.get("title").is_some() => None,
         None => Some(Box::default()),
     };
-    Object { fields, rest }
+    Object { fields, rest, forms: Forms::deserialize(&schema[FORMS]).ok() }
 }

@@ -19,7 +19,8 @@ use serde::{
 };
 pub use serde_json::Value;
 
-pub use self::attributes::{is_unset, keywords, or_default, unlisted, without, write_or};
+pub(crate) use self::attributes::remove_keys;
+pub use self::attributes::{Json, is_unset, keywords, or_default, unlisted, without, write_or};
 pub use self::float::Float;
 #[doc(hidden)]
 pub use self::words::{read_word, words_schema};
@@ -29,6 +30,14 @@ pub use crate::media::Undescribed;
 pub const NULLABLE: &str = "x-nullable";
 /// The schema keyword, `true`, of a field that is accepted but that a model is not shown.
 pub const UNLISTED: &str = "x-unlisted";
+/// The schema keyword, `true`, of a merge patch's field that null removes.
+pub(crate) const REMOVABLE: &str = "x-removable";
+/// The schema keyword for words that follow a description, however short that is cut.
+pub(crate) const REMARK: &str = "x-remark";
+/// The schema keyword that says which fields of a merged union go together.
+pub(crate) const FORMS: &str = "x-forms";
+/// The schema keyword, `true`, of a [`File`].
+pub(crate) const FILE: &str = "x-file";
 
 /// A request field that can be left out, set to null, or given a value.
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
@@ -121,6 +130,7 @@ impl DerefMut for Extra {
 /// A file to upload. Give one of `text` and `base64`.
 #[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
+#[schemars(extend("x-file" = true))]
 pub struct File {
     /// The file's name.
     #[serde(default, skip_serializing_if = "Option::is_none")]

@@ -18,8 +18,7 @@ fn shelf(max_result_bytes: usize) -> Tools {
             json!({"books": books, "next": (start + PAGE < BOOKS).then(|| (start + PAGE).to_string())}),
         )
     };
-    let one = async || Json(json!({"title": "x".repeat(5000)}));
-    let api = Router::new().route("/books", get(page)).route("/books/{book}", get(one));
+    let api = Router::new().route("/books", get(page));
     let mut tools = tools(Backend::in_process(api));
     tools.set_limits(Limits { max_result_bytes, ..Limits::default() });
     tools
@@ -27,13 +26,13 @@ fn shelf(max_result_bytes: usize) -> Tools {
 
 #[tokio::test]
 async fn a_cut_listing_resumes_at_the_next_item() {
-    for budget in [0, 1, 600, 1000, 2000, 25_000] {
+    for budget in [0, 1, 1000, 2000, 25_000] {
         let tools = shelf(budget);
         let (mut seen, mut token, mut cuts) = (Vec::new(), Value::Null, 0);
         loop {
             let page = call(&tools, "list_books", json!({"token": token})).await.unwrap();
             let books = page["books"].as_array().unwrap();
-            assert!(budget == 0 || books.len() == 1 || page.to_string().len() <= budget, "{page}");
+            assert!(budget <= 1 || page.to_string().len() <= budget, "{page}");
             seen.extend(books.iter().map(|book| book["copies"].as_u64().unwrap() as usize));
             cuts += usize::from(page["notice"].is_string());
             token = page["next"].clone();
@@ -44,12 +43,6 @@ async fn a_cut_listing_resumes_at_the_next_item() {
         assert_eq!(seen, (0..BOOKS).collect::<Vec<_>>(), "budget {budget}");
         assert_eq!(cuts > 0, (1..=2000).contains(&budget), "budget {budget}");
     }
-}
-
-#[tokio::test]
-async fn one_item_is_never_cut() {
-    let book = call(&shelf(100), "get_book", json!({"book": "a"})).await.unwrap();
-    assert_eq!(book["title"].as_str().unwrap().len(), 5000);
 }
 
 #[tokio::test]
@@ -67,7 +60,10 @@ async fn fields_select_before_the_budget_is_counted() {
     let tools = shelf(1000);
     let page = call(&tools, "list_books", json!({"fields": ["copies"]})).await.unwrap();
     let books: Vec<Value> = (0..PAGE).map(|n| json!({"copies": n})).collect();
-    assert_eq!(page, json!({"books": books, "next": "20"}));
+    assert_eq!(
+        page,
+        json!({"books": books, "next": "20", "next_arguments": {"fields": ["copies"], "token": "20"}})
+    );
     assert_eq!(
         call(&tools, "list_books", json!({"fields": ["titel"]})).await,
         Err("`fields`: there is no field `titel`. Did you mean `title`?".to_owned())

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use axum::{Json, Router};
 use memos_mcp_tools::{
     Backend, Caller, Empty, Extra, Hints, Nullable, Operation, ToolInfo, Tools,
-    endpoint::{Body, Endpoint, Mask, Paging, Parameter},
+    endpoint::{Body, By, Endpoint, Mask, Paging, Parameter},
 };
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -59,7 +59,7 @@ impl Operation for ListBooks {
     const INFO: ToolInfo = info("list_books", Hints::READ);
     const ENDPOINT: Endpoint = Endpoint {
         parameters: &[Parameter::query("token")],
-        paging: Some(Paging { items: "books", tokens: Some(("token", "next")) }),
+        paging: Some(Paging::new("/books", By::Token { argument: "/token", next: "/next" })),
         selection: Some("fields"),
         ..Endpoint::new("GET", "/books")
     };

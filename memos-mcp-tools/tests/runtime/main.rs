@@ -4,7 +4,7 @@
 
 mod arguments;
 mod budget;
-mod doors;
+mod changing;
 mod library;
 mod network;
 mod schemas;

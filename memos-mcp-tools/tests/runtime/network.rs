@@ -9,7 +9,7 @@ use memos_mcp_tools::{Backend, Caller, Credentials, Limits, Tools};
 use serde_json::{Value, json};
 use tokio::net::TcpListener;
 
-use crate::library::{call, call_as, tools};
+use crate::library::{GetBook, call, call_as, tools};
 
 const TOKEN: &str = "secret-token-1";
 
@@ -111,9 +111,10 @@ async fn a_web_page_is_no_success() {
 }
 
 #[tokio::test]
-async fn a_success_of_the_wrong_shape_is_quoted() {
+async fn a_success_of_the_wrong_shape_is_quoted_to_a_typed_caller() {
     let tools = over(Router::new().fallback(async || Json(json!({"title": 5})))).await;
-    let error = read(&tools).await.unwrap_err();
+    let cx = tools.context(Caller::default());
+    let error = cx.call(GetBook { book: "a".into() }).await.unwrap_err().to_string();
     assert!(error.contains("not as described") && error.ends_with(r#"{"title":5}"#), "{error}");
 }
 

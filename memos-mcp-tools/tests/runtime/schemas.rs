@@ -61,7 +61,7 @@ fn an_output_schema_promises_only_what_is_certain() {
     // A 64-bit integer can travel as a string.
     assert_eq!(
         listed(&tools, "get_book")["outputSchema"],
-        json!({"type": "object", "properties": {"title": {"type": "string"}}})
+        json!({"type": "object", "properties": {"title": {"type": "string"}, "copies": {"anyOf": [{"type": "integer"}, {"type": "string"}]}}})
     );
 }
 
@@ -94,4 +94,26 @@ async fn a_large_schema_is_cut_by_depth_and_still_takes_the_whole_value() {
     );
     let error = call(&tools, "large", nested(json!({"numbr": 1}))).await.unwrap_err();
     assert!(error.contains("Did you mean `number`?"), "{error}");
+}
+
+#[test]
+fn a_large_union_names_every_form_by_its_required_fields() {
+    fn forms() -> Value {
+        let form = |index| {
+            let required = if index == 29 { vec!["id"] } else { Vec::new() };
+            let own = [format!("a_long_optional_field_{index}")];
+            json!({"tags": {"tag": [format!("t{index}")]}, "required": required, "own": own})
+        };
+        json!({"forms": (0..30).map(form).collect::<Value>()})
+    }
+    #[derive(Serialize, Deserialize, JsonSchema)]
+    #[schemars(extend("x-forms" = forms()))]
+    struct Union {}
+
+    let mut tools = mirrored();
+    tools.add(info("union", Hints::READ), async |_, _: Fan<Union>| Ok(())).unwrap();
+    let words = listed(&tools, "union")["inputSchema"]["properties"]["first"]["description"].take();
+    let words = words.as_str().unwrap();
+    assert!(words.contains("(only required fields are shown): {tag=t0} | {tag=t1} |"), "{words}");
+    assert!(words.ends_with("| {tag=t29, id}"), "{words}");
 }

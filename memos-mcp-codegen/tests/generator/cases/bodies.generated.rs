@@ -6,7 +6,7 @@ pub use self::generated_tools::*;
 mod generated_tools {
     use ::memos_mcp_tools::{self as rt, endpoint, support};
     use rt::{schemars::JsonSchema, serde::{self, Deserialize, Serialize}};
-    use support::{is_unset, or_default};
+    use support::{Json as json, is_unset, or_default};
 
     /// The server that the document names for these tools. It may be a relative URL.
     pub const SERVER_URL: Option<&str> = None;
@@ -41,20 +41,21 @@ mod generated_tools {
             hints: rt::Hints::CHANGE,
         };
         const ENDPOINT: endpoint::Endpoint = endpoint::Endpoint {
-            body: Some(endpoint::Body {
-                argument: "body",
-                media_type: "multipart/form-data",
-                encoding: endpoint::Encoding::Multipart(
-                    &[
-                        endpoint::Part::value("tags").joined(","),
-                        endpoint::Part::file("table").media_type("text/csv"),
-                        endpoint::Part::file_or_value("raw"),
-                        endpoint::Part::value("xml").media_type("application/xml"),
-                        endpoint::Part::value("word")
-                            .media_type("application/json; charset=utf-8"),
-                    ],
+            body: Some(
+                endpoint::Body::new(
+                    "multipart/form-data",
+                    endpoint::Encoding::Multipart(
+                        &[
+                            endpoint::Part::value("tags").joined(","),
+                            endpoint::Part::file("table").media_type("text/csv"),
+                            endpoint::Part::file_or_value("raw"),
+                            endpoint::Part::value("xml").media_type("application/xml"),
+                            endpoint::Part::value("word")
+                                .media_type("application/json; charset=utf-8"),
+                        ],
+                    ),
                 ),
-            }),
+            ),
             ..endpoint::Endpoint::new("POST", "/parts")
         };
     }
@@ -98,13 +99,14 @@ mod generated_tools {
             hints: rt::Hints::REPLACE,
         };
         const ENDPOINT: endpoint::Endpoint = endpoint::Endpoint {
-            body: Some(endpoint::Body {
-                argument: "body",
-                media_type: "multipart/form-data",
-                encoding: endpoint::Encoding::Multipart(
-                    &[endpoint::Part::value("book"), endpoint::Part::file("*")],
+            body: Some(
+                endpoint::Body::new(
+                    "multipart/form-data",
+                    endpoint::Encoding::Multipart(
+                        &[endpoint::Part::value("book"), endpoint::Part::file("*")],
+                    ),
                 ),
-            }),
+            ),
             ..endpoint::Endpoint::new("PUT", "/parts")
         };
     }
@@ -148,11 +150,12 @@ mod generated_tools {
             hints: rt::Hints::CHANGE,
         };
         const ENDPOINT: endpoint::Endpoint = endpoint::Endpoint {
-            body: Some(endpoint::Body {
-                argument: "body",
-                media_type: "multipart/form-data",
-                encoding: endpoint::Encoding::Multipart(&[endpoint::Part::file("*")]),
-            }),
+            body: Some(
+                endpoint::Body::new(
+                    "multipart/form-data",
+                    endpoint::Encoding::Multipart(&[endpoint::Part::file("*")]),
+                ),
+            ),
             ..endpoint::Endpoint::new("PATCH", "/parts")
         };
     }
@@ -181,11 +184,9 @@ mod generated_tools {
             hints: rt::Hints::REPLACE,
         };
         const ENDPOINT: endpoint::Endpoint = endpoint::Endpoint {
-            body: Some(endpoint::Body {
-                argument: "body",
-                media_type: "application/octet-stream",
-                encoding: endpoint::Encoding::Binary,
-            }),
+            body: Some(
+                endpoint::Body::new("application/octet-stream", endpoint::Encoding::Binary),
+            ),
             ..endpoint::Endpoint::new("PUT", "/raw")
         };
     }
@@ -211,11 +212,12 @@ mod generated_tools {
             hints: rt::Hints::CHANGE,
         };
         const ENDPOINT: endpoint::Endpoint = endpoint::Endpoint {
-            body: Some(endpoint::Body {
-                argument: "body",
-                media_type: "multipart/form-data",
-                encoding: endpoint::Encoding::Multipart(&[endpoint::Part::file("cover")]),
-            }),
+            body: Some(
+                endpoint::Body::new(
+                    "multipart/form-data",
+                    endpoint::Encoding::Multipart(&[endpoint::Part::file("cover")]),
+                ),
+            ),
             ..endpoint::Endpoint::new("POST", "/either")
         };
     }

@@ -6,7 +6,7 @@ pub use self::generated_tools::*;
 mod generated_tools {
     use ::memos_mcp_tools::{self as rt, endpoint, support};
     use rt::{schemars::JsonSchema, serde::{self, Deserialize, Serialize}};
-    use support::{is_unset, or_default};
+    use support::{Json as json, is_unset, or_default};
 
     /// The server that the document names for these tools. It may be a relative URL.
     pub const SERVER_URL: Option<&str> = None;
@@ -24,7 +24,7 @@ mod generated_tools {
     #[schemars(crate = "rt::schemars")]
     pub struct LibraryListBooksInput {
         #[serde(skip_serializing_if = "Option::is_none")]
-        #[schemars(transform = support::keywords(r#"{"default":20}"#))]
+        #[schemars(transform = support::keywords(&[("default", json::Int(20))]))]
         pub page_size: Option<i32>,
         #[serde(skip_serializing_if = "Option::is_none")]
         pub page_token: Option<String>,
@@ -51,13 +51,21 @@ mod generated_tools {
                 endpoint::Parameter::query("view"),
             ],
             defaults: &[("pageSize", "20"), ("view", r#""FULL""#)],
-            paging: Some(endpoint::Paging {
-                items: "books",
-                tokens: Some(("pageToken", "nextPageToken")),
-            }),
+            paging: Some(
+                endpoint::Paging::new(
+                    "/books",
+                    endpoint::By::Token {
+                        argument: "/pageToken",
+                        next: "/nextPageToken",
+                    },
+                ),
+            ),
             selection: Some("fields"),
             ..endpoint::Endpoint::new("GET", "/books")
         };
+    }
+    impl rt::Listing for LibraryListBooksInput {
+        type Item = Book;
     }
     /// List the books.
     pub async fn library_list_books(
@@ -177,7 +185,9 @@ mod generated_tools {
         #[serde(skip_serializing_if = "Option::is_none")]
         pub title: Option<String>,
         #[serde(skip_serializing_if = "Option::is_none")]
-        #[schemars(transform = support::keywords(r#"{"enum":["SHELVED","LENT"]}"#))]
+        #[schemars(
+            transform = support::keywords(&[("enum", json::Texts(&["SHELVED", "LENT"]))])
+        )]
         pub state: Option<State>,
         /// null clears it.
         #[serde(default, skip_serializing_if = "is_unset")]

@@ -6,7 +6,7 @@ pub use self::generated_tools::*;
 mod generated_tools {
     use ::memos_mcp_tools::{self as rt, endpoint, support};
     use rt::{schemars::JsonSchema, serde::{self, Deserialize, Serialize}};
-    use support::{is_unset, or_default};
+    use support::{Json as json, is_unset, or_default};
 
     /// The server that the document names for these tools. It may be a relative URL.
     pub const SERVER_URL: Option<&str> = None;
@@ -61,7 +61,7 @@ mod generated_tools {
         #[serde(skip_serializing_if = "Option::is_none")]
         pub self_: Option<ResultInput>,
         #[serde(skip_serializing_if = "Option::is_none")]
-        #[schemars(transform = support::keywords("{\"pattern\":\"\\\"#\\\\d\"}"))]
+        #[schemars(transform = support::keywords(&[("pattern", json::Text("\"#\\d"))]))]
         pub extra: Option<String>,
         #[serde(skip_serializing_if = "Option::is_none")]
         pub user_id: Option<String>,

@@ -6,7 +6,7 @@ pub use self::generated_tools::*;
 mod generated_tools {
     use ::memos_mcp_tools::{self as rt, endpoint, support};
     use rt::{schemars::JsonSchema, serde::{self, Deserialize, Serialize}};
-    use support::{is_unset, or_default};
+    use support::{Json as json, is_unset, or_default};
 
     /// The server that the document names for these tools. It may be a relative URL.
     pub const SERVER_URL: Option<&str> = None;
@@ -88,8 +88,12 @@ mod generated_tools {
         };
         const ENDPOINT: endpoint::Endpoint = endpoint::Endpoint {
             security: SECURITY_2,
+            paging: Some(endpoint::Paging::new("/result", endpoint::By::Nothing)),
             ..endpoint::Endpoint::new("GET", "/books")
         };
+    }
+    impl rt::Listing for ListInput {
+        type Item = Book;
     }
     /// GET /books
     pub async fn list(cx: &rt::Context, input: ListInput) -> Result<Vec<Book>, rt::Error> {

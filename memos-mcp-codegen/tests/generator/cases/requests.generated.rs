@@ -6,7 +6,7 @@ pub use self::generated_tools::*;
 mod generated_tools {
     use ::memos_mcp_tools::{self as rt, endpoint, support};
     use rt::{schemars::JsonSchema, serde::{self, Deserialize, Serialize}};
-    use support::{is_unset, or_default};
+    use support::{Json as json, is_unset, or_default};
 
     /// The server that the document names for these tools. It may be a relative URL.
     pub const SERVER_URL: Option<&str> = Some("https://eu.example.com/v1");
@@ -52,7 +52,7 @@ mod generated_tools {
         #[serde(skip_serializing_if = "Option::is_none")]
         pub lang: Option<String>,
         #[serde(skip_serializing_if = "Option::is_none")]
-        #[schemars(transform = support::keywords(r#"{"default":20}"#))]
+        #[schemars(transform = support::keywords(&[("default", json::Int(20))]))]
         pub limit: Option<i64>,
         /// Sent as `StartTime<`.
         #[serde(rename = "StartTime_lt", skip_serializing_if = "Option::is_none")]
@@ -174,10 +174,12 @@ mod generated_tools {
     #[serde(crate = "rt::serde", deny_unknown_fields)]
     #[schemars(crate = "rt::schemars")]
     pub struct UndeleteInput {
-        #[schemars(transform = support::keywords(r#"{"pattern":"^shelves/[^/]+$"}"#))]
+        #[schemars(
+            transform = support::keywords(&[("pattern", json::Text("^shelves/[^/]+$"))])
+        )]
         pub name: String,
         #[serde(default, serialize_with = "_write_or_default_1")]
-        #[schemars(transform = support::keywords(r#"{"default":"2024"}"#))]
+        #[schemars(transform = support::keywords(&[("default", json::Text("2024"))]))]
         pub version: Option<String>,
     }
     impl rt::Operation for UndeleteInput {
@@ -215,6 +217,16 @@ mod generated_tools {
         #[serde(skip_serializing_if = "Option::is_none")]
         pub body: Option<String>,
         #[serde(skip_serializing_if = "Option::is_none")]
+        #[schemars(
+            transform = support::keywords(
+                &[(
+                    "x-remark",
+                    json::Text(
+                        "A merge patch. To remove a field, give it as null and give no other."
+                    )
+                )]
+            )
+        )]
         pub request_body: Option<UpdateRequestBody>,
     }
     impl rt::Operation for UpdateInput {
@@ -234,8 +246,10 @@ mod generated_tools {
             ],
             body: Some(endpoint::Body {
                 argument: "request_body",
-                media_type: "application/merge-patch+json",
-                encoding: endpoint::Encoding::Json,
+                ..endpoint::Body::new(
+                    "application/merge-patch+json",
+                    endpoint::Encoding::Json,
+                )
             }),
             ..endpoint::Endpoint::new("PATCH", "/books/{id}")
         };
@@ -252,15 +266,22 @@ mod generated_tools {
     #[serde(crate = "rt::serde", deny_unknown_fields)]
     #[schemars(crate = "rt::schemars")]
     pub struct UpdateRequestBody {
-        #[serde(skip_serializing_if = "Option::is_none")]
-        pub id: Option<i64>,
+        #[serde(default, skip_serializing_if = "is_unset")]
+        #[schemars(transform = support::keywords(&[("x-removable", json::Bool(true))]))]
+        pub id: support::Nullable<i64>,
         #[serde(default, skip_serializing_if = "is_unset")]
         pub note: support::Nullable<String>,
-        #[serde(skip_serializing_if = "Option::is_none")]
-        pub title: Option<String>,
-        #[serde(skip_serializing_if = "Option::is_none")]
-        #[schemars(transform = support::keywords(r#"{"default":true}"#))]
-        pub public: Option<bool>,
+        #[serde(default, skip_serializing_if = "is_unset")]
+        #[schemars(transform = support::keywords(&[("x-removable", json::Bool(true))]))]
+        pub title: support::Nullable<String>,
+        #[serde(default, skip_serializing_if = "is_unset")]
+        #[schemars(
+            transform = support::keywords(
+                &[("default", json::Bool(true)),
+                ("x-removable", json::Bool(true))]
+            )
+        )]
+        pub public: support::Nullable<bool>,
     }
 
     #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
@@ -334,13 +355,17 @@ mod generated_tools {
             hints: rt::Hints::CHANGE,
         };
         const ENDPOINT: endpoint::Endpoint = endpoint::Endpoint {
-            body: Some(endpoint::Body {
-                argument: "body",
-                media_type: "application/x-www-form-urlencoded",
-                encoding: endpoint::Encoding::Form(
-                    &[endpoint::Parameter::query("tags").style(endpoint::Style::Form, false)],
+            body: Some(
+                endpoint::Body::new(
+                    "application/x-www-form-urlencoded",
+                    endpoint::Encoding::Form(
+                        &[
+                            endpoint::Parameter::query("tags")
+                                .style(endpoint::Style::Form, false),
+                        ],
+                    ),
                 ),
-            }),
+            ),
             ..endpoint::Endpoint::new("POST", "/form")
         };
     }
@@ -380,16 +405,17 @@ mod generated_tools {
             hints: rt::Hints::CHANGE,
         };
         const ENDPOINT: endpoint::Endpoint = endpoint::Endpoint {
-            body: Some(endpoint::Body {
-                argument: "body",
-                media_type: "multipart/form-data",
-                encoding: endpoint::Encoding::Multipart(
-                    &[
-                        endpoint::Part::file("pages").media_type("image/png"),
-                        endpoint::Part::file("sound"),
-                    ],
+            body: Some(
+                endpoint::Body::new(
+                    "multipart/form-data",
+                    endpoint::Encoding::Multipart(
+                        &[
+                            endpoint::Part::file("pages").media_type("image/png"),
+                            endpoint::Part::file("sound"),
+                        ],
+                    ),
                 ),
-            }),
+            ),
             ..endpoint::Endpoint::new("POST", "/upload")
         };
     }
@@ -432,11 +458,7 @@ mod generated_tools {
             hints: rt::Hints::REPLACE,
         };
         const ENDPOINT: endpoint::Endpoint = endpoint::Endpoint {
-            body: Some(endpoint::Body {
-                argument: "body",
-                media_type: "application/pdf",
-                encoding: endpoint::Encoding::Binary,
-            }),
+            body: Some(endpoint::Body::new("application/pdf", endpoint::Encoding::Binary)),
             ..endpoint::Endpoint::new("PUT", "/upload")
         };
     }
@@ -463,11 +485,7 @@ mod generated_tools {
             hints: rt::Hints::CHANGE,
         };
         const ENDPOINT: endpoint::Endpoint = endpoint::Endpoint {
-            body: Some(endpoint::Body {
-                argument: "body",
-                media_type: "text/csv",
-                encoding: endpoint::Encoding::Text,
-            }),
+            body: Some(endpoint::Body::new("text/csv", endpoint::Encoding::Text)),
             ..endpoint::Endpoint::new("PATCH", "/upload")
         };
     }

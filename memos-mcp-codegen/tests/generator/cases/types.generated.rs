@@ -6,7 +6,7 @@ pub use self::generated_tools::*;
 mod generated_tools {
     use ::memos_mcp_tools::{self as rt, endpoint, support};
     use rt::{schemars::JsonSchema, serde::{self, Deserialize, Serialize}};
-    use support::{is_unset, or_default};
+    use support::{Json as json, is_unset, or_default};
 
     /// The server that the document names for these tools. It may be a relative URL.
     pub const SERVER_URL: Option<&str> = None;
@@ -50,7 +50,6 @@ mod generated_tools {
         pub password: Option<String>,
         #[serde(skip_serializing_if = "Option::is_none")]
         pub tree: Option<TreeInput>,
-        /// Give one form (? is optional): {kind=cat, lives} | {kind=dog, tricks?} | {kind=Kitten, lives, weeks?} | {kind=Pet}
         #[serde(skip_serializing_if = "Option::is_none")]
         pub pet: Option<PetInput>,
         #[serde(skip_serializing_if = "Option::is_none")]
@@ -65,24 +64,31 @@ mod generated_tools {
         #[serde(skip_serializing_if = "Option::is_none")]
         pub prompt: Option<AllPromptInput>,
         #[serde(default, skip_serializing_if = "is_unset")]
-        #[schemars(transform = support::keywords(r#"{"enum":[1,2]}"#))]
+        #[schemars(
+            transform = support::keywords(
+                &[("enum", json::List(&[json::Int(1), json::Int(2)]))]
+            )
+        )]
         pub maybe: support::Nullable<i64>,
         #[serde(skip_serializing_if = "Option::is_none")]
         pub loose: Option<Vec<support::Value>>,
         #[serde(skip_serializing_if = "Option::is_none")]
-        #[schemars(transform = support::keywords(r#"{"pattern":"^(?!\\.).+@.+$"}"#))]
+        #[schemars(
+            transform = support::keywords(&[("pattern", json::Text("^(?!\\.).+@.+$"))])
+        )]
         pub email: Option<String>,
         #[serde(skip_serializing_if = "Option::is_none")]
-        #[schemars(transform = support::keywords(r#"{"minimum":0}"#))]
+        #[schemars(transform = support::keywords(&[("minimum", json::Int(0))]))]
         pub count: Option<u64>,
         #[serde(skip_serializing_if = "Option::is_none")]
         pub ratio: Option<support::Number>,
         #[serde(skip_serializing_if = "Option::is_none")]
         pub weight: Option<support::Float>,
         #[serde(skip_serializing_if = "Option::is_none")]
-        #[schemars(transform = support::keywords(r#"{"pattern":"(?i)^[a-z]+$"}"#))]
+        #[schemars(
+            transform = support::keywords(&[("pattern", json::Text("(?i)^[a-z]+$"))])
+        )]
         pub word: Option<String>,
-        /// Give one form (? is optional): {value?} | {}
         #[serde(skip_serializing_if = "Option::is_none")]
         pub setting: Option<AllSettingInput>,
         #[serde(skip_serializing_if = "Option::is_none")]
@@ -103,7 +109,42 @@ mod generated_tools {
 
     #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
     #[serde(crate = "rt::serde", deny_unknown_fields)]
-    #[schemars(crate = "rt::schemars")]
+    #[schemars(
+        crate = "rt::schemars",
+        transform = support::keywords(
+            &[(
+                "x-forms",
+                json::Object(
+                    &[(
+                        "forms",
+                        json::List(
+                            &[json::Object(
+                                &[("tags", json::Object(&[("kind", json::Texts(&["cat"]))])),
+                                ("required", json::Texts(&["lives"])),
+                                ("own", json::Texts(&["lives"]))]
+                            ),
+                            json::Object(
+                                &[("tags", json::Object(&[("kind", json::Texts(&["dog"]))])),
+                                ("own", json::Texts(&["tricks"]))]
+                            ),
+                            json::Object(
+                                &[(
+                                    "tags",
+                                    json::Object(&[("kind", json::Texts(&["Kitten"]))])
+                                ),
+                                ("required", json::Texts(&["lives"])),
+                                ("own", json::Texts(&["lives", "weeks"]))]
+                            ),
+                            json::Object(
+                                &[("tags", json::Object(&[("kind", json::Texts(&["Pet"]))]))]
+                            )]
+                        )
+                    ),
+                    ("exclusive", json::Bool(true))]
+                )
+            )]
+        )
+    )]
     pub struct PetInput {
         pub kind: PetKind,
         #[serde(skip_serializing_if = "Option::is_none")]
@@ -131,7 +172,12 @@ mod generated_tools {
     #[serde(crate = "rt::serde", deny_unknown_fields)]
     #[schemars(crate = "rt::schemars")]
     pub struct AllOverlapInput {
-        #[schemars(transform = support::keywords(r#"{"maximum":9,"minimum":1}"#))]
+        #[schemars(
+            transform = support::keywords(
+                &[("maximum", json::Int(9)),
+                ("minimum", json::Int(1))]
+            )
+        )]
         pub size: i64,
         pub a: String,
     }
@@ -155,7 +201,11 @@ mod generated_tools {
     #[schemars(crate = "rt::schemars")]
     pub enum AllPromptInput {
         Text(String),
-        #[schemars(transform = support::keywords(r#"{"items":{"minimum":0}}"#))]
+        #[schemars(
+            transform = support::keywords(
+                &[("items", json::Object(&[("minimum", json::Int(0))]))]
+            )
+        )]
         List(Vec<i64>),
     }
     impl Default for AllPromptInput {
@@ -166,7 +216,24 @@ mod generated_tools {
 
     #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
     #[serde(crate = "rt::serde")]
-    #[schemars(crate = "rt::schemars")]
+    #[schemars(
+        crate = "rt::schemars",
+        transform = support::keywords(
+            &[(
+                "x-forms",
+                json::Object(
+                    &[(
+                        "forms",
+                        json::List(
+                            &[json::Object(&[("own", json::Texts(&["value"]))]),
+                            json::Object(&[])]
+                        )
+                    ),
+                    ("partial", json::Bool(true))]
+                )
+            )]
+        )
+    )]
     pub struct AllSettingInput {
         #[serde(skip_serializing_if = "Option::is_none")]
         pub value: Option<AllSettingValueInput>,

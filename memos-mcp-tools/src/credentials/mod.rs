@@ -1,20 +1,28 @@
 //! A caller's secrets, and how they get into a request and stay out of everything else.
 
-use std::fmt;
+mod oauth;
+mod unsent;
+
+use std::{fmt, sync::Arc};
 
 use base64::{Engine, engine::general_purpose::STANDARD};
 use http::{HeaderMap, HeaderValue, header};
 
 use crate::{
-    Error,
+    Context, Error,
     endpoint::{Place, Scheme},
 };
 
 const AUTHORIZATION: Place = Place::Header("authorization");
+/// The end of the name of the variable whose bearer token goes with every request.
+const GENERAL: &str = "TOKEN";
 
 /// What a caller authenticates with. Printing it shows no secret.
 #[derive(Clone, Default, PartialEq, Eq, Hash)]
-pub struct Credentials(Vec<Secret>);
+pub struct Credentials {
+    secrets: Vec<Secret>,
+    clients: Vec<Arc<oauth::Client>>,
+}
 
 #[derive(Clone, PartialEq, Eq, Hash)]
 struct Secret {
@@ -25,29 +33,43 @@ struct Secret {
 }
 
 impl Credentials {
+    fn of(secrets: impl IntoIterator<Item = Secret>) -> Self {
+        Self { secrets: secrets.into_iter().collect(), clients: Vec::new() }
+    }
+
     /// A bearer token as people paste it: spaces, quotes and a leading `Bearer ` are dropped,
     /// and an empty one is no credential.
     pub fn bearer(token: &str) -> Result<Self, Error> {
-        Ok(Self(Secret::typed(None, Place::Bearer, token)?.into_iter().collect()))
+        Ok(Self::of(Secret::typed(None, Place::Bearer, token)?))
     }
 
     /// The operator's credentials: a bearer token from `PREFIX_TOKEN`, and each scheme's secret
-    /// from `PREFIX_NAME`, after the scheme's [`name`](Scheme::name).
+    /// from `PREFIX_NAME`. An OAuth scheme may have `PREFIX_NAME_CLIENT_ID` and
+    /// `PREFIX_NAME_CLIENT_SECRET` instead.
     pub fn from_env(prefix: &str, schemes: &[Scheme]) -> Result<Self, Error> {
-        let named = schemes
-            .iter()
-            .map(|scheme| (format!("{prefix}_{}", scheme.name), Some(scheme.name), scheme.place));
-        let token = format!("{prefix}_TOKEN");
-        let token_is_free = !named.clone().any(|(variable, ..)| variable == token);
-        let mut secrets = Vec::new();
-        for (variable, scheme, place) in
-            named.chain(token_is_free.then_some((token, None, Place::Bearer)))
-        {
+        let read = |name: &str, scheme, place| {
+            let variable = format!("{prefix}_{name}");
             let value = std::env::var_os(&variable).unwrap_or_default();
-            let secret = Secret::typed(scheme, place, &value.to_string_lossy());
-            secrets.extend(secret.map_err(|error| Error::other(format!("{variable}: {error}")))?);
+            Secret::typed(scheme, place, &value.to_string_lossy())
+                .map_err(|error| Error::other(format!("{variable}: {error}")))
+        };
+        let mut credentials = Self::of(read(GENERAL, None, Place::Bearer)?);
+        for Scheme { name, place } in schemes.iter().copied() {
+            let secret = if name == GENERAL { None } else { read(name, Some(name), place)? };
+            if let Place::OAuth { token_url, .. } = place
+                && let Some(client) =
+                    oauth::Client::from_env(&format!("{prefix}_{name}"), name, token_url)?
+            {
+                if secret.is_some() {
+                    return Err(Error::other(format!(
+                        "Set either {prefix}_{name} or {prefix}_{name}_CLIENT_ID, not both."
+                    )));
+                }
+                credentials.clients.push(Arc::new(client));
+            }
+            credentials.secrets.extend(secret);
         }
-        Ok(Self(secrets))
+        Ok(credentials)
     }
 
     /// What an HTTP caller sent: `Authorization`, and the headers and cookies that the schemes
@@ -60,7 +82,7 @@ impl Credentials {
             text("authorization").map(|value| Secret { scheme: None, place: AUTHORIZATION, value });
         let keys = schemes.iter().filter_map(|scheme| {
             let value = match scheme.place {
-                Place::Bearer | Place::Basic => None,
+                Place::Bearer | Place::OAuth { .. } | Place::Basic => None,
                 Place::Header(name) | Place::Query(name) => text(name),
                 Place::Cookie(name) => text("cookie")?.split(';').find_map(|pair| {
                     Some(pair.trim().strip_prefix(name)?.strip_prefix('=')?.to_owned())
@@ -68,12 +90,65 @@ impl Credentials {
             }?;
             Some(Secret { scheme: Some(scheme.name), place: scheme.place, value })
         });
-        Self(own.into_iter().chain(keys).collect())
+        Self::of(own.into_iter().chain(keys))
     }
 
     /// Whether the caller is anonymous.
     pub fn is_empty(&self) -> bool {
-        self.0.is_empty()
+        self.secrets.is_empty() && self.clients.is_empty()
+    }
+
+    fn secret_for(&self, scheme: &Scheme) -> Option<&Secret> {
+        self.secrets.iter().find(|secret| secret.scheme == Some(scheme.name))
+    }
+
+    fn client_for(&self, scheme: &Scheme) -> Option<&oauth::Client> {
+        self.clients.iter().find(|client| client.scheme == scheme.name).map(Arc::as_ref)
+    }
+
+    fn has_own(&self, scheme: &Scheme) -> bool {
+        self.secret_for(scheme).is_some() || self.client_for(scheme).is_some()
+    }
+
+    /// An `Authorization` that goes with every request also serves a scheme that needs one.
+    fn holds(&self, scheme: &Scheme) -> bool {
+        let has_general = || self.secrets.iter().any(|secret| secret.scheme.is_none());
+        self.has_own(scheme) || scheme.place.is_authorization() && has_general()
+    }
+
+    /// The first of an operation's alternatives that is fully held, with a secret of its own.
+    fn chosen<'s>(&self, security: &[&'s [Scheme]]) -> &'s [Scheme] {
+        let is_held = |set: &&[Scheme]| {
+            set.iter().all(|it| self.holds(it)) && set.iter().any(|it| self.has_own(it))
+        };
+        security.iter().copied().find(is_held).unwrap_or_default()
+    }
+
+    /// These credentials with a token from the OAuth client that `security` chooses, if it chooses
+    /// one. `refused` are such credentials, which the API has just turned down.
+    pub(crate) async fn with_token(
+        &self,
+        security: &[&[Scheme]],
+        cx: &Context,
+        refused: Option<&Self>,
+    ) -> Result<Option<Self>, Error> {
+        for scheme in self.chosen(security) {
+            if let (Some(client), Place::OAuth { scopes, .. }) =
+                (self.client_for(scheme), scheme.place)
+            {
+                let refused =
+                    refused.and_then(|it| it.secret_for(scheme)?.value.strip_prefix("Bearer "));
+                let token = client.token(cx, scopes, refused).await?;
+                let mut credentials = self.clone();
+                credentials.secrets.extend(Secret::typed(
+                    Some(scheme.name),
+                    Place::Bearer,
+                    &token,
+                )?);
+                return Ok(Some(credentials));
+            }
+        }
+        Ok(None)
     }
 
     /// Adds the secrets that `security` asks for to a request.
@@ -82,14 +157,9 @@ impl Credentials {
         security: &[&[Scheme]],
         request: &mut http::Request<B>,
     ) -> Result<(), Error> {
-        let find =
-            |scheme: &Scheme| self.0.iter().find(|secret| secret.scheme == Some(scheme.name));
-        let chosen = security
-            .iter()
-            .find(|schemes| !schemes.is_empty() && schemes.iter().all(|one| find(one).is_some()))
-            .map_or(&[][..], |schemes| schemes);
-        let general = self.0.iter().filter(|secret| secret.scheme.is_none());
-        general.chain(chosen.iter().filter_map(find)).try_for_each(|secret| {
+        let general = self.secrets.iter().filter(|secret| secret.scheme.is_none());
+        let own = self.chosen(security).iter().filter_map(|scheme| self.secret_for(scheme));
+        general.chain(own).try_for_each(|secret| {
             secret.apply(request).ok_or_else(|| {
                 Error::other("A credential has characters that HTTP cannot carry. Copy it again.")
             })
@@ -99,7 +169,8 @@ impl Credentials {
     /// Removes the secrets from an error, since an API may quote what it was sent.
     pub(crate) fn redact(&self, text: &str) -> String {
         // Blanking a few letters wherever they occur would garble the message.
-        let spellings = self.0.iter().flat_map(Secret::spellings).filter(|one| one.len() >= 6);
+        let spellings =
+            self.secrets.iter().flat_map(Secret::spellings).filter(|one| one.len() >= 6);
         spellings.fold(text.to_owned(), |text, spelling| {
             let encoded: String = form_urlencoded::byte_serialize(spelling.as_bytes()).collect();
             text.replace(&spelling, "[secret]").replace(&encoded, "[secret]")
@@ -110,7 +181,7 @@ impl Credentials {
 impl Secret {
     /// The forms in which an API may quote it, the longest first.
     fn spellings(&self) -> Vec<String> {
-        let with_scheme = self.value.split_once(' ').filter(|_| self.place == AUTHORIZATION);
+        let with_scheme = self.value.split_once(' ').filter(|_| self.place.is_authorization());
         let (scheme, secret) = with_scheme.unwrap_or(("", &self.value));
         let mut spellings = vec![secret.to_owned()];
         if scheme.eq_ignore_ascii_case("basic")
@@ -133,7 +204,7 @@ impl Secret {
         }
         let (place, value) = match place {
             Place::Basic => (AUTHORIZATION, format!("Basic {}", STANDARD.encode(typed))),
-            Place::Bearer => {
+            Place::Bearer | Place::OAuth { .. } => {
                 let mut words = typed.trim_matches(['"', '\'']).split_whitespace().peekable();
                 words.next_if(|word| word.eq_ignore_ascii_case("bearer"));
                 match (words.next(), words.next()) {
@@ -170,7 +241,9 @@ impl Secret {
                 (header::COOKIE, format!("{others}{name}={}", self.value))
             }
             Place::Header(name) => (name.parse().ok()?, self.value.clone()),
-            Place::Bearer | Place::Basic => (header::AUTHORIZATION, self.value.clone()),
+            Place::Bearer | Place::OAuth { .. } | Place::Basic => {
+                (header::AUTHORIZATION, self.value.clone())
+            }
         };
         let mut value = HeaderValue::try_from(value).ok()?;
         value.set_sensitive(true);
@@ -181,6 +254,6 @@ impl Secret {
 
 impl fmt::Debug for Credentials {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(formatter, "Credentials({} hidden)", self.0.len())
+        write!(formatter, "Credentials({} hidden)", self.secrets.len() + self.clients.len())
     }
 }

@@ -2,6 +2,14 @@
 //!
 //! Generated code fills them in as constants. They hold no behaviour.
 
+mod paging;
+mod security;
+
+pub use self::{
+    paging::{By, Paging},
+    security::{Place, Scheme},
+};
+
 /// How one operation is called.
 ///
 /// ```
@@ -37,6 +45,17 @@ pub struct Endpoint {
     pub paging: Option<Paging>,
     /// The argument, a list of strings, that selects the fields of the result.
     pub selection: Option<&'static str>,
+    /// The fields that are selected when the caller names none. None means all.
+    pub default_fields: &'static [&'static str],
+    /// The reply's headers that reach the result, beside `Location` and `Link`.
+    pub headers: &'static [&'static str],
+    /// The 3xx statuses that are an outcome, and no failure.
+    pub redirects: &'static [u16],
+    /// The paths of other operations that a value could turn this one's into.
+    pub other_paths: &'static [&'static str],
+    /// Whether the application shapes the result itself. Then the runtime adds nothing to the
+    /// arguments or the result, and cuts only a listing, between items.
+    pub own_results: bool,
 }
 
 impl Endpoint {
@@ -54,6 +73,11 @@ impl Endpoint {
             mask: None,
             paging: None,
             selection: None,
+            default_fields: &[],
+            headers: &[],
+            redirects: &[],
+            other_paths: &[],
+            own_results: false,
         }
     }
 }
@@ -171,12 +195,20 @@ pub struct Body {
     pub media_type: &'static str,
     /// How the argument becomes bytes.
     pub encoding: Encoding,
+    /// If the body's fields are arguments of their own: pairs of an argument and its field.
+    pub flat: &'static [(&'static str, &'static str)],
+    /// Whether a call must have a body although its input's type lets it be left out.
+    pub required: bool,
 }
 
 impl Body {
     /// The argument `body`, sent as `application/json`.
-    pub const JSON: Self =
-        Self { argument: "body", media_type: "application/json", encoding: Encoding::Json };
+    pub const JSON: Self = Self::new("application/json", Encoding::Json);
+
+    /// The argument `body`.
+    pub const fn new(media_type: &'static str, encoding: Encoding) -> Self {
+        Self { argument: "body", media_type, encoding, flat: &[], required: false }
+    }
 }
 
 /// How a body becomes bytes.
@@ -245,37 +277,4 @@ pub struct Mask {
     pub argument: &'static str,
     /// Pairs of a body field and a further path that changing it adds to the mask.
     pub implies: &'static [(&'static str, &'static str)],
-}
-
-/// The parts of a listing, which let the result budget cut it and resume it.
-#[derive(Debug, Clone, Copy)]
-pub struct Paging {
-    /// The reply's list of items.
-    pub items: &'static str,
-    /// The argument that takes a page token and the reply's field that gives one.
-    pub tokens: Option<(&'static str, &'static str)>,
-}
-
-/// One of an API's security schemes.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
-pub struct Scheme {
-    /// The end of its environment variable's name, in capitals.
-    pub name: &'static str,
-    /// Where its secret goes.
-    pub place: Place,
-}
-
-/// Where a secret goes in a request.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
-pub enum Place {
-    /// `Authorization: Bearer`.
-    Bearer,
-    /// `Authorization: Basic`, from `user:password`.
-    Basic,
-    /// The header of this name.
-    Header(&'static str),
-    /// The query parameter of this name.
-    Query(&'static str),
-    /// The cookie of this name.
-    Cookie(&'static str),
 }
