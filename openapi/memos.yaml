@@ -1,5 +1,5 @@
 # The wire facts of the Memos operations that we use, in the shape of Memos 0.31.
-# Paths are relative to the API's root. src/versions/ translates for the other versions,
+# Paths are relative to the API's root. src/client/ translates for the other versions,
 # and tools.toml has the words and corrects what is declared here but untrue.
 openapi: 3.0.3
 info: {title: Memos, version: '0.31'}
@@ -303,6 +303,7 @@ components:
         reactions: {type: array, items: {$ref: '#/components/schemas/Reaction'}, readOnly: true}
         property: {allOf: [{$ref: '#/components/schemas/MemoProperty'}], readOnly: true}
         snippet: {type: string, readOnly: true}
+        commentCount: {type: integer, format: int32, readOnly: true}
     MemoProperty:
       type: object
       properties:

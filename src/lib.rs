@@ -19,26 +19,34 @@
 //! ```
 
 mod address;
+mod arguments;
+mod calls;
 #[cfg(feature = "cli")]
 #[doc(hidden)]
 pub mod cli;
+mod client;
 mod file_text;
 mod guards;
+mod instructions;
 mod markdown;
 mod notes_profile;
 mod options;
 mod prompts;
 mod resources;
 mod tasks;
-mod versions;
 mod zone;
 
-/// The operations, generated from `openapi/`.
-///
-/// Call them with a context from [`crate::tools`]. This module's own `tools` has no guards
-/// and no translation between versions.
-pub mod api {
+mod generated {
     memos_mcp_tools::include_tools!();
+}
+
+/// The operations, generated from `openapi/`. Call them with a context from [`crate::tools`].
+pub mod api {
+    pub use crate::generated::*;
+
+    /// Hides the generated `tools`, which has no guards.
+    #[allow(dead_code, hidden_glob_reexports)]
+    fn tools() {}
 }
 
 pub use memos_mcp_serve::{self as serve, Server};
@@ -48,9 +56,9 @@ pub use memos_mcp_tools::{
 
 pub use crate::{
     address::connect,
+    client::{StorageLimits, limits, version},
     guards::read_for_change,
     options::{Options, Profile},
-    versions::{StorageLimits, limits, version},
 };
 
 /// Off unless it is asked for, since one of its tools deletes other people's memos.
@@ -72,23 +80,24 @@ pub fn server(backend: Backend, options: &Options) -> Result<Server, NameClash> 
 
 /// The whole server around what [`tools`] returned, once you have wrapped or added to it.
 pub fn server_with(tools: Tools) -> Server {
+    let instructions = instructions::of(&tools);
     Server::new(env!("CARGO_PKG_NAME"), env!("CARGO_PKG_VERSION"), tools)
-        .instructions(prompts::INSTRUCTIONS)
+        .instructions(instructions)
         .resources(resources::MemoResources)
         .watcher(resources::MemoWatcher::default())
         .prompts(prompts::MemoPrompts)
-        .check_credentials(|cx| async move { guards::check_token(&cx).await })
+        .check_credentials(|cx| async move { client::check_token(&cx).await })
 }
 
 fn all_tools(backend: Backend, options: &Options) -> Result<Tools, NameClash> {
-    let mut tools = versions::tools(backend);
+    let mut tools = generated::tools(backend);
     tools.provide(options.clone());
     guards::add(&mut tools);
-    match options.profile {
-        Profile::Api => notes_profile::add_relation_tools(&mut tools)?,
+    if options.profile == Profile::Notes {
         // The generated tools go; their guarded handlers stay.
-        Profile::Notes => notes_profile::add(tools.retain(|_| false))?,
+        notes_profile::add(tools.retain(|_| false))?;
     }
     tasks::add(&mut tools)?;
+    calls::add(&mut tools);
     Ok(tools)
 }

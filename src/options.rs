@@ -1,8 +1,12 @@
 //! The operator's choices that are particular to Memos.
 
-use std::path::PathBuf;
+use std::{path::PathBuf, sync::LazyLock};
+
+use memos_mcp_tools::Context;
 
 /// Which tools there are, and what they may do.
+///
+/// Later versions add fields, so end a literal with `..Default::default()`.
 #[derive(Debug, Clone, Default)]
 #[cfg_attr(feature = "cli", derive(clap::Args), group(id = "memos"))]
 pub struct Options {
@@ -15,9 +19,22 @@ pub struct Options {
     /// Let an admin's token change and delete other people's memos
     #[cfg_attr(feature = "cli", arg(long, global = true))]
     pub edit_others: bool,
-    /// Where people open Memos, for the `url` in results when Memos has no instance URL
-    #[cfg_attr(feature = "cli", arg(skip))]
+    /// Read public memos with no token, over stdio and the shell
+    #[cfg_attr(feature = "cli", arg(long, global = true))]
+    pub anonymous: bool,
+    /// Where people open Memos, for the links in results and arguments
+    #[cfg_attr(feature = "cli", arg(long, global = true, value_name = "URL"))]
     pub web_url: Option<String>,
+    /// Where the backend reaches Memos. It tells this Memos' locks and history from another's.
+    #[cfg_attr(feature = "cli", arg(skip))]
+    pub address: Option<String>,
+}
+
+impl Options {
+    pub(crate) fn of(cx: &Context) -> &Self {
+        static DEFAULT: LazyLock<Options> = LazyLock::new(Options::default);
+        cx.get().unwrap_or(&DEFAULT)
+    }
 }
 
 /// A set of tools. Both have the task tools.

@@ -16,3 +16,10 @@ pub(crate) fn time_zone() -> Result<TimeZone, Error> {
         ))),
     }
 }
+
+/// The zone's name, or else its present offset.
+pub(crate) fn name() -> String {
+    let zone = time_zone().unwrap_or(TimeZone::UTC);
+    let offset = || format!("UTC{}", zone.to_offset(jiff::Timestamp::now()));
+    zone.iana_name().map_or_else(offset, str::to_owned)
+}

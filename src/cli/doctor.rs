@@ -7,7 +7,7 @@ use memos_mcp_serve::cli;
 use memos_mcp_tools::{Caller, Context, Error};
 
 use super::{APP, home_page, server, with_url_advice};
-use crate::{Options, api, guards, versions};
+use crate::{Options, api, client, zone};
 
 pub(super) async fn run(shared: &cli::Options, options: Options) -> Result<(), Error> {
     let url = home_page(shared)?;
@@ -20,30 +20,31 @@ pub(super) async fn run(shared: &cli::Options, options: Options) -> Result<(), E
     let tools = server.tools();
     let cx = tools.context(Caller::local(APP.credentials(&server)?));
 
-    let version = versions::version(&cx).await.map_err(|error| match error.status() {
+    let version = client::version(&cx).await.map_err(|error| match error.status() {
         Some(StatusCode::UNAUTHORIZED) => sign_in_failure(&cx, error),
         _ => with_url_advice(error),
     })?;
     report("Version", &version);
     report("User", &user(&cx).await.map_err(|error| sign_in_failure(&cx, error))?);
 
-    let limits = versions::limits(&cx).await?;
+    let limits = client::limits(&cx).await?;
     let bytes = |limit: Option<usize>| {
         limit.map_or("not shown to this user".to_owned(), |bytes| format!("{bytes} bytes"))
     };
     report("Memo size", &bytes(limits.content_bytes));
     report("File size", &bytes(limits.upload_bytes));
+    report("Time zone", &zone::name());
     report("Tools", &tools.iter().count().to_string());
     Ok(())
 }
 
 async fn user(cx: &Context) -> Result<String, Error> {
-    if cx.credentials().is_empty() {
+    if cx.credentials().is_empty() && Options::of(cx).anonymous {
         let one_memo = api::MemoListMemosInput { page_size: Some(1), ..Default::default() };
         api::memo_list_memos(cx, one_memo).await?;
         return Ok("none, so only public memos can be read. Set MEMOS_TOKEN to sign in.".to_owned());
     }
-    let me = guards::me(cx).await?;
+    let me = client::me(cx).await?;
     let role = me.role.as_ref().map_or("", api::Role::as_str).to_lowercase();
     let token = std::env::var("MEMOS_TOKEN").unwrap_or_default();
     let is_bare = token.bytes().all(|byte| byte.is_ascii_graphic() && !b"\"'".contains(&byte));
@@ -52,7 +53,8 @@ async fn user(cx: &Context) -> Result<String, Error> {
 }
 
 fn sign_in_failure(cx: &Context, error: Error) -> Error {
-    if cx.credentials().is_empty() && error.status() == Some(StatusCode::UNAUTHORIZED) {
+    let means_to_have_no_token = cx.credentials().is_empty() && Options::of(cx).anonymous;
+    if means_to_have_no_token && error.status() == Some(StatusCode::UNAUTHORIZED) {
         return error.advise("This instance is private, so nothing can be read without one.");
     }
     error

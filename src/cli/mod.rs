@@ -1,6 +1,7 @@
 //! The command line: the shared commands, with Memos' flags and `doctor`.
 
 mod doctor;
+mod settings;
 
 use std::process::ExitCode;
 
@@ -58,11 +59,11 @@ fn with_url_advice(error: Error) -> Error {
     error.advise("The address comes from MEMOS_URL or --url.")
 }
 
-fn server(shared: &cli::Options, mut options: Options) -> Result<Server, Error> {
+fn server(shared: &cli::Options, options: Options) -> Result<Server, Error> {
     let url = home_page(shared)?;
     let backend = APP.backend(&url, shared)?;
+    let options = settings::checked(options, &url)?;
     // Before 0.30 this opens the account's page, which has the tokens.
-    let token_page = format!("{url}/setting#access-token");
-    options.web_url = Some(url);
+    let token_page = format!("{}/setting#access-token", options.web_url.as_ref().unwrap_or(&url));
     Ok(crate::server(backend, &options)?.token_page("Memos", token_page))
 }

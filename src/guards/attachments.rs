@@ -1,89 +1,92 @@
 //! Files. Memos deletes any that a memo's new list leaves out, and takes any that it names.
 
 use http::StatusCode;
-use memos_mcp_tools::{Context, Empty, Error, Next, Tools};
+use memos_mcp_tools::{Context, Empty, Error};
 
 use super::{
-    all_attachments, attachment_name,
-    create::{settle, taken},
-    lock,
-    locks::lock_all,
-    memo_name,
-    memos::claim,
-    names::{new_id, some_of},
-    threads::audience_for_additions,
+    SavedFile, Step,
+    claim::{Claim, claim},
+    ids::{settle, taken},
+    locks::{lock_loose_files, lock_memo},
+    record,
+    threads::prepare_to_add,
 };
-use crate::api::{self, *};
-
-pub(super) fn add(tools: &mut Tools) {
-    tools.wrap(set).wrap(create).wrap(delete);
-}
+use crate::{
+    api::*,
+    client::{self, attachment_name, memo_name, new_id, some_of},
+};
 
 pub(super) fn label(file: &Attachment) -> String {
-    format!("{} {:?}", file.name, file.filename)
+    format!("{} {}", file.name, client::quote(&file.filename))
 }
 
-async fn read(cx: &Context, name: &str) -> Result<Attachment, Error> {
-    let input = AttachmentGetAttachmentInput { attachment: name.to_owned() };
-    api::attachment_get_attachment(cx, input).await
+/// The call that gives a memo these files, in this order.
+pub fn request(memo: &str, names: Vec<String>) -> MemoSetMemoAttachmentsInput {
+    let attachments = names.into_iter().map(|name| MemoSetMemoAttachmentsBodyAttachments { name });
+    let body = MemoSetMemoAttachmentsBody { attachments: attachments.collect(), name: None };
+    MemoSetMemoAttachmentsInput { memo: memo.to_owned(), body }
 }
 
-/// Locks files by their full names, once each is seen to exist and to be in no memo.
-pub(super) async fn claim_loose(cx: &Context, names: Vec<String>) -> Result<Context, Error> {
+/// The files of these full names under their lock, if each exists and is in no memo.
+pub(super) async fn claim_loose(
+    cx: &Context,
+    names: &[String],
+) -> Result<(Context, Vec<Attachment>), Error> {
     if names.is_empty() {
-        return Ok(cx.clone());
+        return Ok((cx.clone(), Vec::new()));
     }
-    let cx = lock_all(cx, names.clone()).await;
-    let mut held_elsewhere = Vec::new();
-    for name in &names {
+    let cx = lock_loose_files(cx).await?;
+    let mut files = Vec::new();
+    for name in names {
         let unusable =
             |error: Error| error.advise(format!("{name} cannot be used; nothing was changed."));
-        let file = read(&cx, name).await.map_err(unusable)?;
-        if !file.memo.is_empty() {
-            held_elsewhere.push(format!("{} of {}", label(&file), file.memo));
-        }
+        files.push(client::attachment(&cx, name).await.map_err(unusable)?);
     }
-    if !held_elsewhere.is_empty() {
+    let taken = files.iter().filter(|file| !file.memo.is_empty());
+    let taken: Vec<String> =
+        taken.map(|file| format!("{} of {}", label(file), file.memo)).collect();
+    if !taken.is_empty() {
         return Err(Error::refused(format!(
             "Nothing was changed: this would take {} from the memo that has it. Refer to that memo \
              instead, or upload the original again; files are never moved.",
-            some_of(&held_elsewhere)
+            some_of(&taken)
         )));
     }
-    Ok(cx)
+    Ok((cx, files))
 }
 
-/// A file is as public as the memo that has it.
-async fn check_audience(cx: &Context, memo: Option<&Memo>) -> Result<(), Error> {
-    if let Some(memo) = memo {
-        audience_for_additions(cx, memo).await?;
+/// Claims a memo to add a file to it. A file is as public as the memo that has it.
+async fn claim_to_add(cx: &Context, memo: &str) -> Result<(Context, Option<Memo>), Error> {
+    let Claim { cx, memo, .. } = claim(cx, memo).await?;
+    match memo {
+        Some(memo) => Ok((prepare_to_add(&cx, &memo).await?.0, Some(memo))),
+        None => Ok((cx, None)),
     }
-    Ok(())
 }
 
-async fn set(
+pub(super) async fn set(
     cx: Context,
     mut input: MemoSetMemoAttachmentsInput,
-    next: Next<MemoSetMemoAttachmentsInput>,
 ) -> Result<Empty, Error> {
     let mut wanted = Vec::new();
     for file in &mut input.body.attachments {
         file.name = attachment_name(&file.name)?;
         wanted.push(file.name.clone());
     }
-    let (cx, memo) = claim(&cx, &input.memo).await?;
-    check_audience(&cx, memo.as_ref()).await?;
-    let mut present = match memo {
-        Some(memo) => memo.attachments,
-        None => all_attachments(&cx, &input.memo).await?,
+    let (cx, memo) = claim_to_add(&cx, &input.memo).await?;
+    let mut present = match &memo {
+        Some(memo) => memo.attachments.clone(),
+        None => {
+            record::check_needs_no_record(&cx, &input.memo)?;
+            client::files_of(&cx, &input.memo).await?
+        }
     };
     let mut added = wanted.clone();
     added.retain(|name| present.iter().all(|file| file.name != *name));
-    let has_added = !added.is_empty();
-    let cx = claim_loose(&cx, added).await?;
-    if has_added {
+    let (cx, added) = claim_loose(&cx, &added).await?;
+    if !added.is_empty() {
         // Another program may have added a file during those checks, and it would be deleted.
-        present = all_attachments(&cx, &input.memo).await?;
+        present = client::files_of(&cx, &input.memo).await?;
     }
     let left_out = present.iter().filter(|file| !wanted.contains(&file.name));
     let left_out: Vec<String> = left_out.map(label).collect();
@@ -94,49 +97,111 @@ async fn set(
             some_of(&left_out)
         )));
     }
-    next.run(&cx, input).await
+    let mut steps = Vec::new();
+    if let Some(memo) = &memo {
+        steps.extend([Step::touch(memo), Step::file_order(memo)]);
+        steps.extend(added.iter().map(|file| Step::link(file, memo)));
+    }
+    record::write(&cx, steps, client::send(&cx, &input)).await
 }
 
-async fn create(
-    mut cx: Context,
+pub(super) async fn create(
+    cx: Context,
     mut input: AttachmentCreateAttachmentInput,
-    next: Next<AttachmentCreateAttachmentInput>,
 ) -> Result<Attachment, Error> {
+    let may_be_a_repeat = input.attachment_id.as_ref().is_some_and(|id| !id.is_empty());
     let id = new_id(input.attachment_id.as_deref())?;
     input.attachment_id = Some(id.clone());
-    let memo = input.body.memo.take().filter(|memo| !memo.is_empty());
-    let memo = memo.as_deref().map(memo_name).transpose()?;
-    if let Some(memo) = &memo {
-        let claimed;
-        (cx, claimed) = claim(&cx, memo).await?;
-        check_audience(&cx, claimed.as_ref()).await?;
-    }
-    input.body.memo.clone_from(&memo);
-    let filename = input.body.filename.clone();
-    let stored = async { Ok(Some(read(&cx, &id).await?).filter(|file| file.filename == filename)) };
-    let mut file = match next.run(&cx, input).await {
-        Ok(file) => file,
-        // Memos answers a bare 500 to an id that is taken.
-        Err(error) if error.status() == Some(StatusCode::INTERNAL_SERVER_ERROR) => {
-            return Err(read(&cx, &id).await.map_or(error, |_| taken("attachmentId", &id)));
+    let given = input.body.memo.take().filter(|memo| !memo.is_empty());
+    input.body.memo = given.as_deref().map(memo_name).transpose()?;
+    let (cx, memo) = match &input.body.memo {
+        Some(memo) => claim_to_add(&cx, memo).await?,
+        None => (cx, None),
+    };
+    let planned = Attachment {
+        name: attachment_name(&id)?,
+        filename: input.body.filename.clone(),
+        memo: input.body.memo.clone().unwrap_or_default(),
+        ..Default::default()
+    };
+    let stored = || async {
+        let file = client::attachment(&cx, &id).await?;
+        let is_this = file.filename == planned.filename && file.memo == planned.memo;
+        Ok(Some(file).filter(|file| is_this && may_hold(file, &input.body.content)))
+    };
+    if may_be_a_repeat {
+        match stored().await.map_err(|error: Error| (error.status(), error)) {
+            Ok(Some(file)) => return Ok(file),
+            Ok(None) | Err((Some(StatusCode::FORBIDDEN), _)) => {
+                return Err(taken("attachmentId", &id));
+            }
+            Err((Some(StatusCode::NOT_FOUND), _)) => {}
+            Err((_, error)) => return Err(error),
         }
-        Err(error) => settle(error, "attachmentId", &id, stored).await?,
+    }
+    let after = Some(SavedFile::of(&planned, memo.as_ref()));
+    let step = Step::File { name: planned.name.clone(), before: None, after };
+    let file = match record::write(&cx, vec![step], client::send(&cx, &input)).await {
+        Ok(file) => file,
+        Err(error) => settle(error, "attachmentId", &id, stored()).await?,
     };
     // Older versions link the file, but leave that out of the reply.
-    file.memo = memo.unwrap_or_default();
-    Ok(file)
+    Ok(Attachment { memo: planned.memo, ..file })
 }
 
-async fn delete(
+/// Whether a stored file has the size of this base64 text. Memos re-encodes photos.
+fn may_hold(file: &Attachment, encoded: &str) -> bool {
+    let digits = encoded.bytes().filter(|byte| *byte != b'=' && !byte.is_ascii_whitespace());
+    file.r#type.starts_with("image/") || file.size.parse().unwrap_or(0) == digits.count() * 3 / 4
+}
+
+pub(super) async fn delete(
     mut cx: Context,
     input: AttachmentDeleteAttachmentInput,
-    next: Next<AttachmentDeleteAttachmentInput>,
 ) -> Result<Empty, Error> {
-    match read(&cx, &input.attachment).await {
-        Ok(file) if !file.memo.is_empty() => cx = lock(&cx, &file.memo).await?,
-        Err(error) if error.status() != Some(StatusCode::FORBIDDEN) => return Err(error),
+    let name = attachment_name(&input.attachment)?;
+    client::me(&cx).await?;
+    let mut steps = Vec::new();
+    match client::attachment(&cx, &name).await {
+        Ok(file) => {
+            let mut memo = None;
+            if !file.memo.is_empty() {
+                cx = lock_memo(&cx, &file.memo).await?;
+                if record::is_recording(&cx) {
+                    memo = client::memo(&cx, &file.memo).await.map(Some).or_else(|error| {
+                        if error.status() == Some(StatusCode::FORBIDDEN) {
+                            Ok(None)
+                        } else {
+                            Err(error)
+                        }
+                    })?;
+                }
+            }
+            let before = Some(SavedFile::of(&file, memo.as_ref()));
+            steps.push(Step::File { name: name.clone(), before, after: None });
+            if let Some(memo) = memo.filter(|memo| memo.attachments.len() > 1) {
+                steps.push(Step::file_order(&memo));
+            }
+        }
         // One's own file can be in a memo that one may no longer read.
-        _ => {}
+        Err(error) if error.status() == Some(StatusCode::FORBIDDEN) => {
+            record::check_needs_no_record(&cx, &name)?;
+        }
+        Err(error) => return Err(error),
     }
-    next.run(&cx, input).await
+    match record::write(&cx, steps, client::send(&cx, &input)).await {
+        Err(error) if may_have_worked(&error) && is_gone(client::attachment(&cx, &name).await) => {
+            Ok(Empty::default())
+        }
+        result => result,
+    }
+}
+
+/// Memos can answer 500 after a delete has worked, if it then fails to remove a stored file.
+pub(super) fn may_have_worked(error: &Error) -> bool {
+    error.is_outcome_unknown() || error.status().is_some_and(|status| status.is_server_error())
+}
+
+pub(super) fn is_gone<T>(read: Result<T, Error>) -> bool {
+    read.is_err_and(|error| error.status() == Some(StatusCode::NOT_FOUND))
 }

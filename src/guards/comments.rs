@@ -1,86 +1,134 @@
-//! A comment has its parent's audience, and never a wider one.
+//! A new comment has its memo's audience, and never a wider one.
 
 use http::StatusCode;
-use memos_mcp_tools::{Context, Error, Next, Tools};
+use memos_mcp_tools::{Context, Error};
 
 use super::{
-    create::{settle, taken},
-    lock, memo_name,
-    memos::alone,
-    names::new_id,
-    read_memo,
-    threads::{Audience, audience_for_additions, wider_than_its_memo},
+    Audience, Step,
+    ids::{made_earlier, settle},
+    locks::lock_memo,
+    patch, record, results,
+    threads::{self, wider_than_its_memo},
 };
 use crate::{
-    api::{self, *},
-    versions,
+    api::*,
+    client::{self, CommentVisibility, memo_name, new_id},
 };
 
-pub(super) fn add(tools: &mut Tools) {
-    tools.wrap(create);
-}
-
-async fn create(
+pub(super) async fn create(
     cx: Context,
     mut input: MemoCreateMemoCommentInput,
-    next: Next<MemoCreateMemoCommentInput>,
 ) -> Result<Memo, Error> {
+    let may_be_a_repeat = input.comment_id.as_ref().is_some_and(|id| !id.is_empty());
     let id = new_id(input.comment_id.as_deref())?;
     input.comment_id = Some(id.clone());
+    input.memo = memo_name(&input.memo)?;
+    client::me(&cx).await?;
     // So that the parent is neither hidden nor deleted between the read and the write.
-    let cx = lock(&cx, &input.memo).await?;
-    let parent = read_memo(&cx, &input.memo).await?;
-    let audience = audience_for_additions(&cx, &parent).await?;
-    let body = &mut input.body;
+    let cx = lock_memo(&cx, &input.memo).await?;
+    let parent = client::memo(&cx, &input.memo).await?;
+    let (cx, audience) = threads::prepare_to_add(&cx, &parent).await?;
+    give_audience(&mut input.body, &audience)?;
+
+    // Such a reply gets a visibility that Memos stores for its parent and does not show. So it is
+    // made empty, and gets its text once its audience is known to be right.
+    let starts_empty = !parent.parent.is_empty()
+        && audience.visibility != Visibility::Public
+        && client::release(&cx).await?.comment_visibility() == CommentVisibility::HandedDown;
+    let content = input.body.content.clone();
+    if starts_empty {
+        input.body.content.clear();
+    }
+    let is_this = |memo: &Memo| {
+        memo.parent == parent.name && [&content, &input.body.content].contains(&&memo.content)
+    };
+    let earlier =
+        if may_be_a_repeat { made_earlier(&cx, "commentId", &id, is_this).await? } else { None };
+    let mut comment = match earlier {
+        Some(comment) => comment,
+        None => insert(&cx, &input, &id, &parent, is_this).await?,
+    };
+    if starts_empty && comment.content != content {
+        comment = fill(&cx, &parent, comment, &audience, content).await?;
+    }
+    Ok(results::single::<MemoCreateMemoCommentInput>(&cx, comment).await)
+}
+
+fn give_audience(body: &mut MemoCreateMemoCommentBody, audience: &Audience) -> Result<(), Error> {
     let other_visibility = body.visibility.as_ref().is_some_and(|own| *own != audience.visibility);
     let other_space =
         body.space.as_ref().is_some_and(|own| !own.is_empty() && *own != audience.space);
     if other_visibility || other_space {
-        return Err(not_its_own(&audience).advise("Leave `visibility` and `space` out."));
+        return Err(not_its_own(audience).advise("Leave `visibility` and `space` out."));
     }
     body.visibility = Some(audience.visibility.clone());
     body.space = Some(audience.space.clone()).filter(|space| !space.is_empty());
+    Ok(())
+}
 
-    let (name, content) = (memo_name(&id)?, body.content.clone());
-    let stored = async {
-        let memo = read_memo(&cx, &name).await?;
-        Ok(Some(memo).filter(|memo| memo.content == content && memo.parent == parent.name))
+async fn insert(
+    cx: &Context,
+    input: &MemoCreateMemoCommentInput,
+    id: &str,
+    parent: &Memo,
+    is_this: impl Fn(&Memo) -> bool,
+) -> Result<Memo, Error> {
+    let planned = Memo {
+        name: memo_name(id)?,
+        parent: parent.name.clone(),
+        content: input.body.content.clone(),
+        visibility: input.body.visibility.clone(),
+        space: input.body.space.clone().unwrap_or_default(),
+        ..Default::default()
     };
-    let mut comment = match next.run(&cx, input).await {
-        Ok(comment) => comment,
+    match record::write(cx, vec![Step::create(&planned)], client::send(cx, input)).await {
+        // Older versions leave `parent` out of the reply.
+        Ok(comment) => client::tidy(cx, Memo { parent: planned.parent, ..comment }).await,
+        // They also answer a bare 500 to a comment that is too long.
         Err(error) if error.status() == Some(StatusCode::INTERNAL_SERVER_ERROR) => {
-            return Err(cause_of(&cx, &id, content.len()).await.unwrap_or(error));
+            let bytes = planned.content.len();
+            let limit = client::limits(cx).await.ok().and_then(|limits| limits.content_bytes);
+            Err(limit.filter(|limit| bytes > *limit).map_or(error, |limit| {
+                Error::arguments(format!(
+                    "The comment is too long: {bytes} bytes, and Memos takes {limit}."
+                ))
+            }))
         }
-        Err(error) => settle(error, "commentId", &id, stored).await?,
+        Err(error) => {
+            let stored = async { Ok(Some(client::memo(cx, id).await?).filter(is_this)) };
+            settle(error, "commentId", id, stored).await
+        }
+    }
+}
+
+/// Gives an empty reply its text, or removes it if it cannot have that or the right audience.
+async fn fill(
+    cx: &Context,
+    parent: &Memo,
+    reply: Memo,
+    audience: &Audience,
+    content: String,
+) -> Result<Memo, Error> {
+    let name = reply.name.clone();
+    let filling = async {
+        if threads::narrow(cx, &[parent.clone(), reply.clone()], audience).await?.contains(&name) {
+            return Err(wider_than_its_memo(&parent.name));
+        }
+        let body = MemoUpdateMemoBody { content: Some(content), ..Default::default() };
+        let input = MemoUpdateMemoInput { memo: name.clone(), body, ..Default::default() };
+        patch::send(cx, &reply, &input).await
     };
-    if !Audience::of(&comment).is_within(&audience) {
-        // Memos copied a visibility that it stores for the parent and does not show.
-        let undo = MemoDeleteMemoInput { memo: comment.name.clone(), force: Some(true) };
-        let left = |error: Error| error.advise(format!("Delete {name}: its audience is too wide."));
-        api::memo_delete_memo(&cx, undo).await.map_err(left)?;
-        return Err(wider_than_its_memo(&parent.name));
+    let error = match filling.await {
+        Ok(reply) => return Ok(reply),
+        Err(error) => error,
+    };
+    let removal = MemoDeleteMemoInput { memo: name.clone(), force: None };
+    if error.is_outcome_unknown() || client::send(cx, &removal).await.is_err() {
+        let id = client::id_of(&name);
+        let advice = format!("{name} may be empty. To finish, repeat with `commentId` \"{id}\".");
+        return Err(error.advise(advice));
     }
-    comment.parent.clone_from(&parent.name);
-    Ok(alone(&cx, comment).await)
-}
-
-/// Only some versions repeat a comment's `parent` as a relation.
-pub(super) fn drop_parent_link(memo: &mut Memo) {
-    memo.relations.retain(|link| {
-        link.r#type != Some(RelationType::Comment)
-            || link.memo.as_ref().is_none_or(|comment| comment.name != memo.name)
-    });
-}
-
-/// Older versions answer a bare 500 to a comment that is too long or whose id is taken.
-async fn cause_of(cx: &Context, id: &str, bytes: usize) -> Option<Error> {
-    if let Some(limit) =
-        versions::limits(cx).await.ok()?.content_bytes.filter(|limit| bytes > *limit)
-    {
-        let message = format!("The comment is too long: {bytes} bytes, and Memos takes {limit}.");
-        return Some(Error::arguments(message));
-    }
-    read_memo(cx, id).await.ok().map(|_| taken("commentId", id))
+    Err(error)
 }
 
 pub(super) fn not_its_own(audience: &Audience) -> Error {

@@ -1,94 +1,161 @@
-//! Deleting a memo, which is for good and takes more than the memo.
+//! Deleting a memo, which takes more than the memo.
 
-use http::StatusCode;
-use memos_mcp_tools::{Context, Error, NOTICE_KEY, Next, Tools};
+use std::collections::HashMap;
+
+use memos_mcp_tools::{Context, Error};
 
 use super::{
-    attachments, memo_name,
-    memos::claim,
-    names::{id_of, some_of},
-    read_memo,
-    threads::{self, Audience},
+    Audience, Step,
+    attachments::{self, is_gone, may_have_worked},
+    claim::{Claim, claim},
+    record, refuse_if_stale,
+    results::{self, add_notice},
+    threads,
 };
-use crate::{api::*, versions};
+use crate::{
+    api::*,
+    client::{self, CommentVisibility, Thread, memo_name, some_of},
+};
 
-pub(super) fn add(tools: &mut Tools) {
-    tools.wrap(delete);
-}
+/// Enough to tell whether a memo has comments, and to name some replies too.
+const REQUESTS_FOR_A_REFUSAL: usize = 2;
 
-async fn delete(
+pub(super) async fn delete(
     cx: Context,
     mut input: MemoDeleteMemoInput,
-    next: Next<MemoDeleteMemoInput>,
 ) -> Result<MemoDeleteMemoOutput, Error> {
     let name = memo_name(&input.memo)?;
-    let (cx, memo) = claim(&cx, &name).await?;
-    let thread = if memo.is_some() { threads::thread(&cx, &name).await? } else { Vec::new() };
-    if input.force.take() != Some(true) {
-        let losses = match &memo {
-            Some(memo) => lost_with(&cx, memo, &thread).await?,
-            None => vec!["any files and comments, which you cannot read,".to_owned()],
-        };
-        if !losses.is_empty() {
-            return Err(Error::refused(format!(
-                "Not deleted: {name} would take {} with it, for good. To keep them, archive it \
-                 (state ARCHIVED). To delete it all the same, pass force: true.",
-                losses.join(" and ")
-            )));
+    let is_forced = input.force.take() == Some(true);
+    let Claim { cx, memo, is_fresh } = claim(&cx, &name).await?;
+    let Some(memo) = memo else {
+        if !is_forced {
+            return Err(refusal(&name, "any files and comments, which you cannot read,"));
+        }
+        record::check_needs_no_record(&cx, &name)?;
+        return Ok(MemoDeleteMemoOutput { ok: true, ..client::send(&cx, &input).await? });
+    };
+    let max_requests = if is_forced { usize::MAX } else { REQUESTS_FOR_A_REFUSAL };
+    let thread = client::thread(&cx, &memo, max_requests).await?;
+    if !is_forced {
+        check_nothing_else_is_lost(&memo, &thread)?;
+        if !is_fresh {
+            refuse_if_stale(&cx, &memo, &Memo { content: String::new(), ..memo.clone() })?;
         }
     }
-    if let Some(memo) = &memo {
-        // What outlives the memo becomes a memo of its own, in the feed of all who can read it.
-        threads::narrow(&cx, &thread, &Audience::of(memo)).await;
-    }
-    if let Err(error) = next.run(&cx, input).await
-        && !(error.is_outcome_unknown() && is_gone(&cx, &name).await)
-    {
-        return Err(error);
-    }
+    let survivors = narrow_survivors(&cx, &memo, &thread.comments).await?;
 
-    let mut output = remains(memo.unwrap_or_default());
-    let mut survivors = Vec::new();
+    let me = client::me(&cx).await?;
+    let everything = [&memo].into_iter().chain(&thread.comments);
+    let steps: Vec<Step> = everything.flat_map(|memo| Step::delete(memo, &me.name)).collect();
+    let saves_files =
+        record::is_recording(&cx) && steps.iter().any(|it| matches!(it, Step::File { .. }));
+    let send = async {
+        if saves_files {
+            check_unchanged(&cx, &memo).await?;
+        }
+        client::send(&cx, &input).await
+    };
+    match record::write(&cx, steps, send).await {
+        Err(error) if !may_have_worked(&error) => return Err(error),
+        Err(error) if !is_gone(client::memo(&cx, &name).await) => {
+            let text = serde_json::Value::from(memo.content);
+            return Err(error.advise(format!("In case it is gone, its text was: {text}")));
+        }
+        _ => {}
+    }
+    Ok(remains(&cx, memo, &survivors))
+}
+
+fn refusal(name: &str, losses: &str) -> Error {
+    Error::refused(format!(
+        "Not deleted: {name} would take {losses} with it. To keep them, archive it (state \
+         ARCHIVED). To delete it all the same, pass force: true."
+    ))
+}
+
+fn check_nothing_else_is_lost(memo: &Memo, thread: &Thread) -> Result<(), Error> {
+    let comments = thread.comments.iter().map(|comment| &comment.name).chain(&thread.unread);
+    let losses = [
+        ("its files", memo.attachments.iter().map(attachments::label).collect::<Vec<_>>()),
+        ("its comments", comments.cloned().collect()),
+        ("the references to it from other memos", client::incoming_references(memo)),
+    ];
+    let losses = losses.into_iter().filter(|(_, names)| !names.is_empty());
+    let losses: Vec<String> =
+        losses.map(|(what, names)| format!("{what} ({})", some_of(&names))).collect();
+    if losses.is_empty() { Ok(()) } else { Err(refusal(&memo.name, &losses.join(" and "))) }
+}
+
+/// What outlives the memo becomes a memo of its own, in the feed of all who can read it. So it is
+/// narrowed first. Returns the names of what will outlive it.
+async fn narrow_survivors(
+    cx: &Context,
+    memo: &Memo,
+    thread: &[Memo],
+) -> Result<Vec<String>, Error> {
+    let release = client::release(cx).await?;
+    let mut levels: HashMap<&str, usize> = HashMap::new();
     for comment in thread {
-        if !is_gone(&cx, &comment.name).await {
-            survivors.push(comment.name);
+        let level = levels.get(&*comment.parent).map_or(1, |level| level + 1);
+        levels.insert(&comment.name, level);
+    }
+    let survives =
+        |comment: &Memo| levels.get(&*comment.name) > Some(&release.comment_levels_deleted());
+    let survivors: Vec<&Memo> = thread.iter().filter(|comment| survives(comment)).collect();
+    if survivors.is_empty() {
+        return Ok(Vec::new());
+    }
+    let audience = Audience::of(memo);
+    let mut relevant = thread.to_vec();
+    relevant.retain(|comment| survives(comment) || comment.comment_count > 0);
+    let not_deleted = |error: Error| error.advise(format!("{} was not deleted.", memo.name));
+    threads::narrow(cx, &relevant, &audience).await.map_err(not_deleted)?;
+    if release.comment_visibility() == CommentVisibility::HandedDown {
+        // Such a reply has a stored visibility that nothing shows until its parent is gone.
+        for reply in survivors.iter().filter(|reply| Audience::of(reply).is_within(&audience)) {
+            if reply.visibility != Some(Visibility::Public) {
+                threads::set_audience(cx, reply, &Audience::of(reply))
+                    .await
+                    .map_err(not_deleted)?;
+            }
         }
     }
-    if !survivors.is_empty() {
-        let notice = format!("Memos kept these comments and replies: {}.", some_of(&survivors));
-        output.extra.insert(NOTICE_KEY.to_owned(), notice.into());
+    Ok(survivors.into_iter().map(|survivor| survivor.name.clone()).collect())
+}
+
+/// Saving files takes time, in which the memo may have gained something that is not saved.
+async fn check_unchanged(cx: &Context, saved: &Memo) -> Result<(), Error> {
+    let now = client::memo(cx, &saved.name).await?;
+    let facts =
+        |memo: &Memo| (memo.content.clone(), memo.attachments.clone(), memo.relations.len());
+    if facts(&now) == facts(saved) {
+        return Ok(());
     }
-    Ok(output)
+    Err(Error::refused(format!(
+        "Not deleted: {} changed during this call. Read it again.",
+        now.name
+    )))
 }
 
 /// What it takes to make a memo again after a mistake, apart from its files and comments.
-fn remains(mut memo: Memo) -> MemoDeleteMemoOutput {
-    let mut output = MemoDeleteMemoOutput { ok: true, content: memo.content, ..Default::default() };
+fn remains(cx: &Context, mut memo: Memo, survivors: &[String]) -> MemoDeleteMemoOutput {
     memo.relations.retain(|link| link.r#type != Some(RelationType::Comment));
-    let Memo { create_time, visibility, pinned, space, location, relations, .. } = memo;
-    let rest =
+    let Memo { content, create_time, visibility, pinned, space, location, relations, .. } = memo;
+    let mut rest =
         Memo { create_time, visibility, pinned, space, location, relations, ..Default::default() };
+    results::count_long_lists(cx, &mut rest);
+    let mut output = MemoDeleteMemoOutput { ok: true, content, ..Default::default() };
     if let Ok(serde_json::Value::Object(fields)) = serde_json::to_value(rest) {
         output.extra.extend(fields);
     }
+    let is_over = cx.max_result_bytes().is_some_and(|budget| results::bytes(&output) > budget);
+    // With no history, this is the only copy.
+    if is_over && record::is_recording(cx) {
+        output.content.clear();
+    }
+    if !survivors.is_empty() {
+        let notice = format!("Memos kept these comments and replies: {}.", some_of(survivors));
+        add_notice(&mut output.extra, &notice);
+    }
     output
-}
-
-async fn is_gone(cx: &Context, name: &str) -> bool {
-    read_memo(cx, name).await.is_err_and(|error| error.status() == Some(StatusCode::NOT_FOUND))
-}
-
-async fn lost_with(cx: &Context, memo: &Memo, thread: &[Memo]) -> Result<Vec<String>, Error> {
-    let files: Vec<String> = memo.attachments.iter().map(attachments::label).collect();
-    let archived = versions::archived_comments(cx, id_of(&memo.name)).await?;
-    // Some versions leave archived comments out of the listing, but keep their links.
-    let linked = memo.relations.iter().filter(|link| link.r#type == Some(RelationType::Comment));
-    let linked = linked.filter_map(|link| Some(link.memo.as_ref()?.name.clone()));
-    let mut comments: Vec<String> =
-        thread.iter().chain(&archived).map(|comment| comment.name.clone()).chain(linked).collect();
-    comments.sort();
-    comments.dedup();
-    let losses = [("its files", files), ("its comments", comments)];
-    let losses = losses.into_iter().filter(|(_, names)| !names.is_empty());
-    Ok(losses.map(|(what, names)| format!("{what} ({})", some_of(&names))).collect())
 }

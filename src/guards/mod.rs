@@ -1,48 +1,104 @@
-//! The wrappers that keep a plausible call from losing a note, a file or a link.
+//! What keeps a plausible call from losing or exposing a note, a file or a link.
 //!
-//! They wrap operations, not tools, so they hold for every tool and every typed caller.
+//! Each operation has one function here, which checks, locks, writes through the client and puts
+//! right what Memos leaves undone. It is the operation's innermost wrapper, so it holds for every
+//! tool and every typed caller. No guard calls another through the wrappers.
 
 mod attachments;
+mod audience;
+mod call;
+mod claim;
 mod comments;
 mod create;
 mod delete;
-mod identity;
+mod fields;
+mod ids;
 mod listings;
 mod locks;
-mod memos;
-mod names;
-mod paging;
+mod patch;
 mod reactions;
+mod reads;
+mod record;
 mod relations;
+mod results;
+mod shown;
 mod spaces;
+mod steps;
 mod threads;
 mod update;
 
-use memos_mcp_tools::Tools;
+use std::future::Future;
+
+use memos_mcp_tools::{Context, Error, Next, Operation, Tools};
 
 pub use self::{
-    identity::{check_token, me},
-    listings::{all_attachments, all_comments, all_reactions, all_relations, every},
-    locks::lock,
-    memos::{read_for_change, read_memo},
-    names::{attachment_name, memo_name},
-    paging::{MAX_PAGE_SIZE, page_size, seconds, token_at},
+    attachments::request as set_files_request,
+    audience::Audience,
+    call::{Call, begin_call},
+    claim::{check_may_change, edit, is_out_of_reach, read_for_change, read_memo},
+    fields::Field,
+    locks::lock_memos,
+    patch::updated,
+    record::Recorder,
     relations::change_references,
+    results::{fit_reply, keep_what_fits, notice_of},
+    shown::{note_shown, refuse_if_stale},
+    steps::{SavedFile, SavedMemo, Step},
 };
+use crate::{api::*, client};
 
 pub fn add(tools: &mut Tools) {
-    tools.provide(locks::Locks::default());
-    // First, so that it is nearest to Memos and sees every page that the others read.
-    identity::add(tools);
-    attachments::add(tools);
-    comments::add(tools);
-    create::add(tools);
-    delete::add(tools);
-    listings::add(tools);
-    memos::add(tools);
-    paging::add(tools);
-    reactions::add(tools);
-    relations::add(tools);
-    spaces::add(tools);
-    update::add(tools);
+    client::add(tools);
+    tools.provide(locks::Locks::default()).provide(shown::Shown::default());
+
+    guard(tools, reads::memo);
+    guard(tools, reads::attachment);
+    guard(tools, reads::views);
+    guard(tools, listings::memos);
+    guard(tools, listings::comments);
+    guard(tools, listings::files);
+    guard(tools, listings::files_of_memo);
+    guard(tools, listings::relations);
+    guard(tools, listings::reactions);
+
+    guard(tools, create::create);
+    guard(tools, update::update);
+    guard(tools, delete::delete);
+    guard(tools, comments::create);
+    guard(tools, attachments::create);
+    guard(tools, attachments::set);
+    guard(tools, attachments::delete);
+    guard(tools, relations::set);
+    guard(tools, reactions::react);
+    guard(tools, reactions::delete);
+
+    guard(tools, spaces::list);
+    guard(tools, spaces::members);
+    guard(tools, spaces::invitations);
+    guard(tools, spaces::own_invitations);
+    guard(tools, spaces::delete);
+
+    guard(tools, unguarded::<AuthGetCurrentUserInput>);
+    guard(tools, unguarded::<SpaceCreateSpaceInput>);
+    guard(tools, unguarded::<SpaceGetSpaceInput>);
+    guard(tools, unguarded::<SpaceUpdateSpaceInput>);
+    guard(tools, unguarded::<SpaceGetSpaceMemberInput>);
+    guard(tools, unguarded::<SpaceUpdateSpaceMemberInput>);
+    guard(tools, unguarded::<SpaceDeleteSpaceMemberInput>);
+    guard(tools, unguarded::<SpaceCreateSpaceInvitationInput>);
+    guard(tools, unguarded::<SpaceGetSpaceInvitationInput>);
+    guard(tools, unguarded::<SpaceDeleteSpaceInvitationInput>);
+    guard(tools, unguarded::<SpaceAcceptSpaceInvitationInput>);
+    guard(tools, unguarded::<SpaceDeclineSpaceInvitationInput>);
+}
+
+fn guard<I: Operation, F>(tools: &mut Tools, function: fn(Context, I) -> F)
+where
+    F: Future<Output = Result<I::Output, Error>> + Send + 'static,
+{
+    tools.wrap(move |cx: Context, input: I, _: Next<I>| function(call::in_a_call(cx), input));
+}
+
+async fn unguarded<I: Operation>(cx: Context, input: I) -> Result<I::Output, Error> {
+    client::send(&cx, &input).await
 }

@@ -1,36 +1,41 @@
 //! Reactions: a repeat is a success, and only the reaction that was named is removed.
 
 use http::StatusCode;
-use memos_mcp_tools::{Context, Empty, Error, Next, Tools, resource_id};
+use memos_mcp_tools::{Context, Empty, Error, resource_id};
 
-use super::{
-    all_reactions, me, memo_name,
-    memos::edits_others,
-    names::{id_of, some_of},
+use super::{Step, record};
+use crate::{
+    Options,
+    api::*,
+    client::{self, id_of, memo_name, some_of},
 };
-use crate::api::*;
 
-pub(super) fn add(tools: &mut Tools) {
-    tools.wrap(react).wrap(delete);
-}
-
-async fn react(
+pub(super) async fn react(
     cx: Context,
     input: MemoUpsertMemoReactionInput,
-    next: Next<MemoUpsertMemoReactionInput>,
 ) -> Result<Reaction, Error> {
-    let (memo, kind) = (input.memo.clone(), input.body.reaction.reaction_type.clone());
-    if kind.trim().is_empty() {
+    let (memo, emoji) = (memo_name(&input.memo)?, input.body.reaction.reaction_type.clone());
+    if emoji.trim().is_empty() {
         return Err(Error::arguments("The reaction is empty. Give an emoji."));
     }
-    match next.run(&cx, input).await {
-        // Despite its name the operation only inserts, and a repeat fails.
+    let creator = client::me(&cx).await?.name.clone();
+    let find = || async {
+        let mut reactions = client::memo(&cx, &memo).await?.reactions.into_iter();
+        Ok::<_, Error>(reactions.find(|one| one.creator == creator && one.reaction_type == emoji))
+    };
+    // Despite its name the operation only inserts, and a repeat fails.
+    if let Some(present) = find().await? {
+        return Ok(present);
+    }
+    let step = Step::Reaction {
+        memo: memo.clone(),
+        creator: creator.clone(),
+        emoji: emoji.clone(),
+        existed: false,
+    };
+    match record::write(&cx, vec![step], client::send(&cx, &input)).await {
         Err(error) if error.is_outcome_unknown() || error.status().is_some_and(may_be_a_repeat) => {
-            let (Ok(me), Ok(reactions)) = (me(&cx).await, all_reactions(&cx, &memo).await) else {
-                return Err(error);
-            };
-            let is_it = |one: &Reaction| one.creator == me.name && one.reaction_type == kind;
-            reactions.into_iter().find(is_it).ok_or(error)
+            find().await.ok().flatten().ok_or(error)
         }
         result => result,
     }
@@ -41,31 +46,32 @@ fn may_be_a_repeat(status: StatusCode) -> bool {
 }
 
 /// Older versions go by the number alone, so a wrong one would remove a reaction elsewhere.
-async fn delete(
+pub(super) async fn delete(
     cx: Context,
     input: MemoDeleteMemoReactionInput,
-    next: Next<MemoDeleteMemoReactionInput>,
 ) -> Result<Empty, Error> {
     let memo = memo_name(&input.memo)?;
     let id = resource_id("memos/{memo}/reactions/{reaction}", &input.reaction)?;
-    let reactions = all_reactions(&cx, &memo).await?;
+    let me = client::me(&cx).await?;
+    let reactions = client::memo(&cx, &memo).await?.reactions;
     let Some(reaction) = reactions.iter().find(|reaction| id_of(&reaction.name) == id) else {
-        let error = Error::from_status(
-            StatusCode::NOT_FOUND,
-            &format!("{memo} has no reaction with the id {id}"),
-        );
+        let missing = format!("{memo} has no reaction with the id {id}");
+        let error = Error::from_status(StatusCode::NOT_FOUND, &missing);
+        if reactions.is_empty() {
+            return Err(error);
+        }
         let label = |one: &Reaction| format!("{} ({})", one.name, one.reaction_type);
-        return Err(match reactions.iter().map(label).collect::<Vec<_>>() {
-            none if none.is_empty() => error,
-            labels => error.advise(format!("It has {}.", some_of(&labels))),
-        });
+        let labels: Vec<String> = reactions.iter().map(label).collect();
+        return Err(error.advise(format!("It has {}.", some_of(&labels))));
     };
-    if !edits_others(&cx) && reaction.creator != me(&cx).await?.name {
+    if reaction.creator != me.name && !Options::of(&cx).edit_others {
         return Err(Error::refused(format!(
             "That reaction belongs to {}, so it was not removed. The operator can let an admin \
              do so with --edit-others.",
             reaction.creator
         )));
     }
-    next.run(&cx, input).await
+    let (creator, emoji) = (reaction.creator.clone(), reaction.reaction_type.clone());
+    let step = Step::Reaction { memo, creator, emoji, existed: true };
+    record::write(&cx, vec![step], client::send(&cx, &input)).await
 }

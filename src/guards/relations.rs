@@ -1,25 +1,35 @@
 //! References. Memos replaces them all at once, and older versions erase before they check.
 
+use std::collections::HashSet;
+
 use http::StatusCode;
-use memos_mcp_tools::{Context, Empty, Error, Next, Tools};
+use memos_mcp_tools::{Context, Empty, Error};
 
-use super::{memo_name, memos::claim, read_for_change, read_memo};
-use crate::api::{self, *};
+use super::{
+    Field, Step,
+    claim::{Claim, claim},
+    edit, note_shown, record, refuse_if_stale,
+};
+use crate::{
+    api::{self, *},
+    client::{self, memo_name, references},
+};
 
-pub(super) fn add(tools: &mut Tools) {
-    tools.wrap(set);
-}
-
-/// Lets `change` edit the full names that a memo refers to, and stores the result.
+/// Lets `change` edit the full names that a memo refers to, and stores the result. Returns the
+/// memo as it was.
 pub async fn change_references(
     cx: &Context,
     memo: &str,
-    change: impl FnOnce(&mut Vec<String>),
-) -> Result<(), Error> {
-    let (cx, memo) = read_for_change(cx, memo).await?;
-    let mut targets = references(&memo);
-    change(&mut targets);
-    api::memo_set_memo_relations(&cx, request(memo.name, targets)).await.map(drop)
+    change: impl Fn(&mut Vec<String>),
+) -> Result<Memo, Error> {
+    edit(cx, memo, |cx, memo| {
+        let mut targets = references(&memo);
+        change(&mut targets);
+        async move {
+            api::memo_set_memo_relations(&cx, request(&memo.name, &targets)).await.and(Ok(memo))
+        }
+    })
+    .await
 }
 
 pub(super) async fn check_targets(cx: &Context, targets: &[String]) -> Result<(), Error> {
@@ -27,88 +37,106 @@ pub(super) async fn check_targets(cx: &Context, targets: &[String]) -> Result<()
         let unusable = |error: Error| {
             error.advise(format!("{target} cannot be referred to; nothing was changed."))
         };
-        read_memo(cx, target).await.map_err(unusable)?;
+        client::memo(cx, target).await.map_err(unusable)?;
     }
     Ok(())
 }
 
-/// A memo that is read alone has all its relations, however many pages they would fill.
-fn references(memo: &Memo) -> Vec<String> {
-    let outgoing = memo.relations.iter().filter(|relation| {
-        relation.r#type != Some(RelationType::Comment)
-            && relation.memo.as_ref().is_some_and(|source| source.name == memo.name)
-    });
-    outgoing.filter_map(|relation| Some(relation.related_memo.as_ref()?.name.clone())).collect()
-}
-
-fn request(memo: String, targets: Vec<String>) -> MemoSetMemoRelationsInput {
-    let relation = |name| MemoSetMemoRelationsBodyRelations {
-        memo: Some(MemoRefInput { name: memo.clone() }),
-        related_memo: MemoRefInput { name },
+pub(super) fn request(memo: &str, targets: &[String]) -> MemoSetMemoRelationsInput {
+    let relation = |name: &String| MemoSetMemoRelationsBodyRelations {
+        memo: Some(MemoRefInput { name: memo.to_owned() }),
+        related_memo: MemoRefInput { name: name.clone() },
         r#type: Some(RelationType::Reference),
     };
-    let relations = targets.into_iter().map(relation).collect();
-    MemoSetMemoRelationsInput { memo, body: MemoSetMemoRelationsBody { relations, name: None } }
+    let body =
+        MemoSetMemoRelationsBody { relations: targets.iter().map(relation).collect(), name: None };
+    MemoSetMemoRelationsInput { memo: memo.to_owned(), body }
 }
 
-async fn set(
-    cx: Context,
-    input: MemoSetMemoRelationsInput,
-    next: Next<MemoSetMemoRelationsInput>,
-) -> Result<Empty, Error> {
+pub(super) async fn set(cx: Context, input: MemoSetMemoRelationsInput) -> Result<Empty, Error> {
     let name = memo_name(&input.memo)?;
     let wanted = wanted_targets(&name, &input.body.relations)?;
-    let (cx, memo) = claim(&cx, &name).await?;
-    let present = memo.as_ref().map(references);
-    let is_present = |target: &String| present.iter().flatten().any(|one| one == target);
-    let added: Vec<String> = wanted.iter().filter(|target| !is_present(target)).cloned().collect();
-    // A write would drop references to memos that the caller cannot see, so none is needless.
-    if added.is_empty() && present.is_some_and(|present| present.len() == wanted.len()) {
+    let mut checked = request(&name, &wanted);
+    checked.body.name = input.body.name;
+    let Claim { cx, memo, is_fresh } = claim(&cx, &name).await?;
+    let Some(memo) = memo else {
+        record::check_needs_no_record(&cx, &name)?;
+        check_targets(&cx, &wanted).await?;
+        return client::send(&cx, &checked).await;
+    };
+    let present = references(&memo);
+    let (added, removed) = (missing_from(&present, &wanted), missing_from(&wanted, &present));
+    // Skip a write that changes nothing: any write drops references that the caller cannot see.
+    if added.is_empty() && removed.is_empty() {
         return Ok(Empty::default());
     }
+    let after = referring_to(&memo, &wanted);
+    if !is_fresh {
+        refuse_if_stale(&cx, &memo, &after)?;
+    }
     check_targets(&cx, &added).await?;
-    let mut checked = request(name.clone(), wanted.clone());
-    checked.body.name = input.body.name;
-    match next.run(&cx, checked).await {
+
+    let mut steps = vec![Step::touch(&memo)];
+    for (targets, existed) in [(&added, false), (&removed, true)] {
+        let step = |to: &String| Step::Reference { from: name.clone(), to: to.clone(), existed };
+        steps.extend(targets.iter().map(step));
+    }
+    match record::write(&cx, steps, client::send(&cx, &checked)).await {
         Err(error) if error.status() == Some(StatusCode::INTERNAL_SERVER_ERROR) => {
-            let kept = restore(&cx, &next, &name, &wanted).await.map_err(|_| {
+            let kept = restore(&cx, &name, &wanted).await.map_err(|_| {
                 error.advise(format!(
                     "{name} may have lost references. Set them again; they were to be: {}.",
                     wanted.join(", ")
                 ))
             })?;
-            match added.iter().find(|target| !kept.contains(target)) {
-                Some(gone) => Err(Error::from_status(StatusCode::NOT_FOUND, gone)
-                    .advise("It was deleted during this call. The other references are set.")),
-                None => Ok(Empty::default()),
+            if let Some(gone) = missing_from(&kept, &added).first() {
+                return Err(Error::from_status(StatusCode::NOT_FOUND, gone)
+                    .advise("It was deleted during this call. The other references are set."));
             }
         }
-        result => result,
+        Err(error) => return Err(error),
+        Ok(_) => {}
     }
+    if !is_fresh {
+        note_shown(&cx, &after, &[Field::References]);
+    }
+    Ok(Empty::default())
+}
+
+fn missing_from(list: &[String], names: &[String]) -> Vec<String> {
+    let list: HashSet<&String> = list.iter().collect();
+    names.iter().filter(|name| !list.contains(name)).cloned().collect()
+}
+
+fn referring_to(memo: &Memo, targets: &[String]) -> Memo {
+    let end = |name: &String| Some(MemoRef { name: name.clone(), ..Default::default() });
+    let link = |target| MemoRelation {
+        memo: end(&memo.name),
+        related_memo: end(target),
+        ..Default::default()
+    };
+    Memo { relations: targets.iter().map(link).collect(), ..memo.clone() }
 }
 
 /// Sets the targets that still exist, after one was deleted between our check and the write,
 /// which leaves the memo with only some of its references.
-async fn restore(
-    cx: &Context,
-    next: &Next<MemoSetMemoRelationsInput>,
-    name: &str,
-    wanted: &[String],
-) -> Result<Vec<String>, Error> {
-    let set = |targets: &[String]| next.run(cx, request(name.to_owned(), targets.to_vec()));
+async fn restore(cx: &Context, name: &str, wanted: &[String]) -> Result<Vec<String>, Error> {
     let (mut kept, mut unreadable) = (Vec::new(), Vec::new());
     for target in wanted {
-        let is_readable = read_memo(cx, target).await.is_ok();
-        (if is_readable { &mut kept } else { &mut unreadable }).push(target.clone());
+        if client::memo(cx, target).await.is_ok() {
+            kept.push(target.clone());
+        } else {
+            unreadable.push(target.clone());
+        }
     }
     // Another person's archived memo reads as missing too, and only a write tells them apart.
     for target in unreadable {
         kept.push(target);
-        if set(&kept).await.is_err() {
+        if client::send(cx, &request(name, &kept)).await.is_err() {
             kept.pop();
         }
     }
-    set(&kept).await?;
+    client::send(cx, &request(name, &kept)).await?;
     Ok(kept)
 }
 

@@ -1,36 +1,59 @@
 //! Spaces. Deleting one takes everyone's memos with it.
 
-use memos_mcp_tools::{Context, Empty, Error, Next, Tools, resource_id};
+use memos_mcp_tools::{Context, Empty, Error};
 
-use super::identity::user_or_me;
-use crate::api::{self, *};
+use super::{reads::user_or_me, results::cut};
+use crate::{api::*, client};
 
-pub(super) fn add(tools: &mut Tools) {
-    tools.wrap(delete).wrap(invitations);
-}
-
-async fn delete(
-    cx: Context,
-    input: SpaceDeleteSpaceInput,
-    next: Next<SpaceDeleteSpaceInput>,
-) -> Result<Empty, Error> {
+pub(super) async fn delete(cx: Context, input: SpaceDeleteSpaceInput) -> Result<Empty, Error> {
     if input.force == Some(true) {
-        return next.run(&cx, input).await;
+        return client::send(&cx, &input).await;
     }
-    let id = resource_id("spaces/{space}", &input.space)?;
-    let space = api::space_get_space(&cx, SpaceGetSpaceInput { space: id.to_owned() }).await?;
+    let space = client::send(&cx, &SpaceGetSpaceInput { space: input.space }).await?;
     Err(Error::refused(format!(
-        "Not deleted: {} {:?} would take every memo and file in it with it, for good, whoever \
+        "Not deleted: {} {} would take every memo and file in it with it, for good, whoever \
          wrote them. To delete it all the same, pass force: true.",
-        space.name, space.title
+        space.name,
+        client::quote(&space.title)
     )))
 }
 
-async fn invitations(
+/// Defines the guard of a listing whose items have a `name`.
+macro_rules! listing {
+    ($function:ident, $input:ident, $output:ident, $items:ident) => {
+        pub(super) async fn $function(cx: Context, input: $input) -> Result<$output, Error> {
+            let page = |page_token| async {
+                let input = $input { page_token, page_size: None, ..input.clone() };
+                client::send(&cx, &input).await.map(|page| (page.$items, page.next_page_token))
+            };
+            let size = input.page_size.map_or(usize::MAX, |size| client::page_size(Some(size)));
+            let (token, count) = (input.page_token.as_deref(), size.saturating_add(1));
+            let rows = client::list_by_name(page, |item| item.name.clone(), token, count).await?;
+            let ($items, next_page_token, extra) = cut(&cx, rows, size, &[]);
+            Ok($output { $items, next_page_token, extra })
+        }
+    };
+}
+
+listing!(list, SpaceListSpacesInput, ListSpacesResponse, spaces);
+listing!(members, SpaceListSpaceMembersInput, ListSpaceMembersResponse, space_members);
+listing!(
+    invitations,
+    SpaceListSpaceInvitationsInput,
+    ListSpaceInvitationsResponse,
+    space_invitations
+);
+listing!(
+    invitations_of_user,
+    SpaceListUserSpaceInvitationsInput,
+    ListUserSpaceInvitationsResponse,
+    space_invitations
+);
+
+pub(super) async fn own_invitations(
     cx: Context,
     mut input: SpaceListUserSpaceInvitationsInput,
-    next: Next<SpaceListUserSpaceInvitationsInput>,
 ) -> Result<ListUserSpaceInvitationsResponse, Error> {
     input.user = Some(user_or_me(&cx, input.user.take()).await?);
-    next.run(&cx, input).await
+    invitations_of_user(cx, input).await
 }

@@ -1,126 +1,58 @@
-//! The comments under a memo, and keeping their audience within the memo's.
+//! Keeping comments, replies and their files within the audience of the memo that they are under.
 //!
-//! Memos stores a visibility on each comment, and no version keeps all of them, their replies
-//! and their files in step with the memo.
+//! Memos stores a visibility on each comment, and no version keeps all of them in step.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 
-use futures_util::future::BoxFuture;
+use futures_util::{StreamExt, stream};
+use http::StatusCode;
 use memos_mcp_tools::{Context, Error};
 
-use super::{all_comments, read_memo};
-use crate::api::{self, *};
+use super::{Audience, Step, locks::lock_memo, record};
+use crate::{
+    Options,
+    api::{Memo, MemoUpdateMemoBody, MemoUpdateMemoInput, Visibility},
+    client::{self, CommentVisibility},
+};
 
 /// Far deeper than people reply, and an end to a thread that loops.
 const MAX_DEPTH: usize = 64;
+const WRITES_AT_ONCE: usize = 4;
 
-/// Who can read a memo.
-#[derive(Debug, Clone, PartialEq)]
-pub(super) struct Audience {
-    pub visibility: Visibility,
-    pub space: String,
+/// What a memo is a comment on, and so on upwards, each under its lock. The top one comes first.
+pub(super) async fn ancestors(cx: &Context, memo: &Memo) -> Result<(Context, Vec<Memo>), Error> {
+    let (mut cx, mut parent, mut ancestors) = (cx.clone(), memo.parent.clone(), Vec::new());
+    while !parent.is_empty() && ancestors.len() < MAX_DEPTH {
+        cx = lock_memo(&cx, &parent).await?;
+        let ancestor = client::memo(&cx, &parent).await?;
+        parent.clone_from(&ancestor.parent);
+        ancestors.insert(0, ancestor);
+    }
+    Ok((cx, ancestors))
 }
 
-impl Audience {
-    pub fn of(memo: &Memo) -> Self {
-        let visibility = memo.visibility.clone().unwrap_or(Visibility::Private);
-        Self { visibility, space: memo.space.clone() }
-    }
-
-    /// The audience that a memo would have after a change.
-    pub fn after(memo: &Memo, change: &MemoUpdateMemoBody) -> Self {
-        let now = Self::of(memo);
-        Self {
-            visibility: change.visibility.clone().unwrap_or(now.visibility),
-            space: change.space.value().cloned().unwrap_or(now.space),
-        }
-    }
-
-    pub fn is_within(&self, other: &Self) -> bool {
-        use Visibility::{Private, Protected, Public, Space};
-        match (&self.visibility, &other.visibility) {
-            (Private, _) | (_, Public) | (Protected | Space, Protected) => true,
-            (Space, Space) => self.space == other.space,
-            (own, other) => own == other,
-        }
-    }
-
-    /// The narrowest audience among a memo and all that it is a comment on.
-    pub async fn of_thread(cx: &Context, memo: &Memo) -> Result<Self, Error> {
-        let mut audience = Self::of(memo);
-        let mut parent = memo.parent.clone();
-        for _ in 0..MAX_DEPTH {
-            if parent.is_empty() {
-                break;
-            }
-            let ancestor = read_memo(cx, &parent).await?;
-            if !audience.is_within(&Self::of(&ancestor)) {
-                audience = Self::of(&ancestor);
-            }
-            parent = ancestor.parent;
-        }
-        Ok(audience)
-    }
-
-    /// Gives a comment this audience, through the guards of any other update.
-    // Boxed, since an update can come back here for the comment's own replies.
-    pub fn impose<'a>(
-        &self,
-        cx: &'a Context,
-        comment: &Memo,
-    ) -> BoxFuture<'a, Result<Memo, Error>> {
-        let mut body =
-            MemoUpdateMemoBody { visibility: Some(self.visibility.clone()), ..Default::default() };
-        if self.visibility == Visibility::Space {
-            body.space = self.space.clone().into();
-        }
-        let input = MemoUpdateMemoInput { memo: comment.name.clone(), body, ..Default::default() };
-        Box::pin(api::memo_update_memo(cx, input))
-    }
+/// The position and the audience of the least public of a chain of memos.
+pub(super) fn narrowest(chain: &[Memo]) -> Option<(usize, Audience)> {
+    let audiences = chain.iter().map(Audience::of).enumerate();
+    audiences.reduce(|least, next| if least.1.is_within(&next.1) { least } else { next })
 }
 
-/// The comments on a memo and the replies to them, each after the one that it answers.
-pub(super) async fn thread(cx: &Context, memo: &str) -> Result<Vec<Memo>, Error> {
-    let mut thread = all_comments(cx, memo).await?;
-    let mut seen: HashSet<String> = thread.iter().map(|comment| comment.name.clone()).collect();
-    let mut next = 0;
-    while let Some(comment) = thread.get(next) {
-        let replies = all_comments(cx, &comment.name).await?;
-        thread.extend(replies.into_iter().filter(|reply| seen.insert(reply.name.clone())));
-        next += 1;
+/// The audience of what is added to a memo, and a context in which it cannot change. A comment
+/// that Memos has left wider than its memo is narrowed first, since a reply or a file would take
+/// after it.
+pub(super) async fn prepare_to_add(
+    cx: &Context,
+    memo: &Memo,
+) -> Result<(Context, Audience), Error> {
+    let (cx, mut chain) = ancestors(cx, memo).await?;
+    chain.push(memo.clone());
+    let (position, audience) = narrowest(&chain).unwrap_or_else(|| (0, Audience::of(memo)));
+    if !Audience::of(memo).is_within(&audience)
+        && narrow(&cx, &chain[position + 1..], &audience).await?.contains(&memo.name)
+    {
+        return Err(wider_than_its_memo(&memo.name));
     }
-    Ok(thread)
-}
-
-/// Narrows the comments that are wider than `audience`, and names those that could not be.
-pub(super) async fn narrow(cx: &Context, thread: &[Memo], audience: &Audience) -> Vec<String> {
-    let is_wider = |comment: &Memo| !Audience::of(comment).is_within(audience);
-    let mut still_wider = Vec::new();
-    for (index, comment) in thread.iter().enumerate() {
-        if is_wider(comment) {
-            if audience.impose(cx, comment).await.is_err() {
-                still_wider.push(comment.name.clone());
-            }
-        } else if thread[index..]
-            .iter()
-            .any(|reply| reply.parent == comment.name && is_wider(reply))
-        {
-            // One version shows a comment with its parent's visibility, but hands the stored one
-            // down. Writing what it shows brings the two together; if not, the reply is named.
-            Audience::of(comment).impose(cx, comment).await.ok();
-        }
-    }
-    still_wider
-}
-
-/// The audience of what is added to a memo. A comment that Memos has left wider than its memo
-/// is narrowed first, since a reply or a file would take after it.
-pub(super) async fn audience_for_additions(cx: &Context, memo: &Memo) -> Result<Audience, Error> {
-    let audience = Audience::of_thread(cx, memo).await?;
-    if !Audience::of(memo).is_within(&audience) {
-        audience.impose(cx, memo).await.map_err(|_| wider_than_its_memo(&memo.name))?;
-    }
-    Ok(audience)
+    Ok((cx, audience))
 }
 
 pub(super) fn wider_than_its_memo(comment: &str) -> Error {
@@ -128,4 +60,92 @@ pub(super) fn wider_than_its_memo(comment: &str) -> Error {
         "Nothing was added: {comment} has a wider audience than the memo that it is under, and \
          what is added to it would too. Use that memo instead."
     ))
+}
+
+/// Narrows the comments that are wider than `audience`, and names those that are not the caller's
+/// to change. Each comment comes after the one that it answers.
+pub(super) async fn narrow(
+    cx: &Context,
+    comments: &[Memo],
+    audience: &Audience,
+) -> Result<Vec<String>, Error> {
+    let rule = client::release(cx).await?.comment_visibility();
+    let is_wider = |comment: &Memo| !Audience::of(comment).is_within(audience);
+    // Where a comment's stored visibility is handed down, its replies show what that is.
+    let mut stored: HashMap<&str, &Memo> = HashMap::new();
+    if rule == CommentVisibility::HandedDown {
+        stored.extend(comments.iter().filter(|reply| is_wider(reply)).map(|it| (&*it.parent, it)));
+    }
+    let due: Vec<&Memo> =
+        comments.iter().filter(|one| is_wider(one) || stored.contains_key(&*one.name)).collect();
+
+    let mut unchanged: HashSet<&str> = HashSet::new();
+    let mut done = 0;
+    for level in levels(&due) {
+        let mut writes = Vec::new();
+        for comment in level {
+            // Writing to such a reply would only copy its parent's wider value.
+            let is_stuck = rule != CommentVisibility::Own && unchanged.contains(&*comment.parent);
+            let was = stored.get(&*comment.name).map_or(&comment.visibility, |it| &it.visibility);
+            writes.push(async move {
+                let before = Memo { visibility: was.clone(), ..comment.clone() };
+                (
+                    comment,
+                    if is_stuck { Ok(false) } else { set_audience(cx, &before, audience).await },
+                )
+            });
+        }
+        let mut writes = stream::iter(writes).buffer_unordered(WRITES_AT_ONCE);
+        while let Some((comment, is_set)) = writes.next().await {
+            let left = due.len() - done;
+            if !is_set.map_err(|error| error.advise(format!("{left} comments are still to do.")))? {
+                unchanged.insert(&comment.name);
+            }
+            done += 1;
+            cx.progress(0, 0).await;
+        }
+    }
+    let still_wider = due.into_iter().filter(|one| is_wider(one) && unchanged.contains(&*one.name));
+    Ok(still_wider.map(|comment| comment.name.clone()).collect())
+}
+
+/// Splits comments into runs in which none answers another.
+fn levels<'a>(comments: &[&'a Memo]) -> Vec<Vec<&'a Memo>> {
+    let mut depths: HashMap<&str, usize> = HashMap::new();
+    let mut levels: Vec<Vec<&Memo>> = Vec::new();
+    for &comment in comments {
+        let depth = depths.get(&*comment.parent).map_or(0, |depth| depth + 1);
+        depths.insert(&comment.name, depth);
+        match levels.get_mut(depth) {
+            Some(level) => level.push(comment),
+            None => levels.push(vec![comment]),
+        }
+    }
+    levels
+}
+
+/// Writes an audience to one comment. Returns whether the comment is now within it.
+pub(super) async fn set_audience(
+    cx: &Context,
+    comment: &Memo,
+    audience: &Audience,
+) -> Result<bool, Error> {
+    if comment.creator != client::me(cx).await?.name && !Options::of(cx).edit_others {
+        return Ok(false);
+    }
+    client::pace(cx).await?;
+    let mut after = Memo { visibility: Some(audience.visibility.clone()), ..comment.clone() };
+    let mut body =
+        MemoUpdateMemoBody { visibility: after.visibility.clone(), ..Default::default() };
+    if audience.visibility == Visibility::Space {
+        after.space.clone_from(&audience.space);
+        body.space = audience.space.clone().into();
+    }
+    let input = MemoUpdateMemoInput { memo: comment.name.clone(), body, ..Default::default() };
+    match record::write(cx, vec![Step::update(comment, &after)], client::send(cx, &input)).await {
+        Ok(now) => Ok(Audience::of(&now).is_within(audience)),
+        Err(error) if error.status() == Some(StatusCode::NOT_FOUND) => Ok(true),
+        Err(error) if error.status() == Some(StatusCode::FORBIDDEN) => Ok(false),
+        Err(error) => Err(error),
+    }
 }

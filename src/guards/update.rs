@@ -1,106 +1,74 @@
 //! Updating a memo: nothing but what was asked for changes, and all of that does.
 
-use memos_mcp_tools::{Context, Error, NOTICE_KEY, Next, Nullable, Tools};
+use memos_mcp_tools::{Context, Error, Nullable};
 
 use super::{
+    Audience, Field,
+    claim::{Claim, claim},
     comments::not_its_own,
-    memos::{alone, claim},
-    names::some_of,
-    read_memo,
-    threads::{self, Audience},
+    note_shown,
+    patch::{self, applied, has_mask, mask_names, updated},
+    record, refuse_if_stale,
+    results::{self, add_notice},
+    threads,
 };
-use crate::{api::*, versions};
+use crate::{
+    api::*,
+    client::{self, CommentVisibility, Thread, some_of},
+    markdown::tag_edits,
+};
 
-pub(super) fn add(tools: &mut Tools) {
-    tools.wrap(update);
-}
-
-async fn update(
-    cx: Context,
-    mut input: MemoUpdateMemoInput,
-    next: Next<MemoUpdateMemoInput>,
-) -> Result<Memo, Error> {
-    let (cx, before) = claim(&cx, &input.memo).await?;
-    if may_blank_by_accident(&input) && before.as_ref().is_none_or(|memo| !memo.content.is_empty())
-    {
+pub(super) async fn update(cx: Context, mut input: MemoUpdateMemoInput) -> Result<Memo, Error> {
+    let may_blank = may_blank_by_accident(&input);
+    let ignored = drop_blanks(&cx, &mut input).await?;
+    let Claim { cx, memo: before, is_fresh } = claim(&cx, &input.memo).await?;
+    if may_blank && before.as_ref().is_none_or(|memo| !memo.content.is_empty()) {
         return Err(Error::refused(
             "Nothing was changed: the empty `content` would erase the memo's text. Leave it out, \
              or send it alone if that is what you mean.",
         ));
     }
-    keep_what_is_not_given(&mut input.body, before.as_ref());
-    let Some(before) = before else { return Ok(alone(&cx, next.run(&cx, input).await?).await) };
-
-    let (old, new) = (Audience::of(&before), Audience::after(&before, &input.body));
-    if !before.parent.is_empty() && !new.is_within(&old) {
-        let allowed = Audience::of_thread(&cx, &read_memo(&cx, &before.parent).await?).await?;
-        if !new.is_within(&allowed) {
-            return Err(not_its_own(&allowed));
-        }
-    }
-    if !before.parent.is_empty() && input.body.visibility.is_some() {
-        check_it_is_not_widened(&cx, &before, &new).await?;
-    }
-    // Read first, since Memos may hide some of them afterwards.
-    let thread =
-        if old.is_within(&new) { Vec::new() } else { threads::thread(&cx, &before.name).await? };
-
-    let content = input.body.content.clone();
-    let is_masked_out = input
-        .update_mask
-        .as_ref()
-        .is_some_and(|mask| !mask.trim().is_empty() && !mask.contains("visibility"));
-    let mut memo = match next.run(&cx, input).await {
-        // The text that was replaced exists only here, so it is worth finding out.
-        Err(error) if error.is_outcome_unknown() && content.is_some() => {
-            let now = read_memo(&cx, &before.name).await.ok();
-            let took_effect = |memo: &Memo| {
-                Some(&memo.content) == content.as_ref() && memo.content != before.content
-            };
-            now.filter(took_effect).ok_or(error)?
-        }
-        result => result?,
+    let Some(before) = before else {
+        record::check_needs_no_record(&cx, &input.memo)?;
+        let memo = client::tidy(&cx, client::send(&cx, &input).await?).await?;
+        return Ok(results::single::<MemoUpdateMemoInput>(&cx, memo).await);
     };
-    let audience = Audience::of(&memo);
-    if new != old && !is_masked_out && audience.visibility != new.visibility {
-        return Err(Error::refused(format!(
-            "The visibility is still {}: this Memos gives a comment that of its memo. Any other \
-             field was changed.",
-            audience.visibility
-        )));
+    keep_what_is_not_given(&mut input, &before);
+    let body = applied(&input);
+    let wanted = updated(&before, body.clone());
+    if !is_fresh {
+        refuse_if_stale(&cx, &before, &wanted)?;
     }
-    let still_wider = threads::narrow(&cx, &thread, &audience).await;
-    if !still_wider.is_empty() {
-        let notice = format!(
-            "These comments could not be changed with it, and may keep their audience: {}.",
-            some_of(&still_wider)
-        );
-        memo.extra.insert(NOTICE_KEY.to_owned(), notice.into());
+
+    let sets_audience = body.visibility.is_some() || Audience::of(&wanted) != Audience::of(&before);
+    let mut thread = None;
+    if sets_audience {
+        check_comment_stays_within_its_memo(&cx, &before, &wanted, &body).await?;
+        if input.force != Some(true) {
+            check_no_comment_is_widened(&cx, &before, &wanted).await?;
+        }
+        // Another person's memo may be unreadable afterwards.
+        if before.creator != client::me(&cx).await?.name {
+            thread = Some(read_thread(&cx, &before, &wanted).await?);
+        }
     }
-    if Some(&memo.content) == content.as_ref() {
+    let mut memo = patch::send(&cx, &before, &input).await?;
+    note_shown(&cx, &memo, &known_to_caller(&body, is_fresh));
+    if sets_audience {
+        check_visibility_was_taken(&memo, &wanted)?;
+        narrow_thread(&cx, &before, &mut memo, thread).await?;
+    }
+
+    if body.content.is_some() {
         memo.previous_content = before.content;
     }
-    Ok(alone(&cx, memo).await)
-}
-
-/// A comment that is narrower than its parent can be widened by asking to keep it narrow.
-async fn check_it_is_not_widened(
-    cx: &Context,
-    comment: &Memo,
-    wanted: &Audience,
-) -> Result<(), Error> {
-    if !versions::may_copy_parents_visibility(cx).await? {
-        return Ok(());
+    if body.state == Some(State::Archived) {
+        say_what_archiving_leaves(&mut memo);
     }
-    let parents = Audience::of(&read_memo(cx, &comment.parent).await?);
-    if parents.is_within(wanted) || parents.is_within(&Audience::of(comment)) {
-        return Ok(());
+    if let Some(ignored) = ignored {
+        add_notice(&mut memo.extra, ignored);
     }
-    Err(Error::refused(format!(
-        "Nothing was changed: this Memos may give a comment the visibility of its memo, which \
-         is {}. Leave `visibility` out.",
-        parents.visibility
-    )))
+    Ok(results::single::<MemoUpdateMemoInput>(&cx, memo).await)
 }
 
 /// Some models write "" for every field that they do not use.
@@ -110,21 +78,203 @@ fn may_blank_by_accident(input: &MemoUpdateMemoInput) -> bool {
         name: input.body.name.clone(),
         ..Default::default()
     };
-    input.body.content == alone.content
-        && input.body != alone
-        && input.update_mask.as_deref().is_none_or(|mask| mask.trim_matches([' ', ',']).is_empty())
+    input.body.content == alone.content && input.body != alone && !has_mask(input)
 }
 
-/// Memos reads an empty Space as none, and replaces a location whole. Only null clears them.
-fn keep_what_is_not_given(body: &mut MemoUpdateMemoBody, before: Option<&Memo>) {
+/// Drops the values that Memos would read as "clear this". Returns what to say about that.
+async fn drop_blanks(
+    cx: &Context,
+    input: &mut MemoUpdateMemoInput,
+) -> Result<Option<&'static str>, Error> {
+    let is_literal = mask_names(input, "location");
+    let body = &mut input.body;
     if body.space.value().is_some_and(String::is_empty) {
         body.space = Nullable::Absent;
     }
-    if let Nullable::Value(location) = &mut body.location
-        && let Some(old) = before.and_then(|memo| memo.location.as_ref())
+    if body.space.value().is_some() || body.visibility == Some(Visibility::Space) {
+        client::require_spaces(cx).await?;
+    } else if body.space == Nullable::Null && client::require_spaces(cx).await.is_err() {
+        // The memo is in no Space already, and this version would refuse the key.
+        body.space = Nullable::Absent;
+    }
+    let mut notice = None;
+    if let Nullable::Value(given) = &mut body.location
+        && !is_literal
     {
-        location.placeholder.get_or_insert_with(|| old.placeholder.clone());
-        location.latitude.get_or_insert(old.latitude);
-        location.longitude.get_or_insert(old.longitude);
+        let zero = Some(Default::default());
+        if given.latitude == zero && given.longitude == zero {
+            (given.latitude, given.longitude) = (None, None);
+            given.placeholder.take_if(|name| name.is_empty());
+            notice = Some("The zeros in `location` were ignored. To clear it, send null alone.");
+        }
+    }
+    Ok(notice)
+}
+
+fn keep_what_is_not_given(input: &mut MemoUpdateMemoInput, before: &Memo) {
+    // Memos replaces a location whole.
+    if let Nullable::Value(given) = &mut input.body.location {
+        match &before.location {
+            Some(old) => {
+                given.placeholder.get_or_insert_with(|| old.placeholder.clone());
+                given.latitude.get_or_insert(old.latitude);
+                given.longitude.get_or_insert(old.longitude);
+            }
+            None if *given == LocationInput::default() => input.body.location = Nullable::Null,
+            None => {}
+        }
+    }
+    // Tidying tags should not make a memo look recently written.
+    let body = applied(input);
+    if body.update_time.is_none()
+        && !mask_names(input, "updateTime")
+        && body.content.is_some_and(|new| tag_edits::is_only_change(&before.content, &new))
+    {
+        input.body.update_time = Some(before.update_time.clone());
+        if has_mask(input) {
+            input.update_mask = input.update_mask.take().map(|mask| mask + ",update_time");
+        }
+    }
+}
+
+/// The fields whose new value the caller knows without being shown it. A text that was worked out
+/// from a fresh read is not one of them.
+fn known_to_caller(body: &MemoUpdateMemoBody, is_fresh: bool) -> Vec<Field> {
+    let fields = [
+        (Field::Content, body.content.is_some() && !is_fresh),
+        (Field::Visibility, body.visibility.is_some()),
+        (Field::State, body.state.is_some()),
+        (Field::Pinned, body.pinned.is_some()),
+        (Field::CreateTime, body.create_time.is_some()),
+        (Field::Space, !body.space.is_absent()),
+        (Field::Location, !body.location.is_absent()),
+    ];
+    fields.into_iter().filter(|(_, is_set)| *is_set).map(|(field, _)| field).collect()
+}
+
+async fn check_comment_stays_within_its_memo(
+    cx: &Context,
+    comment: &Memo,
+    wanted: &Memo,
+    body: &MemoUpdateMemoBody,
+) -> Result<(), Error> {
+    let (old, new) = (Audience::of(comment), Audience::of(wanted));
+    let is_copied = body.visibility.is_some()
+        && client::release(cx).await?.comment_visibility() != CommentVisibility::Own;
+    if new.is_within(&old) && !is_copied {
+        return Ok(());
+    }
+    let (_, ancestors) = threads::ancestors(cx, comment).await?;
+    let (Some((_, allowed)), Some(parent)) = (threads::narrowest(&ancestors), ancestors.last())
+    else {
+        return Ok(());
+    };
+    if !new.is_within(&old) && !new.is_within(&allowed) {
+        return Err(not_its_own(&allowed));
+    }
+    let parents = Audience::of(parent);
+    if is_copied && !parents.is_within(&new) && !parents.is_within(&old) {
+        return Err(Error::refused(format!(
+            "Nothing was changed: this Memos would give the comment the visibility of its memo, \
+             which is {}. Leave `visibility` out.",
+            parents.visibility
+        )));
+    }
+    Ok(())
+}
+
+async fn check_no_comment_is_widened(
+    cx: &Context,
+    memo: &Memo,
+    wanted: &Memo,
+) -> Result<(), Error> {
+    let new = Audience::of(wanted);
+    let may_widen = !new.is_within(&Audience::of(memo)) || !memo.parent.is_empty();
+    if !may_widen
+        || client::release(cx).await?.comment_visibility() != CommentVisibility::HandedDown
+    {
+        return Ok(());
+    }
+    // One page tells, since all direct comments have one audience there. The links name the rest.
+    let Thread { comments, .. } = client::thread(cx, memo, 1).await?;
+    let is_widened = match comments.first() {
+        Some(comment) => !new.is_within(&Audience::of(comment)),
+        None => memo.comment_count > 0 && !new.is_within(&Audience::of(memo)),
+    };
+    if !is_widened {
+        return Ok(());
+    }
+    let mut names: Vec<String> = client::comment_links(memo).map(str::to_owned).collect();
+    names.extend(comments.into_iter().map(|comment| comment.name));
+    names.sort();
+    names.dedup();
+    Err(Error::refused(format!(
+        "Nothing was changed: this Memos would make the comments on {} {} with it, and their files \
+         too: {}. Ask the user, and pass force: true to do so.",
+        memo.name,
+        new.visibility,
+        some_of(&names)
+    )))
+}
+
+fn check_visibility_was_taken(memo: &Memo, wanted: &Memo) -> Result<(), Error> {
+    if memo.visibility == wanted.visibility {
+        return Ok(());
+    }
+    Err(Error::refused(format!(
+        "The visibility is still {}: this Memos gives a comment that of its memo. Any other field \
+         was changed.",
+        Audience::of(memo).visibility
+    )))
+}
+
+async fn read_thread(cx: &Context, before: &Memo, after: &Memo) -> Result<Thread, Error> {
+    let has_comments = before.comment_count > 0 || after.comment_count > 0;
+    if !has_comments || after.visibility == Some(Visibility::Public) {
+        return Ok(Thread::default());
+    }
+    client::thread(cx, before, usize::MAX).await
+}
+
+/// Runs whether or not the memo's own audience changed, so that a repeat finishes the job.
+async fn narrow_thread(
+    cx: &Context,
+    before: &Memo,
+    memo: &mut Memo,
+    thread: Option<Thread>,
+) -> Result<(), Error> {
+    let audience = Audience::of(memo);
+    let narrowing = async {
+        let thread = match thread {
+            Some(thread) => thread,
+            None => read_thread(cx, before, memo).await?,
+        };
+        threads::narrow(cx, &thread.comments, &audience).await
+    };
+    let still_wider = narrowing.await.map_err(|error| {
+        error.advise(format!(
+            "{} is now {}, but some of its comments and their files may not be. Repeat the call \
+             to finish.",
+            before.name, audience.visibility
+        ))
+    })?;
+    if !still_wider.is_empty() {
+        let notice = format!(
+            "These comments could not be changed with it, and may keep their audience: {}.",
+            some_of(&still_wider)
+        );
+        add_notice(&mut memo.extra, &notice);
+    }
+    Ok(())
+}
+
+pub(super) fn say_what_archiving_leaves(memo: &mut Memo) {
+    let has_more = !memo.attachments.is_empty() || memo.comment_count > 0;
+    if has_more && Audience::of(memo).visibility != Visibility::Private {
+        add_notice(
+            &mut memo.extra,
+            "Archiving may leave its files and comments readable by others. To hide them, set its \
+             visibility to PRIVATE.",
+        );
     }
 }

@@ -3,9 +3,12 @@
 //! Everything returned is a slice of the source, so that it can be quoted back in an edit.
 
 pub(crate) mod passages;
+pub(crate) mod sections;
+pub(crate) mod tag_edits;
 pub(crate) mod tags;
+pub(crate) mod words;
 
-use std::ops::Range;
+use std::{collections::HashSet, ops::Range};
 
 use pulldown_cmark::{Event, Options, Parser};
 
@@ -26,6 +29,12 @@ pub(crate) fn whole_lines(content: &str, range: Range<usize>) -> Range<usize> {
     let start = content[..range.start].rfind(['\n', '\r']).map_or(0, |at| at + 1);
     let end = content[range.end..].find(['\n', '\r']).map_or(content.len(), |at| range.end + at);
     start..end
+}
+
+/// The lines of `text` that `other` lacks, apart from blank ones.
+pub(crate) fn lines_only_in<'a>(text: &'a str, other: &str) -> Vec<&'a str> {
+    let other: HashSet<&str> = other.lines().collect();
+    text.lines().filter(|line| !line.trim().is_empty() && !other.contains(line)).collect()
 }
 
 /// The first line of each unticked task. A box inside code is no task.

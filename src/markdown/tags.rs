@@ -56,7 +56,7 @@ pub(crate) fn check(tag: &str) -> Result<(), String> {
     }
 }
 
-fn is_tag_character(c: char) -> bool {
+pub(super) fn is_tag_character(c: char) -> bool {
     const EMOJI_JOINER: char = '\u{200d}';
     matches!(c, '_' | '-' | '/' | '&' | '+' | EMOJI_JOINER)
         || matches!(
@@ -75,24 +75,38 @@ fn is_tag_character(c: char) -> bool {
 pub(crate) fn rename(content: &str, known: &[String], from: &str, to: &str) -> String {
     let mut renamed = String::with_capacity(content.len());
     let mut copied = 0;
-    let hashes = |run: Range<usize>| {
-        content[run.clone()].match_indices('#').map(move |(at, _)| run.start + at)
-    };
-    for hash in prose(content).into_iter().flat_map(hashes) {
-        let start = hash + 1;
-        let is_renamed =
-            tag_at(&content[start..], known).is_some_and(|tag| under(tag, from).is_some());
-        if is_renamed
-            && start >= copied
-            && opens_a_tag(content, hash)
-            && let Some(rest) = after(&content[start..], from)
-        {
-            renamed.push_str(&content[copied..start]);
+    for (found, _) in family(content, known, from) {
+        if found.start >= copied {
+            renamed.push_str(&content[copied..=found.start]);
             renamed.push_str(to);
-            copied = content.len() - rest.len();
+            copied = found.end;
         }
     }
     renamed + &content[copied..]
+}
+
+/// Each place where the note has exactly this tag, with its `#`.
+pub(crate) fn occurrences(content: &str, known: &[String], tag: &str) -> Vec<Range<usize>> {
+    let exact = family(content, known, tag).into_iter().filter(|(_, is_child)| !is_child);
+    exact.map(|(found, _)| found).collect()
+}
+
+/// Each `#parent` that is a tag or begins one, and whether a child follows it.
+fn family(content: &str, known: &[String], parent: &str) -> Vec<(Range<usize>, bool)> {
+    let member = |hash: usize| {
+        let text = &content[hash + 1..];
+        let child = under(tag_at(text, known)?, parent)?;
+        Some((hash..content.len() - after(text, parent)?.len(), !child.is_empty()))
+    };
+    hashes(content).into_iter().filter_map(member).collect()
+}
+
+/// The position of each `#` at which a tag can begin, in order.
+pub(super) fn hashes(content: &str) -> Vec<usize> {
+    let in_run = |run: Range<usize>| {
+        content[run.clone()].match_indices('#').map(move |(at, _)| run.start + at)
+    };
+    prose(content).into_iter().flat_map(in_run).filter(|&at| opens_a_tag(content, at)).collect()
 }
 
 /// The longest known tag that `text` opens with, unless the word goes on.

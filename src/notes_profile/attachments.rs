@@ -10,9 +10,9 @@ use super::{
 };
 use crate::{
     api::{self, *},
-    guards::{self, MAX_PAGE_SIZE},
+    client::{self, MAX_PAGE_SIZE, quote},
+    guards,
     tasks::given,
-    versions::quote,
 };
 
 pub(super) fn add(tools: &mut Tools) -> Result<(), NameClash> {
@@ -47,7 +47,7 @@ pub(super) fn add(tools: &mut Tools) -> Result<(), NameClash> {
                 "delete_attachment",
                 "Delete Attachment",
                 Hints::REPLACE,
-                "Delete one of your files for good. This cannot be undone.",
+                "Delete one of your files. Memos has no bin.",
             ),
             delete,
         )?
@@ -85,7 +85,7 @@ impl File {
         Self {
             name: file.name,
             creator,
-            create_time: guards::seconds(&file.create_time),
+            create_time: client::seconds(&file.create_time),
             filename: file.filename,
             r#type: file.r#type,
             size: file.size.parse().unwrap_or(0),
@@ -95,19 +95,23 @@ impl File {
     }
 }
 
-/// The caller's files that pass a filter.
-async fn own(cx: &Context, filter: Option<String>) -> Result<Vec<Attachment>, Error> {
-    guards::every(|page_token| async {
-        let input = AttachmentListAttachmentsInput {
-            page_size: Some(MAX_PAGE_SIZE),
-            page_token,
-            filter: filter.clone(),
-        };
-        api::attachment_list_attachments(cx, input)
-            .await
-            .map(|page| (page.attachments, page.next_page_token))
-    })
-    .await
+/// The caller's files that pass a filter, until there are `enough`.
+async fn own(
+    cx: &Context,
+    filter: Option<String>,
+    enough: usize,
+) -> Result<Vec<Attachment>, Error> {
+    let page_size = Some(enough.try_into().unwrap_or(MAX_PAGE_SIZE));
+    let mut input = AttachmentListAttachmentsInput { page_size, filter, page_token: None };
+    let mut files = Vec::new();
+    loop {
+        let page = api::attachment_list_attachments(cx, input.clone()).await?;
+        files.extend(page.attachments);
+        input.page_token = given(Some(page.next_page_token));
+        if input.page_token.is_none() || files.len() >= enough {
+            return Ok(files);
+        }
+    }
 }
 
 #[derive(Deserialize, JsonSchema)]
@@ -130,12 +134,21 @@ struct Files {
 
 async fn list(cx: Context, input: ListInput) -> Result<Files, Error> {
     let page = Page::new(input.page_size, input.page);
-    let me = guards::me(&cx).await?;
-    let mut files = own(&cx, None).await?;
-    if let Some(memo) = given(input.memo) {
-        let memo = guards::read_memo(&cx, &memo).await?;
-        files.retain(|file| file.memo == memo.name);
-    }
+    let me = client::me(&cx).await?;
+    let files = match given(input.memo) {
+        Some(memo) => {
+            let memo = guards::read_memo(&cx, &memo).await?;
+            // Memos does not say whose a file is, but it lists only the caller's own.
+            let earliest =
+                memo.attachments.iter().map(|file| client::seconds(&file.create_time)).min();
+            let since = client::release(&cx).await?.dialect().time(earliest.unwrap_or(0));
+            let count = if earliest.is_some() { usize::MAX } else { 1 };
+            let mut files = own(&cx, Some(format!("create_time >= {since}")), count).await?;
+            files.retain(|file| file.memo == memo.name);
+            files
+        }
+        None => own(&cx, None, page.start.saturating_add(page.size + 1)).await?,
+    };
     let files =
         files.into_iter().skip(page.start).map(|file| File::new(file, Some(me.name.clone())));
     let mut attachments = files.take(page.size + 1).collect();
@@ -159,9 +172,10 @@ async fn get(cx: Context, input: FileName) -> Result<File, Error> {
     if cx.credentials().is_empty() {
         return Ok(File::new(file, None));
     }
-    let namesakes = own(&cx, Some(format!("filename.contains({})", quote(&file.filename)))).await?;
+    let namesakes =
+        own(&cx, Some(format!("filename.contains({})", quote(&file.filename))), usize::MAX).await?;
     let is_own = namesakes.iter().any(|own| own.name == file.name);
-    let creator = if is_own { Some(guards::me(&cx).await?.name.clone()) } else { None };
+    let creator = if is_own { Some(client::me(&cx).await?.name.clone()) } else { None };
     Ok(File::new(file, creator))
 }
 
@@ -186,7 +200,7 @@ struct LinkInput {
 async fn link(cx: Context, input: LinkInput) -> Result<File, Error> {
     let mut file = get(cx.clone(), FileName { name: input.name }).await?;
     if file.creator.is_none() {
-        guards::me(&cx).await?;
+        client::me(&cx).await?;
         return Err(Error::refused(format!(
             "{} is another person's file, so it was not linked.",
             file.name
@@ -196,14 +210,8 @@ async fn link(cx: Context, input: LinkInput) -> Result<File, Error> {
     if memo.attachments.iter().all(|present| present.name != file.name) {
         let names =
             memo.attachments.into_iter().map(|present| present.name).chain([file.name.clone()]);
-        let attachments =
-            names.map(|name| MemoSetMemoAttachmentsBodyAttachments { name }).collect();
-        let body = MemoSetMemoAttachmentsBody { attachments, name: None };
-        api::memo_set_memo_attachments(
-            &cx,
-            MemoSetMemoAttachmentsInput { memo: memo.name.clone(), body },
-        )
-        .await?;
+        api::memo_set_memo_attachments(&cx, guards::set_files_request(&memo.name, names.collect()))
+            .await?;
     }
     file.memo = memo.name;
     Ok(file)

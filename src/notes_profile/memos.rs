@@ -10,8 +10,9 @@ use super::{
 };
 use crate::{
     api::{self, *},
-    guards::{self, seconds},
-    tasks::{given, keep_what_fits, notice_of, walk::Walk},
+    client::{self, MAX_PAGE_SIZE, seconds},
+    guards::{self, Field, keep_what_fits, notice_of},
+    tasks::{given, walk::Walk},
 };
 
 pub(super) fn add(tools: &mut Tools) -> Result<(), NameClash> {
@@ -22,30 +23,61 @@ pub(super) fn add(tools: &mut Tools) -> Result<(), NameClash> {
         toolset: "memos",
         hints,
     };
+    let about = "List whole memos, newest first: yours and those that others share, without \
+        comments. Changing memos between pages shifts the pages. search_memos finds notes in fewer \
+        words.";
+    tools.add(info("list_memos", "List Memos", Hints::READ, about), list)?;
+    let about = "Read one memo or comment whole. Times are seconds since 1970.";
+    tools.add(info("get_memo", "Get Memo", Hints::READ, about), get)?;
+    let about = "Create a memo. Tags are #words in its Markdown.";
+    tools.add(info("create_memo", "Create Memo", Hints::ADD, about), create)?;
+    let about = "Change the fields given and no others. `content` replaces the whole text: prefer \
+        edit_memo. State ARCHIVED takes a memo out of listings.";
+    tools.add(info("update_memo", "Update Memo", Hints::REPLACE, about), update)?;
+    let about = "Delete a memo. Prefer archiving with update_memo: Memos has no bin.";
+    tools.add(info("delete_memo", "Delete Memo", Hints::REPLACE, about), delete)?;
+    let about = "List a memo's comments, newest first.";
     tools
-        .add(
-            info("list_memos", "List Memos", Hints::READ, "List whole memos, newest first: yours and those that others share, without \
-                comments. Changing memos between pages shifts the pages. search_memos finds notes in fewer words."),
-            list,
-        )?
-        .add(info("get_memo", "Get Memo", Hints::READ, "Read one memo or comment whole. Times are seconds since 1970."), get)?
-        .add(info("create_memo", "Create Memo", Hints::ADD, "Create a memo. Tags are #words in its Markdown."), create)?
-        .add(
-            info("update_memo", "Update Memo", Hints::REPLACE, "Change the fields given and no others. `content` replaces the whole text, \
-                and Memos keeps no history: prefer edit_memo. State ARCHIVED hides a memo reversibly."),
-            update,
-        )?
-        .add(
-            info("delete_memo", "Delete Memo", Hints::REPLACE, "Delete a memo for good. This cannot be undone; archiving with update_memo can."),
-            delete,
-        )?
-        .add(info("list_memo_comments", "List Memo Comments", Hints::READ, "List a memo's comments, newest first."), list_comments)?
-        .add(
-            info("create_memo_comment", "Create Memo Comment", Hints::ADD, "Comment on a memo. The comment has the memo's audience, \
-                and is itself a memo to update or delete."),
-            comment,
-        )?;
+        .add(info("list_memo_comments", "List Memo Comments", Hints::READ, about), list_comments)?;
+    let about = "Comment on a memo. The comment has the memo's audience, and is itself a memo to \
+        update or delete.";
+    tools.add(info("create_memo_comment", "Create Memo Comment", Hints::ADD, about), comment)?;
     Ok(())
+}
+
+/// What a note has of the fields that a write can overwrite.
+const SHOWN: [Field; 4] = [Field::Content, Field::Visibility, Field::State, Field::Pinned];
+
+fn show(cx: &Context, memo: Memo) -> Note {
+    guards::note_shown(cx, &memo, &SHOWN);
+    Note::from(memo)
+}
+
+/// The reply to a write.
+fn reply(cx: &Context, mut memo: Memo) -> Note {
+    (memo.attachments, memo.relations, memo.reactions) = Default::default();
+    if guards::fit_reply(cx, &mut memo) { show(cx, memo) } else { Note::from(memo) }
+}
+
+/// Cuts a list of memos with `cut`, and notes which of them are shown.
+fn show_some<T>(
+    cx: &Context,
+    memos: &[Memo],
+    cut: impl FnOnce(&mut Vec<Note>) -> T,
+) -> (Vec<Note>, T) {
+    let mut notes = memos.iter().cloned().map(Note::from).collect();
+    let rest = cut(&mut notes);
+    memos.iter().take(notes.len()).for_each(|memo| guards::note_shown(cx, memo, &SHOWN));
+    (notes, rest)
+}
+
+pub(super) async fn all_comments(cx: &Context, memo: &str) -> Result<Vec<Memo>, Error> {
+    client::every(|page_token| async move {
+        let page_size = Some(MAX_PAGE_SIZE);
+        let input = MemoListMemoCommentsInput { memo: memo.to_owned(), page_size, page_token };
+        api::memo_list_memo_comments(cx, input).await.map(|page| (page.memos, page.next_page_token))
+    })
+    .await
 }
 
 #[derive(Serialize, JsonSchema)]
@@ -140,14 +172,13 @@ async fn list(cx: Context, input: ListInput) -> Result<Notes, Error> {
         passed > page.start
     };
     let mut walk = Walk::new(&cx, listing, page.start.saturating_add(page.size + 1));
-    let mut memos: Vec<Note> =
-        walk.take(page.size + 1, is_reached).await?.into_iter().map(Note::from).collect();
-    let rest = page.cut(&cx, &mut memos);
+    let memos = walk.take(page.size + 1, is_reached).await?;
+    let (memos, rest) = show_some(&cx, &memos, |notes| page.cut(&cx, notes));
     Ok(Notes { memos, rest })
 }
 
 async fn get(cx: Context, input: MemoName) -> Result<Note, Error> {
-    guards::read_memo(&cx, &input.name).await.map(Note::from)
+    guards::read_memo(&cx, &input.name).await.map(|memo| show(&cx, memo))
 }
 
 #[derive(Deserialize, JsonSchema)]
@@ -166,7 +197,7 @@ async fn create(
     let body = MemoCreateMemoBody { content, visibility, ..Default::default() };
     api::memo_create_memo(&cx, MemoCreateMemoInput { body, ..Default::default() })
         .await
-        .map(Note::from)
+        .map(|memo| reply(&cx, memo))
 }
 
 #[derive(Deserialize, JsonSchema)]
@@ -178,10 +209,12 @@ struct UpdateInput {
     visibility: Option<Visibility>,
     pinned: Option<bool>,
     state: Option<State>,
+    /// Share its comments too, where Memos would.
+    force: Option<bool>,
 }
 
 async fn update(cx: Context, input: UpdateInput) -> Result<Note, Error> {
-    let UpdateInput { name, content, visibility, pinned, state } = input;
+    let UpdateInput { name, content, visibility, pinned, state, force } = input;
     let body = MemoUpdateMemoBody {
         content: given(content),
         visibility,
@@ -192,9 +225,12 @@ async fn update(cx: Context, input: UpdateInput) -> Result<Note, Error> {
     if body == MemoUpdateMemoBody::default() {
         return Err(Error::arguments("Give `content`, `visibility`, `pinned` or `state`."));
     }
-    api::memo_update_memo(&cx, MemoUpdateMemoInput { memo: name, body, ..Default::default() })
-        .await
-        .map(Note::from)
+    api::memo_update_memo(
+        &cx,
+        MemoUpdateMemoInput { memo: name, body, force, ..Default::default() },
+    )
+    .await
+    .map(|memo| reply(&cx, memo))
 }
 
 #[derive(Deserialize, JsonSchema)]
@@ -202,7 +238,7 @@ async fn update(cx: Context, input: UpdateInput) -> Result<Note, Error> {
 struct DeleteInput {
     /// memos/ID
     name: String,
-    /// Needed if it has files or comments, which are lost with it.
+    /// Needed if it has files, comments or references to it, which go with it.
     force: Option<bool>,
 }
 
@@ -219,13 +255,9 @@ struct Comments {
 }
 
 async fn list_comments(cx: Context, input: MemoName) -> Result<Comments, Error> {
-    let mut comments: Vec<Note> =
-        guards::all_comments(&cx, &input.name).await?.into_iter().map(Note::from).collect();
-    let notice = keep_what_fits(
-        &cx,
-        &mut comments,
-        "They are the oldest; list_memo_relations names them, for get_memo.",
-    );
+    let advice = "They are the oldest; list_memo_relations names them, for get_memo.";
+    let comments = all_comments(&cx, &input.name).await?;
+    let (comments, notice) = show_some(&cx, &comments, |notes| keep_what_fits(&cx, notes, advice));
     Ok(Comments { comments, notice })
 }
 
@@ -241,5 +273,5 @@ struct CommentInput {
 async fn comment(cx: Context, CommentInput { name, content }: CommentInput) -> Result<Note, Error> {
     let body = MemoCreateMemoCommentBody { content, ..Default::default() };
     let input = MemoCreateMemoCommentInput { memo: name, body, ..Default::default() };
-    api::memo_create_memo_comment(&cx, input).await.map(Note::from)
+    api::memo_create_memo_comment(&cx, input).await.map(|memo| reply(&cx, memo))
 }

@@ -11,9 +11,7 @@ use memos_mcp_tools::{NameClash, Tools};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-pub(crate) use self::relations::add_changes as add_relation_tools;
-
-/// Adds 17 of the 19. `search_memos` and `list_tags` are task tools.
+/// Adds 15 of the 19. The others are task tools.
 pub(crate) fn add(tools: &mut Tools) -> Result<(), NameClash> {
     attachments::add(tools)?;
     memos::add(tools)?;

@@ -5,12 +5,12 @@ use memos_mcp_tools::{Context, Error, Hints, NameClash, ToolInfo, Tools};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::{DELETED, Deleted, MemoName};
+use super::{DELETED, Deleted, MemoName, memos::all_comments};
 use crate::{
     api::{self, *},
-    guards,
-    tasks::{given, keep_what_fits, walk::Walk},
-    versions,
+    client,
+    guards::{self, keep_what_fits},
+    tasks::{given, walk::Walk},
 };
 
 /// Most reactions that are removed are on a recent memo.
@@ -71,7 +71,7 @@ impl From<Reaction> for Shown {
     fn from(reaction: Reaction) -> Self {
         Self {
             id: id_of(&reaction),
-            create_time: guards::seconds(&reaction.create_time),
+            create_time: client::seconds(&reaction.create_time),
             creator: reaction.creator,
             reaction_type: reaction.reaction_type,
         }
@@ -87,7 +87,7 @@ struct Reactions {
 
 async fn list(cx: Context, input: MemoName) -> Result<Reactions, Error> {
     let mut reactions: Vec<Shown> =
-        guards::all_reactions(&cx, &input.name).await?.into_iter().map(Shown::from).collect();
+        guards::read_memo(&cx, &input.name).await?.reactions.into_iter().map(Shown::from).collect();
     let notice = keep_what_fits(&cx, &mut reactions, "They are the newest.");
     Ok(Reactions { reactions, notice })
 }
@@ -105,7 +105,7 @@ async fn upsert(
     cx: Context,
     UpsertInput { name, reaction_type }: UpsertInput,
 ) -> Result<Shown, Error> {
-    let offered = versions::limits(&cx).await?.reactions;
+    let offered = client::limits(&cx).await?.reactions;
     if !offered.is_empty() && !offered.contains(&reaction_type) {
         return Err(Error::arguments(format!(
             "`reaction_type`: this Memos offers {}.",
@@ -141,7 +141,7 @@ async fn delete(cx: Context, DeleteInput { id, name }: DeleteInput) -> Result<De
 
 /// Memos has no way from a reaction's number to its memo, but listings embed the reactions.
 async fn memo_with_reaction(cx: &Context, id: i64) -> Result<String, Error> {
-    guards::me(cx).await?;
+    client::me(cx).await?;
     let has_it = |memo: &Memo| memo.reactions.iter().any(|reaction| id_of(reaction) == id);
     let mut commented = Vec::new();
     for state in [State::Normal, State::Archived] {
@@ -154,13 +154,13 @@ async fn memo_with_reaction(cx: &Context, id: i64) -> Result<String, Error> {
             if has_it(&memo) {
                 return Ok(memo.name);
             }
-            if memo.relations.iter().any(|link| link.r#type == Some(RelationType::Comment)) {
+            if memo.comment_count > 0 {
                 commented.push(memo.name);
             }
         }
     }
     for memo in commented.iter().take(FIRST_PAGE) {
-        if let Some(comment) = guards::all_comments(cx, memo).await?.into_iter().find(has_it) {
+        if let Some(comment) = all_comments(cx, memo).await?.into_iter().find(has_it) {
             return Ok(comment.name);
         }
     }

@@ -6,8 +6,13 @@ use serde_saphyr::FlowSeq;
 
 use crate::{
     api::{Memo, State, Visibility},
-    guards::seconds,
+    client::seconds,
+    guards::Field,
 };
+
+/// What a document has of the fields that a write can overwrite.
+pub(super) const FIELDS: [Field; 4] =
+    [Field::Content, Field::Visibility, Field::State, Field::Pinned];
 
 #[derive(Serialize)]
 struct FrontMatter<'a> {

@@ -11,7 +11,7 @@ use serde::Deserialize;
 use sse_stream::SseStream;
 use tokio::time::{Instant, sleep, timeout};
 
-use crate::versions;
+use crate::client;
 
 /// A stream is opened afresh after this much, which bounds what an endless line can cost.
 const STREAM_BYTES: usize = 1 << 20;
@@ -39,7 +39,7 @@ pub(super) async fn follow(cx: &Context, report: impl Fn(Hint)) {
     let mut pause = FIRST_PAUSE;
     loop {
         let opened = Instant::now();
-        match versions::events(cx).await {
+        match client::events(cx).await {
             Ok(stream) => {
                 // Memos replays nothing.
                 report(Hint::Anything);

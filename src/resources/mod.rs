@@ -61,7 +61,9 @@ impl Resources for MemoResources {
         uri: String,
     ) -> BoxFuture<'_, Result<Vec<ResourceContents>, Error>> {
         Box::pin(async move {
-            let text = document::of(&guards::read_memo(&cx, name_in(&uri)?).await?)?;
+            let memo = guards::read_memo(&cx, name_in(&uri)?).await?;
+            guards::note_shown(&cx, &memo, &document::FIELDS);
+            let text = document::of(&memo)?;
             Ok(vec![ResourceContents::text(text, uri).with_mime_type(MEDIA_TYPE)])
         })
     }

@@ -2,10 +2,7 @@
 
 use std::path::PathBuf;
 
-use base64::{
-    Engine,
-    engine::general_purpose::{STANDARD, STANDARD_PAD_INDIFFERENT},
-};
+use base64::{Engine, engine::general_purpose::STANDARD_PAD_INDIFFERENT};
 use memos_mcp_tools::{Context, Error, Hints, ToolInfo};
 use schemars::JsonSchema;
 use serde::Deserialize;
@@ -13,8 +10,8 @@ use serde::Deserialize;
 use super::{folder, given};
 use crate::{
     Options,
-    api::{self, Attachment, AttachmentCreateAttachmentBody, AttachmentCreateAttachmentInput},
-    guards,
+    api::{self, Attachment},
+    client,
 };
 
 pub(super) const INFO: ToolInfo = ToolInfo {
@@ -39,7 +36,7 @@ pub(super) struct Input {
 }
 
 pub(super) async fn attach_file(cx: Context, input: Input) -> Result<Attachment, Error> {
-    let memo = guards::memo_name(&input.memo)?;
+    let memo = client::memo_name(&input.memo)?;
     let mut filename = given(input.filename);
     let bytes = match (given(input.text), given(input.base64), given(input.path)) {
         (Some(text), None, None) => text.into_bytes(),
@@ -57,18 +54,10 @@ pub(super) async fn attach_file(cx: Context, input: Input) -> Result<Attachment,
     };
     let filename =
         filename.ok_or_else(|| Error::arguments("Give a `filename`, such as notes.txt."))?;
-    let content = STANDARD.encode(bytes);
-    let body = AttachmentCreateAttachmentBody {
-        filename,
-        content,
-        memo: Some(memo),
-        ..Default::default()
-    };
-    api::attachment_create_attachment(
-        &cx,
-        AttachmentCreateAttachmentInput { body, ..Default::default() },
-    )
-    .await
+    let mut upload = client::upload_request(&filename, "", &bytes);
+    drop(bytes);
+    upload.body.memo = Some(memo);
+    api::attachment_create_attachment(&cx, upload).await
 }
 
 /// The `base64` command wraps its lines.
@@ -84,7 +73,7 @@ async fn read(cx: &Context, path: PathBuf) -> Result<Vec<u8>, Error> {
     if !cx.is_local() {
         return Err(Error::refused("`path` does not work over HTTP. Give `text` or `base64`."));
     }
-    let Some(folder) = cx.get::<Options>().and_then(|options| options.files.clone()) else {
+    let Some(folder) = Options::of(cx).files.clone() else {
         return Err(Error::refused(
             "`path` works only if the server was started with --files DIR. Give `text` or `base64`.",
         ));

@@ -1,90 +1,73 @@
 //! One change to many memos: each with its own outcome, at a pace that Memos accepts.
 
-use std::{future::Future, time::Duration};
+use std::{future::Future, sync::OnceLock};
 
+use futures_util::{StreamExt, stream};
 use http::StatusCode;
 use memos_mcp_tools::{Context, Error, ErrorKind};
 use schemars::JsonSchema;
 use serde::Serialize;
 use serde_json::{Value, json};
 
-/// Memos counts requests by the minute, so a longer wait is some other limit.
-const LONGEST_WAIT: Duration = Duration::from_secs(65);
-const TRIES: usize = 3;
+use crate::client;
 
-#[derive(Default)]
-pub(super) struct Report {
-    pub(super) changed: Vec<String>,
-    pub(super) failed: Vec<Failure>,
+/// Hides the time that requests spend on the network. SQLite writes one at a time whatever we do.
+const MEMOS_AT_ONCE: usize = 4;
+
+/// What became of each memo, in the order in which they were named.
+pub(super) struct Report<T> {
+    pub done: Vec<(String, T)>,
+    pub failed: Vec<Failure>,
+    /// Why the last memos were not tried, and the first of them.
+    pub stopped: Option<(String, String)>,
 }
 
 #[derive(Serialize, JsonSchema)]
 pub(super) struct Failure {
-    name: String,
-    error: String,
+    pub name: String,
+    pub error: String,
 }
 
-impl Report {
-    pub(super) fn record(&mut self, name: String, outcome: Result<(), Error>) {
-        match outcome {
-            Ok(()) => self.changed.push(name),
-            Err(error) => self.failed.push(Failure { name, error: error.to_string() }),
-        }
-    }
-
-    /// Cuts the names down to the result budget, failures last, and returns the notice if it did.
-    pub(super) fn keep_what_fits(&mut self, cx: &Context) -> Option<String> {
-        let (changed, failed) = (self.changed.len(), self.failed.len());
-        let failures = self.failed.iter().map(|failure| json!(failure));
-        let entries: Vec<Value> =
-            failures.chain(self.changed.iter().map(|name| json!(name))).collect();
-        let fitting = cx.fit(&entries, &[]);
-        self.failed.truncate(fitting);
-        self.changed.truncate(fitting.saturating_sub(failed));
-        (fitting < entries.len())
-            .then(|| format!("The lists are cut to fit the size limit. In all, {changed} succeeded and {failed} failed."))
-    }
-}
-
-/// Changes the memos in turn, until the call is cancelled or no other could succeed.
-pub(super) async fn each<F: Future<Output = Result<(), Error>>>(
+/// Changes the memos, until the call has to stop or no other could succeed.
+pub(super) async fn each<T, F: Future<Output = Result<T, Error>>>(
     cx: &Context,
     names: Vec<String>,
     change: impl Fn(String) -> F,
-) -> Report {
+) -> Report<T> {
     let total = names.len();
-    let mut report = Report::default();
-    let mut has_stopped = false;
-    for (index, name) in names.into_iter().enumerate() {
-        if has_stopped || cx.is_cancelled() {
-            report.record(name, Err(Error::other("Not tried.")));
-            continue;
+    let reason_to_stop = OnceLock::new();
+    let attempt = |name: String| async {
+        if reason_to_stop.get().is_some() {
+            return (name, None);
         }
-        let outcome = patiently(cx, || change(name.clone())).await;
-        has_stopped = outcome.as_ref().is_err_and(would_recur);
-        report.record(name, outcome);
-        cx.progress(index + 1, total).await;
+        let cancelled = || Error::refused("The call was cancelled.");
+        let pace = if cx.is_cancelled() { Err(cancelled()) } else { client::pace(cx).await };
+        if let Err(reason) = pace {
+            reason_to_stop.get_or_init(|| reason.to_string());
+            return (name, None);
+        }
+        let outcome = change(name.clone()).await;
+        if outcome.as_ref().is_err_and(would_recur) {
+            reason_to_stop.get_or_init(|| format!("The call stopped at the error of {name}."));
+        }
+        (name, Some(outcome))
+    };
+    let mut outcomes = stream::iter(names).map(attempt).buffered(MEMOS_AT_ONCE);
+    let mut report = Report { done: Vec::new(), failed: Vec::new(), stopped: None };
+    while let Some((name, outcome)) = outcomes.next().await {
+        match outcome {
+            Some(Ok(value)) => report.done.push((name, value)),
+            Some(Err(error)) => report.failed.push(Failure { name, error: error.to_string() }),
+            None => {
+                let reason = reason_to_stop.get().cloned().unwrap_or_default();
+                report.stopped.get_or_insert((reason, name.clone()));
+                report.failed.push(Failure { name, error: "Not tried.".to_owned() });
+                continue;
+            }
+        }
+        cx.progress(report.done.len() + report.failed.len(), total).await;
     }
     report
-}
-
-/// Waits out a rate limit. Memos did nothing with a request that it refused for one.
-async fn patiently<F: Future<Output = Result<(), Error>>>(
-    cx: &Context,
-    change: impl Fn() -> F,
-) -> Result<(), Error> {
-    for _ in 1..TRIES {
-        let Err(error) = change().await else { return Ok(()) };
-        let Some(wait) = error.retry_after().filter(|wait| *wait <= LONGEST_WAIT) else {
-            return Err(error);
-        };
-        cx.caller()
-            .cancellation
-            .run_until_cancelled(tokio::time::sleep(wait))
-            .await
-            .ok_or(error)?;
-    }
-    change().await
 }
 
 fn would_recur(error: &Error) -> bool {
@@ -94,4 +77,30 @@ fn would_recur(error: &Error) -> bool {
             error.kind(),
             ErrorKind::Unreachable | ErrorKind::Status(StatusCode::UNAUTHORIZED)
         )
+}
+
+/// Cuts a result's lists down to the budget, the last of them first. Returns the notice if it did.
+/// `beside` is the length of what else the result has.
+pub(super) fn fit_lists(
+    cx: &Context,
+    beside: usize,
+    failed: &mut Vec<Failure>,
+    succeeded: &mut [&mut Vec<String>],
+) -> Option<String> {
+    let counts = (succeeded.iter().map(|names| names.len()).sum::<usize>(), failed.len());
+    let mut entries: Vec<Value> = vec![" ".repeat(beside).into()];
+    entries.extend(failed.iter().map(|failure| json!(failure)));
+    entries.extend(succeeded.iter().flat_map(|names| names.iter().map(|name| json!(name))));
+    let fitting = cx.fit(&entries, &[]);
+    let mut room = fitting.saturating_sub(1);
+    failed.truncate(room.max(1));
+    room = room.saturating_sub(failed.len());
+    for names in succeeded {
+        names.truncate(room);
+        room -= names.len();
+    }
+    let (succeeded, failed) = counts;
+    (fitting < entries.len()).then(|| {
+        format!("The lists are cut to fit the size limit. In all, {succeeded} succeeded and {failed} failed.")
+    })
 }

@@ -2,10 +2,16 @@
 
 use std::ops::Range;
 
-use crate::markdown::{passages::around, whole_lines};
+use crate::{
+    client::{quote, some_of},
+    markdown::{passages::around, sections, tag_edits, whole_lines},
+};
 
 /// How many of an ambiguous text's places an error shows.
 const PLACES_SHOWN: usize = 3;
+/// Far above what Memos stores by default. It stops edits that multiply each other.
+const MAX_BYTES: usize = 16 << 20;
+const MAX_REPLACEMENTS: usize = 2000;
 
 pub(super) struct Draft {
     text: String,
@@ -21,32 +27,68 @@ impl Draft {
         &self.text
     }
 
-    /// Replaces the only occurrence of `old`. The error completes a sentence about `old`.
-    pub(super) fn replace(&mut self, old: &str, new: &str) -> Result<(), String> {
+    /// Replaces the only occurrence of `old`, or `all`. The error completes a sentence about `old`.
+    pub(super) fn replace(&mut self, old: &str, new: &str, all: bool) -> Result<(), String> {
         if old.is_empty() {
             return Err("is empty. To add text at the end, use `append`".to_owned());
         }
         let old =
             if self.text.contains(old) { old.to_owned() } else { self.with_own_line_endings(old) };
-        match self.places(&old)[..] {
-            [] => Err(self.not_found(&old)),
-            [at] => {
-                // A match that starts at the `\n` of a `\r\n` takes the whole line ending.
-                let start =
-                    at - usize::from(old.starts_with('\n') && self.text[..at].ends_with('\r'));
-                self.splice(start..at + old.len(), &self.with_own_line_endings(new));
-                Ok(())
-            }
-            ref places => Err(self.ambiguous(places)),
+        let new = self.with_own_line_endings(new);
+        let places = match self.places(&old) {
+            places if places.is_empty() => return Err(self.not_found(&old)),
+            _ if all => self.text.match_indices(&old).map(|(at, _)| at).collect(),
+            places if places.len() > 1 => return Err(self.ambiguous(&places)),
+            places => places,
+        };
+        if places.len() > MAX_REPLACEMENTS || self.text.len() + places.len() * new.len() > MAX_BYTES
+        {
+            return Err(format!("occurs {} times, which is too many to replace", places.len()));
         }
+        let mut previous = self.text.len();
+        for at in places.into_iter().rev() {
+            // A match that starts at the `\n` of a `\r\n` takes the whole line ending.
+            let start = at - usize::from(old.starts_with('\n') && self.text[..at].ends_with('\r'));
+            self.splice(start..previous.min(at + old.len()), &new);
+            previous = start;
+        }
+        Ok(())
     }
 
-    /// Adds `text` at the end, starting on a line of its own.
-    pub(super) fn append(&mut self, text: &str) {
-        if !self.text.is_empty() && !self.text.ends_with('\n') {
-            self.text.push_str(&self.with_own_line_endings("\n"));
+    /// Adds `text` on a line of its own, at the end of the note or of the section `under` a
+    /// heading. The error completes a sentence about that heading.
+    pub(super) fn append(&mut self, text: &str, under: Option<&str>) -> Result<(), String> {
+        let mut end = self.text.len();
+        // So that a list or a table above the note's closing tags stays whole.
+        let closing_tags = tag_edits::closing_tags(&self.text);
+        if !tag_edits::is_only_tags(text) && !self.text[..closing_tags].trim().is_empty() {
+            end = closing_tags;
         }
-        self.splice(self.text.len()..self.text.len(), &self.with_own_line_endings(text));
+        if let Some(heading) = under {
+            let section = sections::section(&self.text, heading).map_err(|headings| {
+                let headings: Vec<String> = headings.into_iter().map(quote).collect();
+                if headings.is_empty() {
+                    return "names a heading, and the memo has none".to_owned();
+                }
+                format!("must fit exactly one of the memo's headings: {}", some_of(&headings))
+            })?;
+            end = end.min(section.end);
+        }
+        let line_ending = self.with_own_line_endings("\n");
+        let mut text = self.with_own_line_endings(text);
+        if end < self.text.len() {
+            let last = self.text[..end].trim_end().len();
+            end = whole_lines(&self.text, last..last).end;
+            text.truncate(text.trim_end_matches(['\r', '\n']).len());
+        }
+        if end > 0 && !self.text[..end].ends_with('\n') {
+            let changes = self.changes.len();
+            self.splice(end..end, &line_ending);
+            self.changes.truncate(changes);
+            end += line_ending.len();
+        }
+        self.splice(end..end, &text);
+        Ok(())
     }
 
     /// The lines that hold a change, as they now stand. A removed line leaves none.
@@ -104,12 +146,16 @@ impl Draft {
     }
 
     fn not_found(&self, old: &str) -> String {
+        if let Some(alike) = memos_mcp_search::find(&self.text, old).into_iter().next() {
+            let alike = quote(&self.text[alike]);
+            return format!("is not in the memo as it is spelled. The memo has {alike}");
+        }
         let wanted = old.lines().find(|line| !self.text.contains(line)).unwrap_or(old);
         let wanted = around(wanted, 0);
         let likeness = self.text.lines().map(|line| (strsim::sorensen_dice(line, wanted), line));
         match likeness.max_by(|a, b| a.0.total_cmp(&b.0)).filter(|&(likeness, _)| likeness > 0.5) {
             Some((_, line)) => {
-                format!("is not in the memo. The nearest line is {:?}", around(line, 0))
+                format!("is not in the memo. The nearest line is {}", quote(around(line, 0)))
             }
             None => "is not in the memo. It must match exactly, in case and spaces too".to_owned(),
         }
@@ -121,10 +167,13 @@ impl Draft {
             let line = whole_lines(&self.text, at..at);
             let previous = self.text[..line.start].trim_end().len();
             let start = whole_lines(&self.text, previous..previous).start;
-            format!("{:?}", around(&self.text[start..line.end], at - start))
+            quote(around(&self.text[start..line.end], at - start))
         };
         let places: Vec<String> = places.iter().map(show).collect();
-        format!("matches more than once. Include more of the text around it: {}", places.join(", "))
+        format!(
+            "matches more than once. Pass `all`, or include more of the text around it: {}",
+            places.join(", ")
+        )
     }
 }
 
@@ -135,11 +184,11 @@ mod tests {
     #[test]
     fn edits_apply_in_order_and_report_their_lines() {
         let mut draft = Draft::new("# List\n- [ ] milk\n- [ ] tea\n- [ ] jam");
-        draft.replace("[ ] jam", "[x] jam").unwrap();
-        draft.replace("- [ ] milk\n", "").unwrap();
-        draft.replace("List", "Shopping").unwrap();
-        draft.replace("[x] jam", "[x] honey").unwrap();
-        draft.append("- [ ] rice\n- [ ] salt\n");
+        draft.replace("[ ] jam", "[x] jam", false).unwrap();
+        draft.replace("- [ ] milk\n", "", false).unwrap();
+        draft.replace("List", "Shopping", false).unwrap();
+        draft.replace("[x] jam", "[x] honey", false).unwrap();
+        draft.append("- [ ] rice\n- [ ] salt\n", None).unwrap();
         assert_eq!(draft.text(), "# Shopping\n- [ ] tea\n- [x] honey\n- [ ] rice\n- [ ] salt\n");
         assert_eq!(
             draft.changed_lines(),
@@ -150,17 +199,42 @@ mod tests {
     #[test]
     fn a_note_keeps_its_line_endings() {
         let mut draft = Draft::new("a\r\nb");
-        draft.replace("a\nb", "a\nc").unwrap();
-        draft.append("d\ne");
+        draft.replace("a\nb", "a\nc", false).unwrap();
+        draft.append("d\ne", None).unwrap();
         assert_eq!(draft.text(), "a\r\nc\r\nd\r\ne");
-        draft.replace("\nc", "\nC").unwrap();
-        draft.replace("\ne", "").unwrap();
+        draft.replace("\nc", "\nC", false).unwrap();
+        draft.replace("\ne", "", false).unwrap();
         assert_eq!(draft.text(), "a\r\nC\r\nd");
     }
 
     #[test]
+    fn an_append_keeps_lists_whole_and_tags_last() {
+        let note = "# Trip\n## Pack\n- hat\n\n## Book\n- inn\n\n#travel #2027\n";
+        for (text, under, after) in [
+            ("- bus", None, "- inn"),
+            ("- map\n", Some("pack"), "- hat"),
+            ("- bus", Some("## Book"), "- inn"),
+            ("- bus", Some("Trip"), "- inn"),
+        ] {
+            let mut draft = Draft::new(note);
+            draft.append(text, under).unwrap();
+            assert_eq!(draft.text(), note.replace(after, &format!("{after}\n{}", text.trim())));
+            assert_eq!(draft.changed_lines(), [text.trim()]);
+        }
+        let refusal = Draft::new(note).append("x", Some("Food")).unwrap_err();
+        assert!(refusal.ends_with(r#""Trip", "Pack", "Book""#), "{refusal}");
+    }
+
+    #[test]
+    fn the_nearest_line_can_be_copied_in_any_script() {
+        let refusal =
+            Draft::new("- [x] दूध लाना है").replace("- [ ] दूध लाना है", "x", false).unwrap_err();
+        assert!(refusal.ends_with("\"- [x] दूध लाना है\""), "{refusal}");
+    }
+
+    #[test]
     fn refusals_show_the_way_out() {
-        let refusal = |text, old| Draft::new(text).replace(old, "x").unwrap_err();
+        let refusal = |text, old| Draft::new(text).replace(old, "x", false).unwrap_err();
         assert!(
             refusal("a\n- [x] call Ada", "- [ ] call Ada")
                 .ends_with(r#"nearest line is "- [x] call Ada""#)
@@ -184,11 +258,11 @@ mod tests {
             let mut draft = Draft::new(&text(15));
             for _ in 0..6 {
                 let before = draft.text().to_owned();
-                if draft.replace(&text(4), &text(4)).is_err() {
+                if draft.replace(&text(4), &text(4), before.len() % 2 == 0).is_err() {
                     assert_eq!(draft.text(), before);
                 }
             }
-            draft.append(&text(3));
+            draft.append(&text(3), None).unwrap();
             assert!(draft.changed_lines().iter().all(|line| draft.text().contains(line)));
         }
     }

@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 use super::{draft::Draft, given};
 use crate::{
     api::{self, Memo, MemoUpdateMemoBody, MemoUpdateMemoInput},
-    guards, versions,
+    client, guards,
 };
 
 pub(super) const INFO: ToolInfo = ToolInfo {
@@ -28,8 +28,10 @@ pub(super) struct Input {
     /// memos/ID
     name: String,
     edits: Option<Vec<Edit>>,
-    /// Text to add, starting on a new line.
+    /// Text to add on a new line, above any closing line of tags.
     append: Option<String>,
+    /// A heading: append at the end of its section.
+    under: Option<String>,
 }
 
 #[derive(Deserialize, JsonSchema)]
@@ -38,11 +40,15 @@ struct Edit {
     /// Exact text that occurs once.
     old: String,
     new: String,
+    /// Replace every occurrence.
+    all: Option<bool>,
 }
 
 #[derive(Serialize, JsonSchema)]
 pub(super) struct Output {
     lines: Vec<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    notice: Option<String>,
 }
 
 pub(super) async fn edit_memo(cx: Context, input: Input) -> Result<Output, Error> {
@@ -53,42 +59,76 @@ pub(super) async fn edit_memo(cx: Context, input: Input) -> Result<Output, Error
     if edits.len() > MAX_EDITS {
         return Err(Error::arguments(format!("One call takes up to {MAX_EDITS} edits.")));
     }
-    let (cx, memo) = guards::read_for_change(&cx, &input.name).await?;
-    let mut draft = Draft::new(&memo.content);
-    for (index, Edit { old, new }) in edits.iter().enumerate() {
-        let refusal = |problem| {
-            Error::refused(format!("Nothing was changed: `edits[{index}].old` {problem}."))
-        };
-        draft.replace(old, new).map_err(refusal)?;
+    let under = given(input.under);
+    if under.is_some() && append.is_none() {
+        return Err(Error::arguments("`under` says where `append` goes, so give `append` too."));
     }
-    if let Some(text) = append {
-        draft.append(&text);
-    }
-    if draft.text() != memo.content {
-        store(&cx, &memo, draft.text()).await?;
-    }
-    Ok(Output { lines: draft.changed_lines().into_iter().map(str::to_owned).collect() })
+    guards::edit(&cx, &input.name, |cx, memo| {
+        let draft = apply(&memo, &edits, append.as_deref(), under.as_deref());
+        async move {
+            let draft = draft?;
+            if draft.text() != memo.content {
+                store(&cx, &memo, new_text(&memo, draft.text().to_owned())).await?;
+            }
+            Ok(draft)
+        }
+    })
+    .await
+    .map(|draft| {
+        let mut lines = draft.changed_lines().into_iter().map(str::to_owned).collect();
+        let notice = guards::keep_what_fits(&cx, &mut lines, "All edits were made.");
+        Output { lines, notice }
+    })
 }
 
-/// Gives `memo` a new text. The size limit costs requests to learn, so only a refusal asks for it.
-pub(super) async fn store(cx: &Context, memo: &Memo, content: &str) -> Result<Memo, Error> {
-    let body = MemoUpdateMemoBody { content: Some(content.to_owned()), ..Default::default() };
-    let update = MemoUpdateMemoInput { memo: memo.name.clone(), body, ..Default::default() };
+fn apply(
+    memo: &Memo,
+    edits: &[Edit],
+    append: Option<&str>,
+    under: Option<&str>,
+) -> Result<Draft, Error> {
+    let refusal = |argument: &str, problem: String| {
+        Error::refused(format!("Nothing was changed: `{argument}` {problem}."))
+    };
+    let mut draft = Draft::new(&memo.content);
+    for (index, Edit { old, new, all }) in edits.iter().enumerate() {
+        let edited = draft.replace(old, new, *all == Some(true));
+        edited.map_err(|problem| refusal(&format!("edits[{index}].old"), problem))?;
+    }
+    if let Some(text) = append {
+        draft.append(text, under).map_err(|problem| refusal("under", problem))?;
+    }
+    Ok(draft)
+}
+
+pub(super) fn new_text(memo: &Memo, content: String) -> MemoUpdateMemoInput {
+    let body = MemoUpdateMemoBody { content: Some(content), ..Default::default() };
+    MemoUpdateMemoInput { memo: memo.name.clone(), body, ..Default::default() }
+}
+
+/// Updates `memo`. The size limit costs requests to learn, so only a refusal asks for it.
+pub(super) async fn store(
+    cx: &Context,
+    memo: &Memo,
+    update: MemoUpdateMemoInput,
+) -> Result<Memo, Error> {
+    let bytes = update.body.content.as_ref().map_or(0, String::len);
     let error = match api::memo_update_memo(cx, update).await {
         Err(error)
             if error.status().is_some_and(|status| status.is_client_error())
+                && bytes > memo.content.len()
+                && !client::is_clash(&error)
                 && error.retry_after().is_none() =>
         {
             error
         }
         result => return result,
     };
-    let limit = versions::limits(cx).await.ok().and_then(|limits| limits.content_bytes);
-    Err(limit.filter(|limit| content.len() > *limit).map_or(error, |limit| {
+    let limit = client::limits(cx).await.ok().and_then(|limits| limits.content_bytes);
+    Err(limit.filter(|limit| bytes > *limit).map_or(error, |limit| {
         Error::refused(format!(
-            "Nothing was changed: the text would be {} bytes, and Memos takes {limit}. This memo has {} \
+            "Nothing was changed: the text would be {bytes} bytes, and Memos takes {limit}. This memo has {} \
              bytes left. Shorten it, or go on in a new memo.",
-            content.len(),
             limit.saturating_sub(memo.content.len())
         ))
     }))

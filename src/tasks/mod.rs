@@ -5,17 +5,21 @@ mod bulk;
 mod draft;
 mod edit;
 mod folder;
+mod merge;
 mod read_file;
+pub(crate) mod relations;
 mod search;
 mod tags;
+mod text_change;
 mod update;
 pub(crate) mod walk;
 
-use memos_mcp_tools::{Context, Error, Extra, NOTICE_KEY, NameClash, Tools, resource_id};
+use memos_mcp_tools::{Context, Error, NameClash, Tools, resource_id};
 
-use serde::Serialize;
-
-use crate::{guards, markdown::tags::is_invisible, versions::quote};
+use crate::{
+    client::{self, quote},
+    markdown::tags::is_invisible,
+};
 
 pub(crate) fn add(tools: &mut Tools) -> Result<(), NameClash> {
     tools
@@ -24,6 +28,9 @@ pub(crate) fn add(tools: &mut Tools) -> Result<(), NameClash> {
         .add(tags::RENAME, tags::rename_tag)?
         .add(edit::INFO, edit::edit_memo)?
         .add(update::INFO, update::update_memos)?
+        .add(merge::INFO, merge::merge_memos)?
+        .add(relations::CREATE, relations::create)?
+        .add(relations::DELETE, relations::delete)?
         .add(attach::INFO, attach::attach_file)?
         .add(read_file::INFO, read_file::read_attachment)?;
     Ok(())
@@ -38,22 +45,11 @@ pub(crate) fn given(text: Option<String>) -> Option<String> {
 async fn creator_name(cx: &Context, creator: Option<String>) -> Result<Option<String>, Error> {
     Ok(match creator.as_deref().map(str::trim) {
         None | Some("") => None,
-        Some("me") => Some(guards::me(cx).await?.name.clone()),
+        Some("me") => Some(client::me(cx).await?.name.clone()),
         Some(user) => {
             Some(format!("users/{}", resource_id("users/{user}", user.trim_start_matches('@'))?))
         }
     })
-}
-
-/// Cuts a listing that has no pages down to the result budget, and returns the notice if it did.
-pub(crate) fn keep_what_fits(
-    cx: &Context,
-    items: &mut Vec<impl Serialize>,
-    advice: &str,
-) -> Option<String> {
-    let left_out = items.drain(cx.fit(items, &[])..).count();
-    (left_out > 0)
-        .then(|| format!("Cut to fit the size limit: {left_out} more are left out. {advice}"))
 }
 
 /// A filter that lets through every memo with this tag or a child of it, in any case.
@@ -63,9 +59,4 @@ pub(crate) fn keep_what_fits(
 fn may_have_tag(tag: &str) -> String {
     let (text, listed) = (quote(&format!("#{tag}")), quote(&tag.replace(is_invisible, "")));
     format!("(content.contains({text}) || tag in [{listed}])")
-}
-
-/// What a guard had to say about a change that it let through.
-pub(crate) fn notice_of(extra: &Extra) -> Option<String> {
-    Some(extra.get(NOTICE_KEY)?.as_str()?.to_owned())
 }

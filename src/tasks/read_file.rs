@@ -8,8 +8,8 @@ use serde_json::json;
 
 use crate::{
     api::{self, Attachment, AttachmentGetAttachmentInput},
+    client::{self, Part},
     file_text::{self, Format, MAX_FILE_BYTES},
-    versions::{self, Part},
 };
 
 pub(super) const INFO: ToolInfo = ToolInfo {
@@ -50,7 +50,7 @@ pub(super) async fn read_attachment(cx: Context, input: Input) -> Result<Content
             format!("It is over {} MiB, so it cannot be shown.", MAX_FILE_BYTES >> 20)
         }
         Some(format) => {
-            let bytes = versions::download(&cx, &file, Part::Bytes(0..size)).await?.bytes;
+            let bytes = client::download(&cx, &file, Part::Bytes(0..size)).await?.bytes;
             match file_text::read(format, bytes, MAX_FILE_BYTES).await {
                 Ok(text) => return part(&cx, &text, input.offset.unwrap_or(0)).map(Content),
                 Err(reason) => format!("It cannot be shown: it is {reason}."),
@@ -87,7 +87,7 @@ fn part(cx: &Context, text: &str, offset: usize) -> Result<Vec<ContentBlock>, Er
 }
 
 async fn picture(cx: &Context, file: &Attachment) -> Result<Option<Vec<ContentBlock>>, Error> {
-    let bytes = versions::download(cx, file, Part::Thumbnail).await?.bytes;
+    let bytes = client::download(cx, file, Part::Thumbnail).await?.bytes;
     // Memos re-encodes pictures and keeps their old type, and providers refuse a wrong one.
     let media_type = match &bytes[..] {
         _ if bytes.len() > MAX_PICTURE_BYTES => return Ok(None),
@@ -103,7 +103,7 @@ async fn picture(cx: &Context, file: &Attachment) -> Result<Option<Vec<ContentBl
 async fn describe(cx: &Context, file: &Attachment, size: usize, notice: &str) -> ContentBlock {
     let is_external = size == 0 && !file.external_link.is_empty();
     let url =
-        if is_external { file.external_link.clone() } else { versions::file_url(cx, file).await };
+        if is_external { file.external_link.clone() } else { client::file_url(cx, file).await };
     let facts = json!({"name": file.name, "filename": file.filename, "type": file.r#type, "size": size, "url": url, "notice": notice});
     ContentBlock::text(facts.to_string())
 }

@@ -7,20 +7,20 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::{
-    bulk::{self, Failure, Report},
+    bulk::{self, Failure},
     creator_name,
-    edit::store,
-    given, keep_what_fits, may_have_tag,
+    edit::{new_text, store},
+    given, may_have_tag,
     walk::Walk,
 };
 use crate::{
     api::{Memo, MemoListMemosInput, State},
-    guards,
+    client::{self, quote},
+    guards::{self, keep_what_fits},
     markdown::{
         passages::fold,
         tags::{self, under},
     },
-    versions::{self, quote},
 };
 
 pub(super) const LIST: ToolInfo = ToolInfo {
@@ -35,7 +35,7 @@ pub(super) const RENAME: ToolInfo = ToolInfo {
     name: "rename_tag",
     title: "Rename Tag",
     description: "Rename a tag and its children in all your memos, archived ones too, but not in comments, \
-        code or links. Case matters. Renaming to a tag in use merges the two for good. Safe to run again.",
+        code or links. Case matters. Renaming to a tag in use merges the two. Safe to run again.",
     toolset: "tags",
     hints: Hints::REPLACE,
 };
@@ -62,7 +62,7 @@ struct TagCount {
 
 pub(super) async fn list_tags(cx: Context, input: ListInput) -> Result<Tags, Error> {
     let creator = creator_name(&cx, input.creator).await?;
-    let counts = versions::tag_counts(&cx, creator.as_deref()).await?;
+    let counts = client::tag_counts(&cx, creator.as_deref()).await?;
     let mut tags: Vec<TagCount> =
         counts.into_iter().map(|(tag, count)| TagCount { tag, count }).collect();
     tags.sort_by_key(|tag| Reverse(tag.count));
@@ -91,24 +91,52 @@ pub(super) struct Renamed {
 
 pub(super) async fn rename_tag(cx: Context, input: RenameInput) -> Result<Renamed, Error> {
     let rename = Rename::new(&input.from, &input.to)?;
-    let (memos, other_cases) = rename.find(&cx).await?;
+    let Found { memos, other_cases, merges } = rename.find(&cx).await?;
+    let Rename { from, to } = rename;
     let dry_run = input.dry_run == Some(true);
-    let mut report = Report::default();
+    let mut notices = Vec::new();
+    if memos.is_empty() {
+        notices.push(format!("None of your memos has #{from}."));
+    } else if merges {
+        let verb = if dry_run { "would merge" } else { "merges" };
+        notices.push(format!("#{to} is already in use, so this {verb} the two tags."));
+    }
+    let (mut renamed, mut failed) = (Vec::new(), Vec::new());
     if dry_run {
-        memos
-            .iter()
-            .for_each(|memo| report.record(memo.name.clone(), rename.rewrite(memo).map(drop)));
+        for memo in memos {
+            match rename.rewrite(&memo) {
+                Ok(_) => renamed.push(memo.name),
+                Err(error) => failed.push(Failure { name: memo.name, error: error.to_string() }),
+            }
+        }
     } else {
         let names = memos.into_iter().map(|memo| memo.name).collect();
-        report = bulk::each(&cx, names, |name| rename.apply(&cx, name)).await;
+        let report = bulk::each(&cx, names, |name| rename.apply(&cx, name)).await;
+        (renamed, failed) =
+            (report.done.into_iter().map(|(name, ())| name).collect(), report.failed);
+        notices.extend(
+            report.stopped.map(|(reason, _)| format!("{reason} To go on, repeat the call.")),
+        );
     }
-    let other_cases =
-        other_cases.iter().map(|tag| format!("#{tag} differs in case, and was left."));
-    let notices: Vec<String> = report.keep_what_fits(&cx).into_iter().chain(other_cases).collect();
-    let notice = given(Some(notices.join(" ")));
-    Ok(Renamed { memos: report.changed, failed: report.failed, dry_run, notice })
+    let other_cases = other_cases.iter().take(CASES_SHOWN);
+    notices.extend(other_cases.map(|tag| format!("#{tag} differs in case, and was left.")));
+    notices.extend(bulk::fit_lists(&cx, notices.concat().len(), &mut failed, &mut [&mut renamed]));
+    Ok(Renamed { memos: renamed, failed, dry_run, notice: given(Some(notices.join(" "))) })
 }
 
+const CASES_SHOWN: usize = 5;
+
+#[derive(Default)]
+struct Found {
+    /// The caller's memos that have the tag.
+    memos: Vec<Memo>,
+    /// Its spellings in another case, other than the new name.
+    other_cases: BTreeSet<String>,
+    /// Whether any of the caller's memos has the new name already.
+    merges: bool,
+}
+
+#[derive(Clone, Copy)]
 struct Rename<'a> {
     from: &'a str,
     to: &'a str,
@@ -135,29 +163,37 @@ impl<'a> Rename<'a> {
         memo.tags.iter().any(|tag| under(tag, self.from).is_some())
     }
 
-    /// The caller's memos that have the tag, and its spellings in another case, other than `to`.
-    async fn find(&self, cx: &Context) -> Result<(Vec<Memo>, BTreeSet<String>), Error> {
-        let me = quote(&guards::me(cx).await?.name);
+    async fn find(&self, cx: &Context) -> Result<Found, Error> {
+        let me = quote(&client::me(cx).await?.name);
         let (depth, folded) = (self.from.split('/').count(), fold(self.from));
-        let (mut memos, mut other_cases) = (Vec::new(), BTreeSet::new());
+        let mut found = Found::default();
         for state in [State::Normal, State::Archived] {
-            let filter = Some(format!("creator == {me} && {}", may_have_tag(self.from)));
-            let listing = MemoListMemosInput { state: Some(state), filter, ..Default::default() };
-            let mut walk = Walk::new(cx, listing, usize::MAX);
+            let with_tag = |tag| MemoListMemosInput {
+                state: Some(state.clone()),
+                filter: Some(format!("creator == {me} && {}", may_have_tag(tag))),
+                ..Default::default()
+            };
+            let mut walk = Walk::new(cx, with_tag(self.from), usize::MAX);
             while let Some(memo) = walk.next().await? {
-                let heads = memo
-                    .tags
-                    .iter()
-                    .map(|tag| tag.split('/').take(depth).collect::<Vec<_>>().join("/"));
-                other_cases.extend(
-                    heads.filter(|head| {
-                        head != self.from && head != self.to && fold(head) == folded
-                    }),
-                );
-                memos.extend(Some(memo).filter(|memo| self.concerns(memo)));
+                for tag in &memo.tags {
+                    let head = tag.split('/').take(depth).collect::<Vec<_>>().join("/");
+                    if head != self.from && head != self.to && fold(&head) == folded {
+                        found.other_cases.insert(head);
+                    }
+                }
+                if self.concerns(&memo) {
+                    found.memos.push(memo);
+                }
+            }
+            // Some versions also list `a` for `#a/b`, so the text decides.
+            let has_new_name =
+                |memo: &Memo| !tags::occurrences(&memo.content, &memo.tags, self.to).is_empty();
+            if !found.merges {
+                found.merges =
+                    !Walk::new(cx, with_tag(self.to), 10).take(1, has_new_name).await?.is_empty();
             }
         }
-        Ok((memos, other_cases))
+        Ok(found)
     }
 
     fn rewrite(&self, memo: &Memo) -> Result<String, Error> {
@@ -175,11 +211,18 @@ impl<'a> Rename<'a> {
 
     /// Reads afresh, since the listing may be minutes old by now.
     async fn apply(&self, cx: &Context, name: String) -> Result<(), Error> {
-        let (cx, memo) = guards::read_for_change(cx, &name).await?;
-        if self.concerns(&memo) && self.concerns(&store(&cx, &memo, &self.rewrite(&memo)?).await?) {
-            return Err(self.left_in_place().advise("Its other uses were renamed."));
-        }
-        Ok(())
+        guards::edit(cx, &name, |cx, memo| async move {
+            if !self.concerns(&memo) {
+                return Ok(());
+            }
+            let mut update = new_text(&memo, self.rewrite(&memo)?);
+            update.body.update_time = Some(memo.update_time.clone());
+            if self.concerns(&store(&cx, &memo, update).await?) {
+                return Err(self.left_in_place().advise("Its other uses were renamed."));
+            }
+            Ok(())
+        })
+        .await
     }
 
     fn left_in_place(&self) -> Error {

@@ -4,7 +4,7 @@ use memos_mcp_tools::{Context, Error};
 
 use crate::{
     api::{self, Memo, MemoListMemosInput},
-    guards::MAX_PAGE_SIZE,
+    client::{self, MAX_PAGE_SIZE},
 };
 
 pub(crate) struct Walk<'a> {
@@ -30,6 +30,7 @@ impl<'a> Walk<'a> {
         while self.rows.len() == 0
             && let Some(listing) = self.next_page.take()
         {
+            client::pace(self.cx).await?;
             let page = api::memo_list_memos(self.cx, listing.clone()).await?;
             self.rows = page.memos.into_iter();
             self.next_page =
@@ -52,7 +53,9 @@ impl<'a> Walk<'a> {
         while memos.len() < count
             && let Some(memo) = self.next().await?
         {
-            memos.extend(Some(memo).filter(&mut wanted));
+            if wanted(&memo) {
+                memos.push(memo);
+            }
         }
         Ok(memos)
     }

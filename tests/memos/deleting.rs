@@ -108,7 +108,10 @@ async fn the_reply_has_what_it_takes_to_make_the_memo_again() {
         memos.ana.memo_with("abc", memo).await;
         memos.ana.memo("source", "y").await;
         memos.ana.refer("source", &["abc"]).await;
-        let gone = tools.ok("memo_delete_memo", json!({"memo": "abc"})).await;
+        let refusal = tools.refused("memo_delete_memo", json!({"memo": "abc"})).await;
+        assert_mentions(&refusal, &["memos/source", "force"]);
+        assert_eq!(memos.ana.references("source").await, ["abc"]);
+        let gone = tools.ok("memo_delete_memo", json!({"memo": "abc", "force": true})).await;
         assert_eq!((&gone["createTime"], &gone["location"]), (&json!(when), &place));
         assert_eq!(gone["relations"][0]["memo"]["name"], "memos/source");
     })

@@ -43,7 +43,7 @@ async fn a_good_set_up_is_described() {
                 &[&memos.url, memos.release.version(), name, "8192"],
             );
             let has_count =
-                |line: &str| line.to_lowercase().contains("tools") && line.contains("30");
+                |line: &str| line.to_lowercase().contains("tools") && line.contains("31");
             assert!(output.stdout.lines().any(has_count), "{output:?}");
         }
         check_wire(memos);
@@ -125,10 +125,18 @@ async fn a_wrong_or_expired_token() {
 
 #[tokio::test]
 async fn no_token() {
-    assert_mentions(&doctor(&Memos::start().await.url, "").await.all(), &["public", "MEMOS_TOKEN"]);
+    let anonymous = async |url| Output::of(program(url, "").args(["doctor", "--anonymous"])).await;
+    let open = Memos::start().await;
+    assert_diagnosis(&open.url, "", &["MEMOS_TOKEN", "--anonymous"]).await;
+    let output = anonymous(&open.url).await;
+    assert_eq!(output.code, Some(0));
+    assert_mentions(&output.all(), &["public", "MEMOS_TOKEN"]);
+
     let private = Memos::start_private().await;
     if private.release >= Release::V0_30 {
-        assert_diagnosis(&private.url, "", &["private", "MEMOS_TOKEN"]).await;
+        let output = anonymous(&private.url).await;
+        assert_eq!(output.code, Some(1));
+        assert_mentions(&output.all(), &["private", "MEMOS_TOKEN"]);
         assert_eq!(doctor(&private.url, &private.ben.token).await.code, Some(0));
     }
 }

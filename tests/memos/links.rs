@@ -191,8 +191,11 @@ async fn a_comment_with_more_than_a_hundred_files() {
     let updated =
         tools.ok("memo_update_memo", json!({"memo": "c", "body": {"content": "y"}})).await;
     for memo in [updated, tools.ok("memo_get_memo", json!({"memo": "c"})).await] {
-        assert_eq!(names(&memo["attachments"]).len(), 103);
+        assert_eq!((&memo["attachmentCount"], memo.get("attachments")), (&json!(103), None));
     }
+    let unlimited = memos.tools_as(&memos.ana, &["--max-result-bytes", "0"]).await;
+    let whole = unlimited.ok("memo_get_memo", json!({"memo": "c"})).await;
+    assert_eq!(names(&whole["attachments"]).len(), 103);
 }
 
 #[tokio::test]

@@ -121,7 +121,7 @@ async fn dates_at_the_ends_of_the_calendar_are_paged_like_any_other() {
 }
 
 #[tokio::test]
-async fn the_largest_page_takes_one_request_and_resumes_past_its_last_memo() {
+async fn the_largest_page_is_read_in_parts_that_memos_can_serve() {
     let memos = Memos::start().await;
     // The page ends with m3, the newest of the four that share the first second.
     for n in 0..1003 {
@@ -132,7 +132,10 @@ async fn the_largest_page_takes_one_request_and_resumes_past_its_last_memo() {
     let first = tools.ok("memo_list_memos", json!({"pageSize": 1000})).await;
     assert_eq!(first["memos"][999]["name"], "memos/m3");
     if let Some(requests) = memos.take_requests() {
-        assert_eq!(requests.iter().filter(|it| it.uri.path().ends_with("/memos")).count(), 1);
+        let size = |query| form_urlencoded::parse(query).find(|(key, _)| key == "pageSize");
+        let queries = requests.iter().filter_map(|it| size(it.uri.query()?.as_bytes()));
+        let sizes: Vec<usize> = queries.map(|(_, size)| size.parse().unwrap()).collect();
+        assert!(sizes.len() == 4 && sizes.iter().all(|size| *size <= 260), "{sizes:?}");
     }
     let rest = async || {
         let page = tools.ok("memo_list_memos", json!({"pageToken": first["nextPageToken"]})).await;

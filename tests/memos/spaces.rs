@@ -135,7 +135,7 @@ async fn a_memo_moves_in_and_out_and_its_comments_share_its_space() {
 
         tools.ok("memo_update_memo", json!({"memo": "abc", "body": {"content": "y"}})).await;
         assert_eq!(memos.ana.get("memos/abc").await["space"], "spaces/team");
-        tools.ok("memo_update_memo", json!({"memo": "abc", "body": {"space": null, "visibility": "PRIVATE"}})).await;
+        tools.ok("memo_update_memo", json!({"memo": "abc", "updateMask": "space,visibility", "body": {"space": null, "visibility": "PRIVATE"}})).await;
         assert_eq!(memos.ana.get("memos/abc").await.get("space"), None);
         tools.ok("memo_update_memo", json!({"memo": "abc", "body": {"space": "spaces/team"}})).await;
         assert_eq!(memos.ana.get("memos/abc").await["space"], "spaces/team");

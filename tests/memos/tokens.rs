@@ -63,11 +63,18 @@ async fn so_is_one_that_expires_between_calls() {
 async fn no_token_reads_what_is_public_and_writes_nothing() {
     scenario(async |memos, _| {
         notebook(memos).await;
-        let tools = memos.tools_as(&memos.ana.with_token(""), &[]).await;
-        assert_eq!(
-            names(&tools.ok("memo_list_memos", json!({})).await["memos"]),
-            ["memos/public", "memos/public-target"]
-        );
+        let unaware = memos.tools_as(&memos.ana.with_token(""), &[]).await;
+        for (tool, arguments) in reads() {
+            assert_mentions(
+                &unaware.refused(tool, arguments).await,
+                &["MEMOS_TOKEN", "--anonymous"],
+            );
+        }
+
+        let tools = memos.tools_as(&memos.ana.with_token(""), &["--anonymous"]).await;
+        let listed = tools.ok("memo_list_memos", json!({})).await;
+        assert_eq!(names(&listed["memos"]), ["memos/public", "memos/public-target"]);
+        assert_mentions(listed["notice"].as_str().unwrap(), &["only what is public"]);
         tools.ok("memo_get_memo", json!({"memo": "public"})).await;
         assert_mentions(
             &tools.refused("memo_create_memo", json!({"body": {"content": "x"}})).await,
@@ -82,12 +89,8 @@ async fn the_http_server_lends_no_token_of_its_own() {
     let memos = Memos::start().await;
     notebook(&memos).await;
     let served = Served::start(memos.program(), &[]).await;
-    assert_eq!(
-        served.client("").await.ok("memo_list_memos", json!({})).await["memos"]
-            .as_array()
-            .unwrap()
-            .len(),
-        2
-    );
+    let listed = served.client("").await.ok("memo_list_memos", json!({})).await;
+    assert_eq!(names(&listed["memos"]).len(), 2);
+    assert_mentions(listed["notice"].as_str().unwrap(), &["only what is public"]);
     served.client("").await.refused("auth_get_current_user", json!({})).await;
 }

@@ -226,12 +226,7 @@ async fn a_reaction_is_removed_by_its_number_alone() {
         memos.comment(&memos.ana, "a", "c", "comment").await;
         let on_comment =
             tools.ok("upsert_reaction", json!({"name": "c", "reaction_type": "👍"})).await;
-        let mut delete = json!({"id": on_comment["id"]});
-        if memos.release >= Release::V26_11_2 {
-            assert_mentions(&tools.refused("delete_reaction", delete.clone()).await, &["`name`"]);
-            delete["name"] = "memos/c".into();
-        }
-        tools.ok("delete_reaction", delete).await;
+        tools.ok("delete_reaction", json!({"id": on_comment["id"]})).await;
         assert_eq!(memos.ana.get("memos/c/reactions").await["reactions"], json!([]));
     })
     .await;

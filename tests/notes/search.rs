@@ -206,11 +206,11 @@ async fn an_anonymous_caller_searches_public_notes() {
     let memos = Memos::start().await;
     memos.ana.memo("private", "#tea").await;
     memos.ana.memo_with("public", json!({"content": "#tea", "visibility": "PUBLIC"})).await;
-    let tools = memos.tools_as(&memos.ana.with_token(""), &[]).await;
+    let tools = memos.tools_as(&memos.ana.with_token(""), &["--anonymous"]).await;
     assert_eq!(found(&tools, json!({"query": "tea"})).await, ["public"]);
     assert_eq!(
         tools.ok("list_tags", json!({})).await,
-        json!({"tags": [{"tag": "tea", "count": 1}]})
+        json!({"tags": [{"tag": "tea", "count": 1}], "notice": "No token was given, so this has only what is public."})
     );
     assert_mentions(&tools.refused("search_memos", json!({"creator": "me"})).await, &["token"]);
 }

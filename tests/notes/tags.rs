@@ -56,6 +56,7 @@ let dry = tools.ok("rename_tag", json!({"from": "work", "to": "job", "dry_run": 
         );
         assert_eq!(memos.ana.content("none").await, rest);
         assert_eq!(memos.ben.content("bens").await, "#work");
+        let notice = format!("None of your memos has #work. {notice}");
         assert_eq!(tools.ok("rename_tag", rename).await, json!({"memos": [], "failed": [], "notice": notice}));
     })
     .await;
@@ -105,7 +106,7 @@ async fn a_failed_rename_can_be_run_again() {
         memos.ana.patch("memos/full", json!({"content": "#a"})).await;
         assert_eq!(
             tools.ok("rename_tag", rename).await,
-            json!({"memos": ["memos/full"], "failed": []})
+            json!({"memos": ["memos/full"], "failed": [], "notice": "#longer is already in use, so this merges the two tags."})
         );
         assert_eq!(memos.ana.content("small").await, "#longer");
     })

@@ -107,7 +107,7 @@ impl Memos {
     /// The tools in this process as any user, with flags such as `["--profile", "notes"]`.
     pub async fn tools_as(&self, user: &Rest, flags: &[&str]) -> Client {
         let mut flags = Flags::try_parse_from(["memos-mcp"].iter().chain(flags)).unwrap();
-        flags.memos.web_url = Some(self.url.clone());
+        flags.memos.address = Some(self.url.clone());
         let backend = match &self.stand_in {
             Some(server) => Backend::in_process(server.router()),
             None => memos_mcp::connect(&self.url).unwrap(),

@@ -15,6 +15,9 @@ pub fn program(url: &str, token: &str) -> Command {
     {
         command.env_remove(name);
     }
+    // A test that wants a history names a folder, or a home, of its own.
+    let state = concat!(env!("CARGO_TARGET_TMPDIR"), "/state");
+    command.env("MEMOS_HISTORY", "off").env("XDG_STATE_HOME", state).env("LOCALAPPDATA", state);
     command.env("MEMOS_URL", url).stdin(Stdio::null()).kill_on_drop(true);
     if !token.is_empty() {
         command.env("MEMOS_TOKEN", token);

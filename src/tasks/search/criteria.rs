@@ -9,13 +9,13 @@ use super::{
 };
 use crate::{
     api::Memo,
+    client::{Dialect, quote},
     markdown::{
         self,
         passages::{self, fold},
         tags,
     },
     tasks::{creator_name, given, may_have_tag},
-    versions::{Dialect, quote},
 };
 
 pub(super) struct Criteria {

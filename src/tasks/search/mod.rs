@@ -16,8 +16,8 @@ use self::criteria::Criteria;
 use super::{given, walk::Walk};
 use crate::{
     api::{Memo, MemoListMemosInput, State},
-    guards, markdown,
-    versions::{self, Dialect},
+    client::{self, Dialect},
+    markdown,
 };
 
 pub(super) const INFO: ToolInfo = ToolInfo {
@@ -113,18 +113,18 @@ pub(super) async fn search_memos(cx: Context, mut input: Input) -> Result<Output
         States::Archived => &[State::Archived],
         States::All => &[State::Normal, State::Archived],
     };
-    let (token, size) = (given(input.page_token.take()), guards::page_size(input.page_size));
+    let (token, size) = (given(input.page_token.take()), client::page_size(input.page_size));
     let zone = crate::zone::time_zone()?;
     let criteria = Criteria::new(&cx, input, &zone).await?;
     let search = Search { cx: &cx, criteria, zone, states, token, size };
-    versions::with_dialect(&cx, |dialect| search.page(dialect)).await
+    client::with_dialect(&cx, |dialect| search.page(dialect)).await
 }
 
 impl Search<'_> {
     async fn page(&self, dialect: Dialect) -> Result<Output, Error> {
         let matches = self.matches(dialect).await?;
         let is_anonymous = matches.is_empty() || self.cx.credentials().is_empty();
-        let me = if is_anonymous { String::new() } else { guards::me(self.cx).await?.name.clone() };
+        let me = if is_anonymous { String::new() } else { client::me(self.cx).await?.name.clone() };
         let mut memos: Vec<Hit> =
             matches.iter().take(self.size).map(|(_, memo)| self.hit(memo, &me)).collect();
         let shown = self.cx.fit(&memos, &[]);
@@ -136,7 +136,7 @@ impl Search<'_> {
 
         let rest = &matches[shown..];
         let resume = |listing| match rest.iter().find(|(source, _)| *source == listing) {
-            Some((_, memo)) => guards::token_at(dialect, self.order_by(), memo),
+            Some((_, memo)) => client::token_at(dialect, self.order_by(), memo),
             None => Ok(String::new()),
         };
         let tokens = (0..self.states.len()).map(resume).collect::<Result<Vec<_>, _>>()?;
@@ -170,7 +170,7 @@ impl Search<'_> {
             matches.extend(found.into_iter().map(|memo| (number, memo)));
         }
         let by = if dialect.sorts_by_update_time() { By::Updated } else { self.criteria.by };
-        matches.sort_by_cached_key(|(_, memo)| Reverse(guards::seconds(by.time(memo))));
+        matches.sort_by_cached_key(|(_, memo)| Reverse(client::seconds(by.time(memo))));
         Ok(matches)
     }
 
@@ -178,7 +178,7 @@ impl Search<'_> {
     async fn why_nothing(&self) -> Result<String, Error> {
         // A filter takes any name, but a user's counts exist only if the user does.
         if let Some(creator) = &self.criteria.creator
-            && let Err(error) = versions::tag_counts(self.cx, Some(creator)).await
+            && let Err(error) = client::tag_counts(self.cx, Some(creator)).await
             && error.status() == Some(StatusCode::NOT_FOUND)
         {
             return Err(error.advise("`creator` is `me` or an exact username."));

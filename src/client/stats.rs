@@ -6,11 +6,11 @@ use memos_mcp_tools::{Context, Error, resource_id};
 use serde::Deserialize;
 
 use super::{
-    comments_are_memos,
-    message::{read_json, segment, with_query},
-    with_release,
+    check_token,
+    detect::{look_again, with_release},
+    message::{segment, with_query},
+    send::read_json,
 };
-use crate::guards;
 
 #[derive(Deserialize)]
 struct Everyone {
@@ -31,10 +31,14 @@ pub async fn tag_counts(
     creator: Option<&str>,
 ) -> Result<BTreeMap<String, u64>, Error> {
     let creator = creator.map(|creator| resource_id("users/{user}", creator)).transpose()?;
-    guards::check_token(cx).await?;
-    let authors = with_release(cx, |release| async move {
+    check_token(cx).await?;
+    let authors = with_release(cx, |mut release| async move {
+        // An upgrade to 26.11.2 would add the comments' tags, and fail no request.
+        if release.has_new_names() && !release.comments_are_memos() {
+            release = look_again(cx).await?;
+        }
         let no_comments = [("filter", "parent == null")];
-        let query = if comments_are_memos(cx).await? { &no_comments[..] } else { &[] };
+        let query = if release.comments_are_memos() { &no_comments[..] } else { &[] };
         if let Some(creator) = creator {
             let path = format!("/users/{}:getStats", segment(creator));
             return Ok(vec![read_json::<Author>(cx, &with_query(&path, query)).await?]);

@@ -3,11 +3,11 @@
 use memos_mcp_tools::Error;
 
 use super::cursor::Cursor;
-use crate::{api::Memo, versions::Dialect};
+use crate::{api::Memo, client::Dialect};
 
 /// The default is newest first.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
-pub(in crate::guards) struct Order {
+pub(in crate::client) struct Order {
     pub pinned_first: bool,
     pub by_update: bool,
     pub ascending: bool,
@@ -58,7 +58,7 @@ impl Order {
         char::from(b'a' + bits[0] * 4 + bits[1] * 2 + bits[2])
     }
 
-    pub fn place(self, memo: &Memo) -> Cursor {
+    pub fn cursor_at(self, memo: &Memo) -> Cursor {
         let time = if self.by_update { &memo.update_time } else { &memo.create_time };
         Cursor::new(self, &memo.name, time, memo.pinned)
     }

@@ -1,15 +1,15 @@
-//! What an instance says of itself: its limits, and where people open it.
+//! What an instance says of itself: its version and its limits.
 
 use http::StatusCode;
 use memos_mcp_tools::{Context, Error};
 use serde_json::Value;
 
-use super::{
-    files::file_path,
-    message::{read_json, segment},
-    release, with_release,
-};
-use crate::{Options, api::Attachment, guards};
+use super::{detect::with_release, me, message::segment, release, send::read_json};
+
+/// The version that Memos reports.
+pub async fn version(cx: &Context) -> Result<String, Error> {
+    Ok(release(cx).await?.version.clone())
+}
 
 /// What Memos lets the caller store. A limit is `None` where Memos does not tell the caller.
 #[derive(Debug, Clone, Default)]
@@ -28,8 +28,8 @@ pub async fn limits(cx: &Context) -> Result<StorageLimits, Error> {
         let memos = readable(cx, "/instance/settings/MEMO_RELATED").await?;
         let memos = &memos["memoRelatedSetting"];
         let reactions = serde_json::from_value(memos["reactions"].clone()).unwrap_or_default();
-        if release.has_new_names() && !cx.credentials().is_empty() {
-            let me = segment(&guards::me(cx).await?.username);
+        if release.has_usage_limits() && !cx.credentials().is_empty() {
+            let me = segment(&me(cx).await?.username);
             let usage = readable(cx, &format!("/users/{me}/usage")).await?;
             let content_bytes = count(&usage["limits"]["memoContentBytes"]);
             let upload_bytes = count(&usage["limits"]["uploadBytes"]);
@@ -61,22 +61,4 @@ async fn readable(cx: &Context, path: &str) -> Result<Value, Error> {
 fn count(value: &Value) -> Option<usize> {
     let number = value.as_u64().or_else(|| value.as_str()?.parse().ok())?;
     usize::try_from(number).ok().filter(|number| *number > 0)
-}
-
-/// The web page of the memo with this full name. Empty if nothing says where Memos is.
-pub async fn memo_url(cx: &Context, name: &str) -> String {
-    web_url(cx, &format!("/{name}")).await
-}
-
-/// Where a browser downloads the file. Empty if nothing says where Memos is.
-pub async fn file_url(cx: &Context, attachment: &Attachment) -> String {
-    web_url(cx, &file_path(attachment, &attachment.filename.replace('%', "_"))).await
-}
-
-async fn web_url(cx: &Context, path: &str) -> String {
-    // The address that we use may be one that only this machine can reach.
-    let release = release(cx).await.ok();
-    let own = release.as_ref().map(|release| &release.instance_url).filter(|url| !url.is_empty());
-    let base = own.or_else(|| cx.get::<Options>()?.web_url.as_ref());
-    base.map(|base| [base.trim_end_matches('/'), path].concat()).unwrap_or_default()
 }

@@ -12,13 +12,13 @@ pub fn attachment_name(given: &str) -> Result<String, Error> {
     Ok(format!("attachments/{}", resource_id("attachments/{attachment}", given)?))
 }
 
-pub(super) fn id_of(name: &str) -> &str {
+pub fn id_of(name: &str) -> &str {
     name.rsplit('/').next().unwrap_or(name)
 }
 
 /// The id for something new: the caller's, or else ours. Knowing it beforehand is what lets us
 /// find out whether a write happened when its reply is lost.
-pub(super) fn new_id(chosen: Option<&str>) -> Result<String, Error> {
+pub fn new_id(chosen: Option<&str>) -> Result<String, Error> {
     let Some(id) = chosen.filter(|id| !id.is_empty()) else {
         return Ok(std::iter::repeat_with(fastrand::alphanumeric).take(14).collect());
     };
@@ -35,7 +35,7 @@ pub(super) fn new_id(chosen: Option<&str>) -> Result<String, Error> {
 }
 
 /// The first few of many names, with a count of the rest.
-pub(super) fn some_of(names: &[String]) -> String {
+pub fn some_of(names: &[String]) -> String {
     const SHOWN: usize = 12;
     match names.split_at_checked(SHOWN) {
         Some((shown, rest)) if !rest.is_empty() => {
@@ -43,4 +43,10 @@ pub(super) fn some_of(names: &[String]) -> String {
         }
         _ => names.join(", "),
     }
+}
+
+/// A hash that every build of this program computes alike (FNV-1a).
+pub fn stable_hash(text: &str) -> u64 {
+    let step = |hash: u64, byte: u8| (hash ^ u64::from(byte)).wrapping_mul(0x100_0000_01b3);
+    text.bytes().fold(0xcbf2_9ce4_8422_2325, step)
 }

@@ -2,14 +2,9 @@
 
 use bytes::Bytes;
 use http::{Request, Response, Uri, header};
-use http_body_util::{BodyExt, Full};
-use memos_mcp_tools::{Context, Error, FromReply, ReplyBody, read_body};
+use memos_mcp_tools::Error;
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
-use serde::de::DeserializeOwned;
 use serde_json::Value;
-
-/// Far above a page of comments, which is the largest reply that is rewritten.
-const MAX_BYTES: usize = 64 << 20;
 
 pub(super) fn get(uri: &str) -> Result<Request<Bytes>, Error> {
     let mut request = Request::new(Bytes::new());
@@ -33,21 +28,6 @@ pub(super) fn with_query<K: AsRef<str>, V: AsRef<str>>(path: &str, pairs: &[(K, 
     }
     let start = format!("{path}?");
     form_urlencoded::Serializer::for_suffix(start, path.len() + 1).extend_pairs(pairs).finish()
-}
-
-pub(super) async fn read_json<T: DeserializeOwned>(cx: &Context, uri: &str) -> Result<T, Error> {
-    T::from_reply(cx.fetch(get(uri)?).await?)
-}
-
-/// The reply with its body read.
-pub(super) async fn buffered(reply: Response<ReplyBody>) -> Result<Response<Bytes>, Error> {
-    let (head, body) = reply.into_parts();
-    Ok(Response::from_parts(head, read_body(body, MAX_BYTES).await?))
-}
-
-pub(super) fn streamed(mut reply: Response<Bytes>) -> Response<ReplyBody> {
-    reply.headers_mut().remove(header::CONTENT_LENGTH);
-    reply.map(|bytes| Full::new(bytes).map_err(|never| match never {}).boxed_unsync())
 }
 
 /// Changes a body that is a JSON object, and leaves any other for the runtime to explain.

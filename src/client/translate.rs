@@ -7,7 +7,7 @@ use percent_encoding::percent_decode_str;
 use serde_json::Value;
 
 use super::{
-    filter::{all_of, quote},
+    filter::{all_of, names_parent, quote},
     message::{self, edit, with_query},
     release::Release,
 };
@@ -16,11 +16,17 @@ pub(super) struct Translated {
     pub request: Request<Bytes>,
     /// A key of the reply, and what the shipped document calls it.
     pub renamed: Option<(&'static str, &'static str)>,
-    /// False for a download, which is outside the API's root and can be a web page.
-    pub is_api: bool,
+}
+
+/// A download is outside the API's root, and can be a web page.
+pub(super) fn is_download(request: &Request<Bytes>) -> bool {
+    request.uri().path().starts_with("/file/")
 }
 
 pub(super) fn request(release: &Release, mut request: Request<Bytes>) -> Result<Translated, Error> {
+    if is_download(&request) {
+        return Ok(Translated { request, renamed: None });
+    }
     let uri = request.uri().clone();
     let segments: Vec<&str> = uri.path().split('/').skip(1).collect();
     let query = || form_urlencoded::parse(uri.query().unwrap_or_default().as_bytes()).into_owned();
@@ -29,17 +35,21 @@ pub(super) fn request(release: &Release, mut request: Request<Bytes>) -> Result<
     let mut renamed = None;
     let mut target = None;
     match segments[..] {
-        ["file", ..] => return Ok(Translated { request, renamed, is_api: false }),
-        ["memos"] if reads && release.comments_are_memos => {
-            target = Some(memos_where("parent == null", query()));
+        ["memos"] if reads && release.comments_are_memos() => {
+            // A filter that names `parent` asks for comments itself.
+            if !query().any(|(key, filter)| key == "filter" && names_parent(&filter)) {
+                target = Some(memos_where("parent == null", query()));
+            }
         }
-        ["memos", id, "comments"] if release.comments_are_memos && reads => {
+        ["memos", id, "comments"] if release.comments_are_memos() && reads => {
             target = Some(memos_where(&format!("parent == {}", quote(&name(id))), query()));
         }
-        ["memos", id, "comments"] if release.comments_are_memos => {
+        ["memos", id, "comments"] if release.comments_are_memos() => {
             let ids = query().filter(|(key, _)| key == "commentId").map(|(_, id)| ("memoId", id));
             target = Some(with_query("/memos", &ids.collect::<Vec<_>>()));
-            edit(request.body_mut(), |memo| drop(memo.insert("parent".into(), name(id).into())));
+            edit(request.body_mut(), |memo| {
+                memo.insert("parent".into(), name(id).into());
+            });
         }
         ["memos", _, "comments"] if reads && release.has_new_names() => {
             renamed = Some(("comments", "memos"));
@@ -49,13 +59,12 @@ pub(super) fn request(release: &Release, mut request: Request<Bytes>) -> Result<
                 body.remove("name");
                 body.insert("parent".into(), name(id).into());
             } else if let Some(Value::Object(reaction)) = body.get_mut("reaction")
-                && !release.has_spaces
+                && release.reaction_names_its_memo()
             {
-                // Up to 0.30 this picks the memo, and the path is ignored.
                 reaction.insert("contentId".into(), name(id).into());
             }
         }),
-        ["users", user, "views"] if !release.has_views => {
+        ["users", user, "views"] if !release.has_views() => {
             target = Some(format!("/users/{user}/shortcuts"));
             renamed = Some(("shortcuts", "memoViews"));
         }
@@ -64,7 +73,7 @@ pub(super) fn request(release: &Release, mut request: Request<Bytes>) -> Result<
     let unchanged = uri.path_and_query().map_or("/", |target| target.as_str());
     let target = target.as_deref().unwrap_or(unchanged);
     *request.uri_mut() = message::parse(&[release.root, target].concat())?;
-    Ok(Translated { request, renamed, is_api: true })
+    Ok(Translated { request, renamed })
 }
 
 /// The listing of memos that `query` asks for, narrowed by `condition`.

@@ -1,0 +1,71 @@
+//! A typed client that makes every version of Memos look like `openapi/memos.yaml`.
+//!
+//! It has no guard and takes no lock, and its requests pass through no wrapper. No other folder
+//! knows how the versions differ.
+
+mod call;
+mod detect;
+mod files;
+mod filter;
+mod instance;
+mod links;
+mod memos;
+mod message;
+mod names;
+mod pace;
+mod paging;
+mod refusals;
+mod release;
+mod send;
+mod stats;
+mod threads;
+mod translate;
+mod written;
+
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+
+use memos_mcp_tools::{Context, Error, Tools};
+
+pub use self::{
+    call::{begin_call, check_token, is_anonymous, me},
+    detect::{release, require_spaces, with_dialect},
+    files::{
+        Part, attachment, download, events, files_of, is_external, list_files, upload_request,
+    },
+    filter::{as_meant, quote},
+    instance::{StorageLimits, limits, version},
+    links::{file_url, identity, memo_url, name_at},
+    memos::{incoming_references, memo, references, tidy},
+    names::{attachment_name, id_of, memo_name, new_id, some_of, stable_hash},
+    pace::pace,
+    paging::{MAX_PAGE_SIZE, Rows, every, list_by_name, list_memos, page_size, seconds, token_at},
+    refusals::{is_clash, is_hidden},
+    release::{CommentVisibility, Dialect},
+    send::send,
+    stats::tag_counts,
+    threads::{Thread, comment_links, list_comments, thread},
+    written::{note_written, written_since},
+};
+
+/// What the client remembers from one call to the next.
+#[derive(Default)]
+struct Memory {
+    detector: detect::Detector,
+    pace: pace::Pace,
+    written: written::Written,
+}
+
+/// Lets the contexts of `tools` be given to this module's functions.
+pub fn add(tools: &mut Tools) {
+    tools.provide(Arc::new(Memory::default()));
+}
+
+fn memory(cx: &Context) -> Result<&Memory, Error> {
+    let missing = || Error::other("These tools were not made by `memos_mcp::tools`.");
+    cx.get::<Arc<Memory>>().map(Arc::as_ref).ok_or_else(missing)
+}
+
+/// Locks a mutex whose value stays valid even if its last holder panicked.
+pub fn unpoisoned<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
+}

@@ -1,0 +1,57 @@
+//! Keeping bulk work under the rate limit that a user shares with their web app.
+
+use std::{
+    collections::{HashMap, VecDeque},
+    sync::Mutex,
+    time::Duration,
+};
+
+use memos_mcp_tools::{Context, Credentials, Error};
+use tokio::time::Instant;
+
+use super::{memory, unpoisoned};
+
+const MINUTE: Duration = Duration::from_secs(60);
+/// Memos allows a user 600 requests a minute. The rest are for the web app and for other calls.
+const OUR_SHARE: usize = 450;
+
+/// When each caller's latest requests were sent, oldest first.
+#[derive(Default)]
+pub(super) struct Pace(Mutex<HashMap<Credentials, VecDeque<Instant>>>);
+
+impl Pace {
+    pub fn count(&self, cx: &Context) {
+        let mut callers = unpoisoned(&self.0);
+        if !callers.contains_key(cx.credentials()) {
+            callers.retain(|_, sent| sent.back().is_some_and(|last| last.elapsed() < MINUTE));
+        }
+        let sent = callers.entry(cx.credentials().clone()).or_default();
+        if sent.len() == OUR_SHARE {
+            sent.pop_front();
+        }
+        sent.push_back(Instant::now());
+    }
+
+    fn time_to_wait(&self, cx: &Context) -> Duration {
+        let callers = unpoisoned(&self.0);
+        let sent = callers.get(cx.credentials()).filter(|sent| sent.len() == OUR_SHARE);
+        let oldest = sent.and_then(VecDeque::front);
+        oldest.map_or(Duration::ZERO, |oldest| MINUTE.saturating_sub(oldest.elapsed()))
+    }
+}
+
+/// Call this before each item of bulk work. It waits until the rate limit has room, and fails if
+/// the call has to stop before its client gives up on it.
+pub async fn pace(cx: &Context) -> Result<(), Error> {
+    let wait = memory(cx)?.pace.time_to_wait(cx);
+    if !cx.wait(wait).await {
+        return Err(Error::other(format!(
+            "The call stopped to stay under Memos' rate limit. Wait {} s.",
+            wait.as_secs() + 1
+        )));
+    }
+    if cx.time_left().is_some_and(|left| left.is_zero()) {
+        return Err(Error::other("The call stopped before the client would give up on it."));
+    }
+    Ok(())
+}

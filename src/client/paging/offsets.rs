@@ -1,0 +1,80 @@
+//! The listings that Memos can only page by offset.
+
+use std::{collections::HashSet, future::Future};
+
+use memos_mcp_tools::Error;
+
+use super::{Cursor, Order, Rows, advance};
+
+/// The items of all pages, given a function from a token to a page and the next token.
+pub async fn every<T, F: Future<Output = Result<(Vec<T>, String), Error>>>(
+    page: impl Fn(Option<String>) -> F,
+) -> Result<Vec<T>, Error> {
+    let mut all = Vec::new();
+    let mut token = None;
+    loop {
+        let (items, next) = page(token.clone()).await?;
+        all.extend(items);
+        if next.is_empty() {
+            return Ok(all);
+        }
+        token = Some(advance(token, next)?);
+    }
+}
+
+/// At least `count` items from `token` on, of a listing that has no time to go by. If the item
+/// that the token names is gone, the listing starts again: it may repeat, and never skips.
+pub async fn list_by_name<T: 'static, F: Future<Output = Result<(Vec<T>, String), Error>>>(
+    page: impl Fn(Option<String>) -> F,
+    name_of: fn(&T) -> String,
+    token: Option<&str>,
+    count: usize,
+) -> Result<Rows<T>, Error> {
+    let cursor_of = move |item: &T| Cursor::new(Order::default(), &name_of(item), "", false);
+    list_by_offset(page, cursor_of, token, count).await
+}
+
+/// The token also says which of Memos' pages had its item, and reading starts there if that page
+/// still has it.
+pub(in crate::client) async fn list_by_offset<T, F>(
+    page: impl Fn(Option<String>) -> F,
+    cursor_of: impl Fn(&T) -> Cursor,
+    token: Option<&str>,
+    count: usize,
+) -> Result<Rows<T>, Error>
+where
+    F: Future<Output = Result<(Vec<T>, String), Error>>,
+{
+    let wanted = Cursor::parse(token, Order::default())?;
+    let mut page_token = wanted.as_ref().and_then(|wanted| wanted.page.clone());
+    let (mut items, mut cursors, mut seen) = (Vec::new(), Vec::new(), HashSet::new());
+    let mut is_shortcut = page_token.is_some();
+    loop {
+        let (found, next) = page(page_token.clone()).await?;
+        for item in found {
+            let cursor = Cursor { page: page_token.clone(), ..cursor_of(&item) };
+            // A write between two of Memos' pages can repeat an item.
+            if seen.insert(cursor.id.clone()) {
+                cursors.push(cursor);
+                items.push(item);
+            }
+        }
+        let start = match &wanted {
+            None => Some(0),
+            Some(wanted) => cursors.iter().position(|cursor| cursor.id == wanted.id),
+        };
+        if start.is_none() && is_shortcut {
+            (items, cursors, seen, page_token, is_shortcut) = Default::default();
+        } else if next.is_empty() || start.is_some_and(|start| items.len() - start >= count) {
+            let by_time = || wanted.as_ref()?.position(cursors.iter().cloned(), true);
+            let start = start.or_else(by_time).unwrap_or(0);
+            items.drain(..start);
+            let token_at = move |index: usize, _: &T| {
+                cursors.get(start + index).map(Cursor::to_string).unwrap_or_default()
+            };
+            return Ok(Rows::new(items, token_at));
+        } else {
+            page_token = Some(advance(page_token, next)?);
+        }
+    }
+}

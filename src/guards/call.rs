@@ -1,0 +1,53 @@
+//! What the steps of one call have in common.
+
+use std::sync::{
+    Arc, OnceLock,
+    atomic::{AtomicUsize, Ordering},
+};
+
+use memos_mcp_tools::{Context, Operation};
+
+use crate::client;
+
+/// One call of a tool, or of a typed handler outside any tool. Its writes are one change.
+#[derive(Default)]
+pub struct Call {
+    /// `None` for a typed handler.
+    pub tool: Option<&'static str>,
+    /// The change that this call takes back, if it is an undo.
+    pub undoes: OnceLock<String>,
+    /// Why a write that overwrote nothing is missing from the history.
+    pub unrecorded: OnceLock<String>,
+    id: OnceLock<String>,
+    pub(super) recorded_writes: AtomicUsize,
+}
+
+impl Call {
+    pub fn of(cx: &Context) -> Option<&Arc<Self>> {
+        cx.get()
+    }
+
+    /// The id of this call's change. It is random, so that an erased one never names another.
+    pub fn id(&self) -> &str {
+        self.id.get_or_init(|| std::iter::repeat_with(fastrand::lowercase).take(10).collect())
+    }
+
+    /// The id, if the history has any of this call's writes.
+    pub fn recorded(&self) -> Option<&str> {
+        (self.recorded_writes.load(Ordering::Relaxed) > 0).then(|| self.id())
+    }
+}
+
+/// The context for a new call.
+pub fn begin_call(cx: &Context, tool: Option<&'static str>) -> Context {
+    client::begin_call(cx).with(Arc::new(Call { tool, ..Call::default() }))
+}
+
+pub(super) fn in_a_call(cx: Context) -> Context {
+    if Call::of(&cx).is_some() { cx } else { begin_call(&cx, None) }
+}
+
+/// Whether a model will read this operation's result, as opposed to a tool or a program.
+pub(super) fn is_for_model<I: Operation>(cx: &Context) -> bool {
+    Call::of(cx).is_some_and(|call| call.tool == Some(I::INFO.name))
+}

@@ -1,0 +1,86 @@
+//! The way that every write takes: its steps are recorded, and only then is it sent.
+
+use std::{
+    future::Future,
+    sync::{Arc, atomic::Ordering},
+};
+
+use futures_util::future::BoxFuture;
+use memos_mcp_tools::{Context, Error, ErrorKind};
+
+use super::{Call, Step};
+use crate::client;
+
+/// Where steps are kept. Give one to the tools as an `Arc<dyn Recorder>`.
+pub trait Recorder: Send + Sync {
+    /// Stores the steps of one write durably, and returns the record's number.
+    fn record<'a>(
+        &'a self,
+        cx: &'a Context,
+        call: &'a Call,
+        steps: &'a [Step],
+    ) -> BoxFuture<'a, Result<i64, Error>>;
+
+    /// Removes the record of a write that Memos did not carry out.
+    fn forget(&self, record: i64) -> BoxFuture<'_, Result<(), Error>>;
+}
+
+pub(super) fn is_recording(cx: &Context) -> bool {
+    cx.get::<Arc<dyn Recorder>>().is_some()
+}
+
+/// Records `steps`, and then awaits `send`.
+pub(super) async fn write<T>(
+    cx: &Context,
+    steps: Vec<Step>,
+    send: impl Future<Output = Result<T, Error>>,
+) -> Result<T, Error> {
+    let history = cx.get::<Arc<dyn Recorder>>().zip(Call::of(cx)).filter(|_| !steps.is_empty());
+    let mut record = None;
+    if let Some((history, call)) = history {
+        // A wrong token is not the history's failure.
+        client::me(cx).await?;
+        match history.record(cx, call, &steps).await {
+            Ok(number) => {
+                record = Some(number);
+                call.recorded_writes.fetch_add(1, Ordering::Relaxed);
+            }
+            Err(error) if steps.iter().any(Step::overwrites) => return Err(unrecorded(&error)),
+            Err(error) => {
+                call.unrecorded.get_or_init(|| error.to_string());
+            }
+        }
+    }
+    let result = send.await;
+    client::note_written(cx, steps.iter().flat_map(Step::memos));
+    if let (Some((history, call)), Some(record), Err(error)) = (history, record, &result)
+        && changed_nothing(error)
+        && history.forget(record).await.is_ok()
+    {
+        call.recorded_writes.fetch_sub(1, Ordering::Relaxed);
+    }
+    result
+}
+
+/// Refuses to change what the caller cannot read, while there is a history that could not hold it.
+pub(super) fn check_needs_no_record(cx: &Context, name: &str) -> Result<(), Error> {
+    if is_recording(cx) {
+        return Err(unrecorded(&format!("You cannot read {name}.")));
+    }
+    Ok(())
+}
+
+fn unrecorded(cause: &impl std::fmt::Display) -> Error {
+    Error::refused(format!(
+        "Not done, because the history cannot save what this would replace. {cause}"
+    ))
+    .advise("To go ahead with no undo, the operator can start this server with --history off.")
+}
+
+fn changed_nothing(error: &Error) -> bool {
+    match error.kind() {
+        ErrorKind::Arguments | ErrorKind::Refused | ErrorKind::Unreachable => true,
+        ErrorKind::Status(status) => status.is_client_error(),
+        _ => false,
+    }
+}

@@ -1,0 +1,94 @@
+//! Refusing to overwrite what has changed since the caller was last shown it.
+//!
+//! Only fingerprints are kept, and only in this process.
+
+use std::{
+    hash::BuildHasher,
+    sync::{Arc, Mutex},
+};
+
+use foldhash::{HashMap, quality::RandomState};
+use memos_mcp_tools::{Context, Error};
+use serde_json::{Map, Value};
+
+use super::fields::Field;
+use crate::{api::Memo, client::unpoisoned};
+
+/// At least this many of the memos shown last are remembered, and at most twice as many.
+const REMEMBERED: usize = 50_000;
+
+/// One for each field, if it was shown.
+type Fingerprints = [Option<u64>; Field::ALL.len()];
+
+#[derive(Clone, Default)]
+pub(super) struct Shown(Arc<Memory>);
+
+#[derive(Default)]
+struct Memory {
+    hasher: RandomState,
+    generations: Mutex<Generations>,
+}
+
+/// By a hash of the caller's credentials and the memo's name.
+#[derive(Default)]
+struct Generations {
+    newer: HashMap<u64, Fingerprints>,
+    older: HashMap<u64, Fingerprints>,
+}
+
+impl Generations {
+    fn get(&self, key: u64) -> Fingerprints {
+        self.newer.get(&key).or_else(|| self.older.get(&key)).copied().unwrap_or_default()
+    }
+
+    fn set(&mut self, key: u64, fingerprints: Fingerprints) {
+        if self.newer.len() >= REMEMBERED {
+            self.older = std::mem::take(&mut self.newer);
+        }
+        self.newer.insert(key, fingerprints);
+    }
+}
+
+/// The memory, and this caller's key for the memo. Callers with no credentials cannot be told
+/// apart, so nothing is kept for them.
+fn entry<'a>(cx: &'a Context, name: &str) -> Option<(&'a Memory, u64)> {
+    let Shown(memory) = cx.get().filter(|_| !cx.credentials().is_empty())?;
+    Some((memory, memory.hasher.hash_one((cx.credentials(), name))))
+}
+
+/// Notes that the caller now knows these fields of the memo, each of them whole.
+pub fn note_shown(cx: &Context, memo: &Memo, fields: &[Field]) {
+    let Some((memory, key)) = entry(cx, &memo.name) else { return };
+    let mut generations = unpoisoned(&memory.generations);
+    let mut fingerprints = generations.get(key);
+    for &field in fields {
+        fingerprints[field as usize] = Some(field.fingerprint(memo, &memory.hasher));
+    }
+    generations.set(key, fingerprints);
+}
+
+/// Refuses to turn `now` into `wanted` if that changes a field which is no longer as the caller
+/// last saw it. The refusal shows those fields, so the same call is not refused twice.
+pub fn refuse_if_stale(cx: &Context, now: &Memo, wanted: &Memo) -> Result<(), Error> {
+    let Some((memory, key)) = entry(cx, &now.name) else { return Ok(()) };
+    let seen = unpoisoned(&memory.generations).get(key);
+    let is_stale = |field: &Field| {
+        let present = field.fingerprint(now, &memory.hasher);
+        seen[*field as usize].is_some_and(|seen| seen != present)
+            && field.fingerprint(wanted, &memory.hasher) != present
+    };
+    let stale: Vec<Field> = Field::ALL.into_iter().filter(is_stale).collect();
+    if stale.is_empty() {
+        return Ok(());
+    }
+    note_shown(cx, now, &stale);
+    let present: Map<String, Value> =
+        stale.iter().map(|field| (field.key().to_owned(), field.value(now))).collect();
+    Err(Error::refused(format!(
+        "Nothing was changed: {} has changed since you last read it, and this call would \
+         overwrite that. Keep what is new unless the user wants it gone, and call again. It now \
+         has: {}",
+        now.name,
+        Value::Object(present)
+    )))
+}
