@@ -36,6 +36,7 @@ mod splice;
 #[cfg(feature = "state-folder")]
 mod state;
 mod subscriber;
+mod tool_search;
 
 pub use futures_util::future::BoxFuture;
 
@@ -51,6 +52,7 @@ pub use crate::{
     resources::{Resources, Watch, Watcher},
     server::Server,
     subscriber::Changes,
+    tool_search::ToolSearchMode,
 };
 
 /// Locks a mutex whose contents stay valid even if a holder panicked.

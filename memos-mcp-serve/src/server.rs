@@ -6,13 +6,14 @@ use std::{
 };
 
 use memos_mcp_tools::{
-    Caller, Context, Credentials, Error, TokenCheck, Tool, ToolInfo, Tools, endpoint::Place,
+    Caller, Context, Credentials, Error, TokenCheck, Tool, ToolInfo, ToolSearch, Tools,
+    endpoint::Place,
 };
 use rmcp::model::Implementation;
 use tokio::io::{AsyncRead, AsyncWrite};
 
 use crate::{
-    Endpoint, EndpointOptions, Handler, Prompts, Resources, Watcher,
+    Endpoint, EndpointOptions, Handler, Prompts, Resources, ToolSearchMode, Watcher,
     checks::Checks,
     lines,
     narrowing::{self, Narrowing},
@@ -38,6 +39,8 @@ pub struct Server {
     pub(crate) prompts: Option<Box<dyn Prompts>>,
     pub(crate) subscriber_limit: SubscriberLimit,
     pub(crate) shutdown: Shutdown,
+    pub(crate) search_mode: ToolSearchMode,
+    pub(crate) search: OnceLock<ToolSearch>,
     allowed: Narrowing,
     /// Each tool's definition as JSON, in the order of `tools`.
     definitions: Vec<OnceLock<String>>,
@@ -64,6 +67,8 @@ impl Server {
             prompts: None,
             subscriber_limit: SubscriberLimit::default(),
             shutdown: Shutdown::default(),
+            search_mode: ToolSearchMode::default(),
+            search: OnceLock::new(),
             allowed: Narrowing::default(),
         }
     }
@@ -212,7 +217,7 @@ impl Server {
         }
     }
 
-    fn withheld(&self, tool: &ToolInfo, request: &Narrowing) -> Option<&'static str> {
+    pub(crate) fn withheld(&self, tool: &ToolInfo, request: &Narrowing) -> Option<&'static str> {
         if self.allowed.toolsets.is_empty() && self.optional_toolsets.contains(tool.toolset) {
             return Some("its toolset is off unless the operator names it in --toolsets");
         }

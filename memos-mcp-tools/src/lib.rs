@@ -26,6 +26,7 @@ mod operation_call;
 mod outcome;
 mod paging;
 mod pointer;
+mod query;
 mod record;
 mod repair;
 mod reply;
@@ -37,6 +38,7 @@ mod schema;
 pub mod support;
 mod token_check;
 mod tool;
+mod tool_search;
 mod tools;
 
 pub use rmcp;
@@ -61,6 +63,7 @@ pub use crate::{
     support::{Extra, File, Float, Nullable, Number},
     token_check::TokenCheck,
     tool::Tool,
+    tool_search::{Permit, ToolSearch},
     tools::Tools,
 };
 // For the Memos package, which shapes its own results. They are no part of the public API.

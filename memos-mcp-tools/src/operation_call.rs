@@ -17,6 +17,7 @@ use crate::{
     media_type,
     paging::{Cursor, Fetched, READ_FROM, Sequel, Walk},
     pointer,
+    query::Selection,
     record::Record,
     result::{self, Draft, selection},
     tool::Output,
@@ -55,7 +56,7 @@ impl<'t> OperationCall<'t> {
         let ignored =
             endpoint.body.and_then(|it| patch::ignore_nulls(tool.input(), &it, &mut arguments));
         Ok(Self {
-            fields: selected_fields(tool, endpoint, &arguments)?,
+            fields: selected_fields(tool, endpoint, &arguments, cx.get())?,
             cursor: Cursor { arguments, bookmark },
             shown: shown.unwrap_or(0),
             notices: ignored.into_iter().collect(),
@@ -271,10 +272,14 @@ fn selected_fields(
     tool: &Tool,
     endpoint: &Endpoint,
     arguments: &JsonObject,
+    outer: Option<&Selection>,
 ) -> Result<Vec<String>, Error> {
-    let Some(argument) = endpoint.selection else { return Ok(Vec::new()) };
-    let given = arguments.get(argument).and_then(Value::as_array).into_iter().flatten();
-    let mut fields: Vec<&str> = given.filter_map(Value::as_str).collect();
+    let argument = endpoint.selection.unwrap_or("fields");
+    let given = endpoint.selection.and_then(|name| arguments.get(name)?.as_array());
+    let mut fields: Vec<&str> = match outer {
+        Some(Selection(fields)) => fields.iter().map(String::as_str).collect(),
+        None => given.into_iter().flatten().filter_map(Value::as_str).collect(),
+    };
     if fields.contains(&selection::ALL_FIELDS) {
         return Ok(Vec::new());
     }

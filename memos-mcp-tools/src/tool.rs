@@ -17,6 +17,7 @@ use crate::{
     files::{self, Folder},
     operation_call::OperationCall,
     paging::READ_FROM,
+    query::Query,
     schema::{Field, Kind, Shape, Shapes},
 };
 
@@ -184,6 +185,7 @@ impl Tool {
                 let words = "Save the reply as a new file of this name, instead of returning it.";
                 arguments.push(Field::text(files::SAVE_TO, words));
             }
+            arguments.extend(Query::arguments(self));
             if self.can_resume() {
                 arguments.push(Field::text(READ_FROM, "Only as given in `next_arguments`."));
             }

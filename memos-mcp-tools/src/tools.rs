@@ -9,7 +9,7 @@ use serde::de::DeserializeOwned;
 use crate::{
     Backend, Caller, Context, Error, ErrorKind, Limits, NameClash, Next, Operation, Outcome, Tool,
     ToolCall, ToolInfo, ToolOutput, call::CallWrapper, context::Shared, endpoint::Scheme,
-    error::suggest, exchange::Upstream, tool::Settings,
+    error::suggest, exchange::Upstream, query::Query, tool::Settings,
 };
 
 /// Tools, and the backend that they call. Clones are cheap, and changing one leaves the others.
@@ -236,7 +236,13 @@ impl Tools {
 
     /// Calls a tool as a client does. Cancelling stops a read at once, and lets a write finish.
     pub async fn call(&self, name: &str, arguments: JsonObject, caller: Caller) -> Outcome {
-        self.call_in(self.context(caller), name, arguments).await
+        match self.get(name).filter(|tool| tool.endpoint().is_some_and(|it| it.queries)) {
+            // Boxed, so that an ordinary call's future stays small.
+            Some(tool) => Box::pin(Query::call(self, tool, arguments, caller))
+                .await
+                .unwrap_or_else(Outcome::Failure),
+            None => self.call_in(self.context(caller), name, arguments).await,
+        }
     }
 
     pub(crate) async fn call_in(&self, cx: Context, name: &str, arguments: JsonObject) -> Outcome {

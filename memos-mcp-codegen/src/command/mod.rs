@@ -1,7 +1,9 @@
 //! The command line: its arguments, and what each command prints.
 
+mod next_steps;
 mod project;
 mod readme;
+mod tags;
 
 use std::{
     io::{self, Write},
@@ -13,7 +15,7 @@ use clap::{Args, Parser};
 use memos_mcp_codegen::{
     Checked, Inputs, Listing,
     document::Document,
-    report::{Diagnostic, Report},
+    report::{Diagnostic, Report, Source},
 };
 
 /// Past this many types, compiling them is worth a warning.
@@ -62,14 +64,17 @@ pub enum Command {
 }
 
 #[derive(Args)]
-#[group(required = true, multiple = false)]
+#[group(required = true, multiple = true)]
 pub struct Selection {
     /// The curation file that chooses the operations
-    #[arg(long, value_name = "FILE")]
+    #[arg(long, value_name = "FILE", conflicts_with_all = ["all", "tags"])]
     tools: Option<PathBuf>,
     /// Take every operation that can be a tool
     #[arg(long)]
     all: bool,
+    /// Take only the operations with one of these tags, with commas between
+    #[arg(long, alias = "tag", value_name = "TAGS", value_delimiter = ',')]
+    tags: Vec<String>,
 }
 
 impl Command {
@@ -104,7 +109,12 @@ impl Command {
 
 impl Selection {
     fn load(&self, spec: &Path) -> Result<Inputs, Report> {
-        Inputs::load(spec, self.tools.as_deref())
+        let mut inputs = Inputs::load(spec, self.tools.as_deref())?;
+        if !self.tags.is_empty() {
+            let listings = tags::tagged(&inputs.document, &self.tags)?;
+            inputs.curation = Some(Source::new("tools.toml", project::curation(&listings)));
+        }
+        Ok(inputs)
     }
 }
 
@@ -121,9 +131,14 @@ fn check(inputs: &Inputs) -> Result<Checked<'_>, Report> {
             )))
         });
     let size = (checked.types() > MANY_TYPES).then(|| {
-            Diagnostic::warning(format!("{} types take minutes and gigabytes to compile", checked.types()))
-                .help("keep only the tools that you need in the curation; a model also does better with fewer")
-        });
+        Diagnostic::warning(format!(
+            "{} types take minutes and gigabytes to compile",
+            checked.types()
+        ))
+        .help(
+            "start from fewer with `--tags`, or keep only the tools that you need in the curation",
+        )
+    });
     warn(&skipped.chain(size).collect());
     Ok(checked)
 }

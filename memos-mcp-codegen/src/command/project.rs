@@ -13,7 +13,7 @@ use memos_mcp_codegen::{
     report::{Diagnostic, Report},
 };
 
-use super::{Selection, check, one_line, readme, summary};
+use super::{Selection, check, next_steps, one_line, readme};
 
 /// Names that Cargo refuses for a binary, or that the project's dependencies have.
 const TAKEN: [&str; 7] = [
@@ -111,8 +111,7 @@ impl Project {
         for (path, text) in files {
             self.create(Path::new(path), text.as_bytes())?;
         }
-        let dir = self.dir.display();
-        Ok(format!("Wrote {dir}: {}\n  cd {dir}\n  cargo run -- tools\n", summary(&checked)))
+        Ok(next_steps::after_new(&self.dir, &prefix, &url, &inputs.document, &checked))
     }
 
     fn name(&self) -> Result<String, Report> {
@@ -201,7 +200,7 @@ fn copies(document: &Document) -> Result<(String, Vec<(PathBuf, PathBuf)>), Repo
     Ok((spec, files.iter().map(|file| (file.clone(), place(file))).collect()))
 }
 
-fn curation(listings: &[Listing]) -> String {
+pub fn curation(listings: &[Listing]) -> String {
     let table =
         |Listing { operation, tool, unsupported, route, inferred }: &Listing| match unsupported {
             Some(reason) => {

@@ -30,6 +30,8 @@ pub struct Choices {
     pub fields: Option<Located<Selection>>,
     pub add: Vec<Addition>,
     pub add_result: Vec<Addition>,
+    pub pin: bool,
+    pub queries: Option<Located<bool>>,
 }
 
 #[derive(Debug, Clone, Default)]

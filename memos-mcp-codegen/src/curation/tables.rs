@@ -48,6 +48,8 @@ fn tool(table: &mut Table) -> Option<ToolEntry> {
         paging: table.get("paging", paging),
         add: table.get("add", additions).unwrap_or_default(),
         add_result: table.get("add_result", additions).unwrap_or_default(),
+        pin: table.get("pin", Item::boolean).is_some_and(|flag| flag.value),
+        queries: table.get("queries", Item::boolean).filter(|flag| flag.value),
         ..shareable(table)
     };
     Some(ToolEntry { operation: operation?, choices })

@@ -53,6 +53,7 @@ impl<'m> Emitter<'m> {
             fields.push(quote!(redirects: &[#(#statuses),*]));
         }
         fields.extend(endpoint.own_results.then(|| quote!(own_results: true)));
+        fields.extend(endpoint.queries.then(|| quote!(queries: true)));
         changed(quote!(endpoint::Endpoint), fields, quote!(endpoint::Endpoint::new(#method, #path)))
     }
 

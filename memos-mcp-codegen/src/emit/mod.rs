@@ -2,6 +2,7 @@
 
 mod definitions;
 mod endpoint;
+mod search;
 mod text;
 mod tools;
 

@@ -15,6 +15,7 @@ impl<'m> Emitter<'m> {
         let inputs = self.model.tools.iter().map(|tool| self.ty(&Type::Named(tool.input)));
         let url = option(self.model.server_url.as_ref().map(|url| quote!(#url)));
         let instructions = self.model.instructions.iter();
+        let search = self.search_tables();
         let open_world = self.model.open_world.iter();
         quote! {
             /// The server that the document names for these tools. It may be a relative URL.
@@ -25,6 +26,7 @@ impl<'m> Emitter<'m> {
                 #(tools.set_instructions(#instructions);)*
                 #(tools.set_open_world(#open_world);)*
                 #(tools.operation::<#inputs>();)*
+                #search
                 tools
             }
         }

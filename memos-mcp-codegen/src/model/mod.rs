@@ -8,10 +8,13 @@ mod arguments;
 mod conventions;
 mod edits;
 mod layout;
+mod lookups;
 mod lower;
+mod nouns;
 mod paging;
 mod parts;
 pub mod prose;
+mod queries;
 mod reply_fields;
 mod request_fields;
 mod reshape;
@@ -59,6 +62,8 @@ pub struct Tool<'d> {
     pub description: String,
     pub toolset: String,
     pub hints: Hints,
+    /// Whether it stays in the list beside the tools for searching.
+    pub is_pinned: bool,
     pub input: TypeId,
     pub output: Type,
     pub endpoint: Endpoint<'d>,
@@ -95,6 +100,7 @@ pub struct Endpoint<'d> {
     /// The paths of other operations that a value could turn this one's into.
     pub other_paths: Vec<String>,
     pub own_results: bool,
+    pub queries: bool,
 }
 
 pub struct Parameter<'d> {

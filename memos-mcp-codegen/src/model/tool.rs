@@ -35,6 +35,7 @@ impl<'a, 'd> Lowering<'a, 'd> {
             description: self.description(heading, choices),
             toolset: self.toolset(heading, choices),
             hints: self.hints(heading, choices),
+            is_pinned: choices.pin,
             endpoint: Endpoint {
                 accept: operation.accept.clone(),
                 security: operation.security.clone(),
@@ -49,6 +50,7 @@ impl<'a, 'd> Lowering<'a, 'd> {
         };
         self.apply_conventions(&mut tool, heading, &operation, choices);
         self.reshape(&mut tool, choices);
+        self.allow_queries(&mut tool, choices);
         tool
     }
 

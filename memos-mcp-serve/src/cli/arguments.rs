@@ -6,7 +6,7 @@ use clap::{Args, Subcommand};
 use memos_mcp_tools::{Error, Limits};
 use tracing::level_filters::LevelFilter;
 
-use crate::{EndpointOptions, PublicUrl, Server};
+use crate::{EndpointOptions, PublicUrl, Server, ToolSearchMode};
 
 /// The flags of every command.
 #[derive(Debug, Clone, Args)]
@@ -24,6 +24,9 @@ pub struct Options {
     /// Offer only the tools that change nothing
     #[arg(long, global = true)]
     read_only: bool,
+    /// List four tools that find, describe and call the others, in their place
+    #[arg(long, global = true, value_name = "WHEN", default_value = "auto")]
+    tool_search: ToolSearchMode,
     /// Cut listings at this size; 0 for no limit
     #[arg(long, global = true, value_name = "BYTES")]
     #[arg(default_value_t = Limits::default().max_result_bytes)]
@@ -47,6 +50,7 @@ impl Options {
     pub fn apply(&self, mut server: Server) -> Result<Server, Error> {
         let Self { max_result_bytes, timeout, .. } = *self;
         server.tools.set_limits(Limits { max_result_bytes, timeout, ..server.tools.limits() });
+        server = server.tool_search(self.tool_search);
         if !self.toolsets.is_empty() {
             server = server.toolsets(self.toolsets.iter().map(String::as_str))?;
         }
@@ -68,7 +72,7 @@ pub enum Command {
     Serve(Serve),
     /// List the tools
     Tools {
-        /// Print the result of `tools/list`
+        /// Print their definitions, in the form of `tools/list`
         #[arg(long)]
         json: bool,
     },

@@ -32,14 +32,15 @@ pub async fn call(
     arguments: Option<String>,
 ) -> Result<(), Error> {
     let everything = Narrowing::default();
-    server.permit(server.find(name, &everything)?.info(), &everything)?;
+    let (name, permission) = server.resolve(name, &everything)?;
+    permission?;
     let arguments = read_arguments(arguments)?;
     let caller = Caller::local(operator);
     server.verify(&caller).await?;
     // A signal cancels the call, which then says how far it came.
     let caller = Caller { cancellation: server.shutdown.begun.clone(), ..caller };
     signals::finish(&server.shutdown, async {
-        match server.tools.call(name, arguments, caller).await {
+        match server.call(name, arguments, caller, &everything).await {
             Outcome::Json(json) => print(json),
             Outcome::Blocks(blocks) => blocks.iter().try_for_each(|block| match block.as_text() {
                 Some(block) => print(&block.text),

@@ -21,12 +21,14 @@ use crate::{
 const LIST_LIFETIME_MS: u64 = 5 * 60 * 1000;
 
 pub fn list(request: Request<'_>) -> ListToolsResult {
-    let tools = match &request.admission.slot {
-        Some(slot) => {
+    let short_list = request.server.short_list(&request.admission.narrowing);
+    let tools = match (short_list, &request.admission.slot) {
+        (Some(tools), _) => tools,
+        (None, Some(slot)) => {
             slot.fill(Filling::Tools(request.server.listing(&request.admission.narrowing)));
             Vec::new()
         }
-        None => request.tools().iter().map(|tool| tool.definition().clone()).collect(),
+        (None, None) => request.tools().iter().map(|tool| tool.definition().clone()).collect(),
     };
     ListToolsResult::with_all_items(tools)
         .with_ttl_ms(LIST_LIFETIME_MS)
@@ -38,12 +40,14 @@ pub async fn call(
     params: CallToolRequestParams,
 ) -> Result<CallToolResult, ErrorData> {
     let (server, narrowing, start) = (request.server, &request.admission.narrowing, Instant::now());
-    let tool = server.find(&params.name, narrowing).map_err(protocol_error)?.info();
-    let outcome = match server.permit(tool, narrowing) {
-        Ok(()) => run(&request, tool.name, params.arguments.unwrap_or_default()).await,
+    let (tool, permission) = server.resolve(&params.name, narrowing).map_err(protocol_error)?;
+    let arguments = params.arguments.unwrap_or_default();
+    let logged = server.acting_tool(tool, &arguments);
+    let outcome = match permission {
+        Ok(()) => run(&request, tool, arguments).await,
         Err(error) => Outcome::Failure(error),
     };
-    log(&request, tool.name, &outcome, start).await;
+    log(&request, logged, &outcome, start).await;
     Ok(match (outcome, &request.admission.slot) {
         (Outcome::Json(json), Some(slot)) if is_one_line(&json) => {
             slot.fill(Filling::Structured(json));
@@ -63,7 +67,8 @@ async fn run(request: &Request<'_>, tool: &str, arguments: JsonObject) -> Outcom
         let message = "The server is stopping, and did nothing.";
         return Outcome::Failure(Error::new(ErrorKind::Cancelled, message));
     }
-    let mut call = pin!(request.server.tools.call(tool, arguments, request.caller.clone()));
+    let (caller, narrowing) = (request.caller.clone(), &request.admission.narrowing);
+    let mut call = pin!(request.server.call(tool, arguments, caller, narrowing));
     match shutdown.cancel_calls.run_until_cancelled(&mut call).await {
         Some(outcome) => outcome,
         None => {

@@ -13,6 +13,7 @@ mod narrowing;
 mod oauth;
 mod sessions;
 mod stateless;
+mod tool_search;
 mod web;
 
 #[track_caller]

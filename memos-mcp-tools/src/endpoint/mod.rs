@@ -56,6 +56,8 @@ pub struct Endpoint {
     /// Whether the application shapes the result itself. Then the runtime adds nothing to the
     /// arguments or the result, and cuts only a listing, between items.
     pub own_results: bool,
+    /// Whether its tool takes `all_pages`, `where`, `count_by` and `fields`.
+    pub queries: bool,
 }
 
 impl Endpoint {
@@ -78,6 +80,7 @@ impl Endpoint {
             redirects: &[],
             other_paths: &[],
             own_results: false,
+            queries: false,
         }
     }
 }

@@ -24,7 +24,7 @@ pub use self::attributes::{Json, is_unset, keywords, or_default, unlisted, witho
 pub use self::float::Float;
 #[doc(hidden)]
 pub use self::words::{read_word, words_schema};
-pub use crate::media::Undescribed;
+pub use crate::{media::Undescribed, tool_search::Lookup};
 
 /// The schema keyword, `true`, of a field where null is a value and does not mean absent.
 pub const NULLABLE: &str = "x-nullable";

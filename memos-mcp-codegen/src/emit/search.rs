@@ -1,0 +1,21 @@
+//! What `find_tools` knows of the tools beyond their descriptions.
+
+use proc_macro2::TokenStream;
+use quote::quote;
+
+use super::Emitter;
+
+impl Emitter<'_> {
+    /// Statements on the `tools` that the generated function gathers.
+    pub fn search_tables(&self) -> TokenStream {
+        let lookups = self.model.lookups();
+        let rows = lookups.iter().map(|lookup| {
+            let (tool, argument, supplier, field) =
+                (lookup.tool, &lookup.argument, lookup.supplier, &lookup.field);
+            quote!(support::Lookup(#tool, #argument, #supplier, #field))
+        });
+        let table = (!lookups.is_empty()).then(|| quote!(tools.add_lookups(&[#(#rows),*]);));
+        let pinned = self.model.tools.iter().filter(|tool| tool.is_pinned).map(|tool| &tool.name);
+        quote!(#table #(tools.pin(#pinned);)*)
+    }
+}

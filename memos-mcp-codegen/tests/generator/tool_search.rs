@@ -1,0 +1,149 @@
+//! Finding, describing and calling generated tools through the four tools.
+
+#![allow(clippy::unwrap_used)]
+
+use memos_mcp_tools::{Error, ToolInfo, ToolSearch};
+use serde_json::{Value, json};
+
+use crate::{
+    queries::tracker,
+    stand_in::{StandIn, block_on},
+};
+
+fn call_without(
+    api: &StandIn,
+    withheld: &str,
+    tool: &str,
+    arguments: Value,
+) -> Result<Value, Error> {
+    let permit =
+        |tool: &ToolInfo| if tool.name == withheld { Err(Error::refused("off")) } else { Ok(()) };
+    let (search, arguments) =
+        (ToolSearch::new(api.tools.clone()), serde_json::from_value(arguments).unwrap());
+    block_on(search.call(tool, arguments, api.caller.clone(), &permit)).into_json()
+}
+
+pub fn call(api: &StandIn, tool: &str, arguments: Value) -> Result<Value, Error> {
+    call_without(api, "", tool, arguments)
+}
+
+fn names(found: &Value) -> Vec<&str> {
+    found["tools"].as_array().unwrap().iter().map(|hit| hit["name"].as_str().unwrap()).collect()
+}
+
+#[test]
+fn a_hit_has_its_signature_and_is_followed_by_what_supplies_its_ids() {
+    let api = tracker(0);
+    let found =
+        call(&api, "find_tools", json!({"query": "close the ticket about the door"})).unwrap();
+    assert_eq!(names(&found)[..3], ["edit_ticket", "list_tickets", "search_projects"]);
+    let expected = json!({
+        "name": "edit_ticket",
+        "description": "Edit a ticket",
+        "call_with": "call_write_tool",
+        "arguments": "{project_id: integer, index: integer, body: {state?: 'open'|'closed', labels?: [integer]}}",
+        "ids": {
+            "index": "number from list_tickets",
+            "project_id": "id from search_projects",
+            "body.labels": "id from list_labels",
+        },
+    });
+    assert_eq!(found["tools"][0], expected);
+    assert_eq!(found["tools"][1]["returns"], "a list of {id, number, title, closed, due, labels}");
+    assert!(api.requests().is_empty());
+}
+
+#[test]
+fn a_tool_that_is_not_on_offer_is_never_named() {
+    let api = tracker(0);
+    let without = |tool, arguments| call_without(&api, "list_tickets", tool, arguments);
+    let found = without("find_tools", json!({"query": "list tickets"})).unwrap();
+    let described = without("describe_tool", json!({"name": "edit_ticket"})).unwrap();
+    let unknown = without("describe_tool", json!({"name": "list_ticket"})).unwrap_err();
+    assert!(!format!("{found} {described} {unknown}").contains("list_tickets"));
+    for tool in ["describe_tool", "call_read_tool", "call_write_tool"] {
+        assert_eq!(without(tool, json!({"name": "list_tickets"})), Err(Error::refused("off")));
+    }
+}
+
+#[test]
+fn a_search_without_hits_says_what_there_is() {
+    for query in ["zebra", "", "\"", &"zebra ".repeat(10_000)] {
+        let found = call(&tracker(0), "find_tools", json!({ "query": query })).unwrap();
+        assert!(
+            found["notice"].as_str().unwrap().ends_with("There are 5 tools, for: api."),
+            "{found}"
+        );
+    }
+}
+
+#[test]
+fn a_description_has_the_input_schema_and_the_results_fields() {
+    let api = tracker(0);
+    let described = call(&api, "describe_tool", json!({"name": "get_ticket"})).unwrap();
+    assert_eq!(
+        described["input_schema"],
+        json!(api.tools.get("get_ticket").unwrap().definition().input_schema)
+    );
+    assert!(
+        described["returns"]
+            .as_str()
+            .unwrap()
+            .ends_with("due: date-time, labels: [{id: integer, name: string}]}")
+    );
+}
+
+#[test]
+fn the_read_caller_reaches_no_write() {
+    let api = tracker(0);
+    let edit = json!({"name": "edit_ticket", "arguments": {"project_id": 1, "index": 2, "body": {"state": "open"}}});
+    let refusal = call(&api, "call_read_tool", edit.clone()).unwrap_err();
+    assert_eq!(
+        refusal.to_string(),
+        "`edit_ticket` may change something, so call it through `call_write_tool`."
+    );
+    let nested = json!({"name": "call_write_tool", "arguments": edit});
+    assert!(
+        call(&api, "call_read_tool", nested)
+            .unwrap_err()
+            .to_string()
+            .starts_with("No tool is called")
+    );
+    assert!(api.requests().is_empty());
+    call(&api, "call_write_tool", edit).unwrap();
+    assert_eq!(api.uris(), ["/projects/1/tickets/2"]);
+}
+
+#[test]
+fn a_call_has_the_checks_and_the_result_of_a_direct_one() {
+    let api = tracker(45);
+    for arguments in
+        [json!({"project_id": "1"}), json!({"project": 1}), json!({"project_id": 1, "page": "x"})]
+    {
+        let direct = api.outcome("list_tickets", arguments.clone()).into_json();
+        for given in [arguments.to_string().into(), arguments] {
+            assert_eq!(
+                call(&api, "call_read_tool", json!({"name": "list_tickets", "arguments": given})),
+                direct
+            );
+        }
+    }
+}
+
+#[test]
+fn the_list_has_the_four_tools_and_the_pinned_one() {
+    let listed = ToolSearch::new(tracker(0).tools).definitions(&|_| Ok(()));
+    let names: Vec<_> = listed.iter().map(|tool| &tool.name).collect();
+    assert_eq!(
+        names,
+        ["find_tools", "describe_tool", "call_read_tool", "call_write_tool", "search_projects"]
+    );
+    let hints = |at: usize| {
+        listed[at].annotations.as_ref().map(|it| (it.read_only_hint, it.destructive_hint))
+    };
+    assert_eq!(
+        [hints(2), hints(3)],
+        [Some((Some(true), Some(false))), Some((Some(false), Some(true)))]
+    );
+    assert!(json!(listed[..4]).to_string().len() < 5000);
+}

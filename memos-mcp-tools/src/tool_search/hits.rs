@@ -1,0 +1,175 @@
+//! The results of `find_tools` and `describe_tool`.
+
+use std::{
+    collections::{BTreeMap, HashMap},
+    sync::OnceLock,
+};
+
+use rmcp::model::JsonObject;
+use serde::Serialize;
+
+use super::{
+    Lookup, Permit,
+    definitions::{CALL_READ, CALL_WRITE},
+    index::{Entry, Index, split_summary},
+    signature,
+};
+use crate::{Tool, Tools, error::excerpt};
+
+const MAX_HITS: usize = 8;
+/// A search costs time for each word.
+const MAX_TASK_CHARS: usize = 500;
+const MAX_SUMMARY_CHARS: usize = 200;
+
+/// The tools by number, in the order of their names.
+pub(super) struct Catalog {
+    names: Vec<&'static str>,
+    index: OnceLock<Index>,
+    lookups: HashMap<&'static str, Vec<Lookup>>,
+    /// The arguments and the result of each tool that has been a hit, in brief.
+    signatures: Vec<OnceLock<(String, Option<String>)>>,
+}
+
+#[derive(Serialize)]
+pub(super) struct Found<'a> {
+    pub tools: Vec<Hit<'a>>,
+}
+
+#[derive(Serialize)]
+pub(super) struct Hit<'a> {
+    name: &'a str,
+    description: String,
+    call_with: &'a str,
+    arguments: &'a str,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    returns: Option<&'a str>,
+    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
+    ids: BTreeMap<&'a str, String>,
+}
+
+#[derive(Serialize)]
+pub(super) struct Description<'a> {
+    name: &'a str,
+    description: Option<&'a str>,
+    call_with: &'a str,
+    input_schema: &'a JsonObject,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    returns: Option<String>,
+    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
+    ids: BTreeMap<&'a str, String>,
+}
+
+impl Catalog {
+    pub fn new(tools: &Tools, tables: &[&[Lookup]]) -> Self {
+        let mut lookups = HashMap::<_, Vec<_>>::new();
+        for lookup in tables.iter().copied().flatten() {
+            lookups.entry(lookup.0).or_default().push(*lookup);
+        }
+        Self {
+            names: tools.iter().map(|tool| tool.info().name).collect(),
+            index: OnceLock::new(),
+            lookups,
+            signatures: tools.iter().map(|_| OnceLock::new()).collect(),
+        }
+    }
+
+    /// The best tools for a task, each followed by what supplies its ids.
+    pub fn find<'a>(&'a self, tools: &'a Tools, task: &str, permit: Permit) -> Vec<Hit<'a>> {
+        let index = self.index.get_or_init(|| Index::new(tools.iter().map(entry)));
+        let ranked = index.rank(&excerpt(task, MAX_TASK_CHARS)).into_iter();
+        // A tool that is asked for by its name comes first.
+        let ranked = tools
+            .get(task.trim())
+            .into_iter()
+            .chain(ranked.filter_map(|at| tools.get(self.names[at])));
+        let mut chosen: Vec<&Tool> = Vec::new();
+        for (rank, tool) in ranked.filter(|tool| permit(tool.info()).is_ok()).enumerate() {
+            let is_new = |chosen: &[&Tool], tool| !chosen.iter().any(|it| std::ptr::eq(*it, tool));
+            if is_new(&chosen, tool) {
+                chosen.push(tool);
+            }
+            let end = chosen.len() + if rank == 0 { 2 } else { 1 };
+            for (_, supplier) in self.suppliers(tools, tool, permit) {
+                if chosen.len() < end && is_new(&chosen, supplier) {
+                    chosen.push(supplier);
+                }
+            }
+            if chosen.len() >= MAX_HITS {
+                break;
+            }
+        }
+        chosen.into_iter().take(MAX_HITS).filter_map(|tool| self.hit(tools, tool, permit)).collect()
+    }
+
+    fn hit<'a>(&'a self, tools: &Tools, tool: &'a Tool, permit: Permit) -> Option<Hit<'a>> {
+        let info = tool.info();
+        let (arguments, returns) = self.signatures[self.names.binary_search(&info.name).ok()?]
+            .get_or_init(|| {
+                let returns = info.hints.read_only.then(|| signature::result_in_brief(tool));
+                (signature::arguments(tool), returns.flatten())
+            });
+        Some(Hit {
+            name: info.name,
+            description: summary(info.description),
+            call_with: caller_of(tool),
+            arguments,
+            returns: returns.as_deref(),
+            ids: self.ids(tools, tool, permit),
+        })
+    }
+
+    pub fn describe<'a>(&self, tools: &Tools, tool: &'a Tool, permit: Permit) -> Description<'a> {
+        let definition = tool.definition();
+        Description {
+            name: tool.info().name,
+            description: definition.description.as_deref(),
+            call_with: caller_of(tool),
+            input_schema: &definition.input_schema,
+            returns: signature::result(tool),
+            ids: self.ids(tools, tool, permit),
+        }
+    }
+
+    fn ids(&self, tools: &Tools, tool: &Tool, permit: Permit) -> BTreeMap<&'static str, String> {
+        let suppliers = self.suppliers(tools, tool, permit).into_iter();
+        suppliers
+            .map(|(Lookup(_, argument, supplier, field), _)| {
+                (argument, format!("{field} from {supplier}"))
+            })
+            .collect()
+    }
+
+    fn suppliers<'t>(
+        &self,
+        tools: &'t Tools,
+        tool: &Tool,
+        permit: Permit,
+    ) -> Vec<(Lookup, &'t Tool)> {
+        // A tool that has been replaced by hand has other arguments and another result.
+        let is_generated = |tool: &Tool| tool.endpoint().is_some();
+        let lookups = self.lookups.get(tool.info().name).filter(|_| is_generated(tool));
+        (lookups.into_iter().flatten())
+            .filter_map(|lookup| Some((*lookup, tools.get(lookup.2)?)))
+            .filter(|(_, supplier)| is_generated(supplier) && permit(supplier.info()).is_ok())
+            .collect()
+    }
+}
+
+fn entry(tool: &Tool) -> Entry<'_> {
+    let info = tool.info();
+    let (method, path) = tool.endpoint().map_or(("", ""), |it| (it.method, it.path));
+    let (name, description, toolset) = (info.name, info.description, info.toolset);
+    Entry { name, description, toolset, method, path, read_only: info.hints.read_only }
+}
+
+fn caller_of(tool: &Tool) -> &'static str {
+    if tool.info().hints.read_only { CALL_READ } else { CALL_WRITE }
+}
+
+/// The first sentence, with the second if the first is only a heading.
+fn summary(description: &str) -> String {
+    const HEADING_CHARS: usize = 30;
+    let (first, rest) = split_summary(description);
+    let second = if first.len() < HEADING_CHARS { split_summary(rest.trim_start()).0 } else { "" };
+    excerpt(format!("{first} {second}").trim_end(), MAX_SUMMARY_CHARS)
+}

@@ -1,0 +1,117 @@
+//! Ranks tools for a task, from their words alone. No schema is derived.
+
+use memos_mcp_search::{Field, Matcher, Query, Text, Vocabulary};
+
+/// The name, the path and the first sentence say what a tool is for.
+const HEADLINE: Field = Field { id: 0, weight: 1.0 };
+/// The last part of the path says what the tool acts on. The rest only says where that is.
+const SUBJECT: Field = Field { id: 1, weight: 1.0 };
+const ACTION: Field = Field { id: 2, weight: 1.0 };
+const DETAILS: Field = Field { id: 3, weight: 0.4 };
+
+/// What a score is multiplied by for a write, where the task asks a question.
+const WRITE_FOR_A_QUESTION: f32 = 0.5;
+const DEPRECATED: f32 = 0.8;
+/// A deep path repeats its parents' words, and would otherwise outrank them.
+const PER_SEGMENT: f32 = 0.05;
+
+/// What the index reads of one tool.
+pub(super) struct Entry<'a> {
+    pub name: &'a str,
+    pub description: &'a str,
+    pub toolset: &'a str,
+    /// Empty for a tool that was written by hand, as is `path`.
+    pub method: &'a str,
+    pub path: &'a str,
+    pub read_only: bool,
+}
+
+pub(super) struct Index {
+    vocabulary: Vocabulary,
+    documents: Vec<[Text; 4]>,
+    /// What each tool's score is multiplied by.
+    priors: Vec<f32>,
+    is_read: Vec<bool>,
+}
+
+impl Index {
+    pub fn new<'a>(entries: impl Iterator<Item = Entry<'a>>) -> Self {
+        let mut vocabulary = Vocabulary::default();
+        let (mut documents, mut priors, mut is_read) = (Vec::new(), Vec::new(), Vec::new());
+        for entry in entries {
+            let (summary, details) = split_summary(entry.description);
+            let literals =
+                || entry.path.split('/').filter(|it| !it.is_empty() && !it.contains('{'));
+            let path = literals().collect::<Vec<_>>().join(" ");
+            let texts = [
+                (format!("{} {path} {summary}", entry.name), HEADLINE),
+                (literals().next_back().unwrap_or(entry.name).to_owned(), SUBJECT),
+                (verbs(entry.method).to_owned(), ACTION),
+                (format!("{} {details}", entry.toolset), DETAILS),
+            ];
+            documents.push(texts.map(|(text, field)| vocabulary.read(&spaced(&text), field)));
+            let depth = entry.path.split('/').filter(|it| !it.is_empty()).count() as f32;
+            let age = if entry.description.starts_with("Deprecated") { DEPRECATED } else { 1.0 };
+            priors.push(age / (1.0 + PER_SEGMENT * depth));
+            is_read.push(entry.read_only);
+        }
+        Self { vocabulary, documents, priors, is_read }
+    }
+
+    /// The numbers of the tools that have any of the task's words, best first.
+    pub fn rank(&self, task: &str) -> Vec<usize> {
+        let matcher = Matcher::new(&self.vocabulary, &Query::parse(&spaced(task)));
+        let mut ranked = matcher.rank(&self.documents);
+        let asks = is_question(task);
+        for (number, score) in &mut ranked {
+            *score *= self.priors[*number];
+            if asks && !self.is_read[*number] {
+                *score *= WRITE_FOR_A_QUESTION;
+            }
+        }
+        ranked.sort_by(|a, b| b.1.total_cmp(&a.1));
+        ranked.into_iter().map(|(number, _)| number).collect()
+    }
+}
+
+/// What people say for what an HTTP method does.
+fn verbs(method: &str) -> &'static str {
+    match method {
+        "GET" => "get list show read find search",
+        "POST" => "create add make new open",
+        "PUT" => "set add update change replace",
+        "PATCH" => "update edit change set rename close",
+        "DELETE" => "delete remove revoke cancel",
+        _ => "",
+    }
+}
+
+fn is_question(task: &str) -> bool {
+    const OPENINGS: [&str; 12] = [
+        "what", "which", "who", "when", "where", "is", "are", "list", "show", "find", "count",
+        "get",
+    ];
+    let task = task.trim().to_lowercase();
+    let first = task.split([' ', '\'']).next().unwrap_or_default();
+    OPENINGS.contains(&first) || task.starts_with("how many")
+}
+
+/// A description's first sentence, and the rest.
+pub(super) fn split_summary(description: &str) -> (&str, &str) {
+    let line = description.find('\n').unwrap_or(description.len());
+    description.split_at(description[..line].find(". ").map_or(line, |end| end + 1))
+}
+
+/// Text with a space between the words of `camelCase` and `snake_case`, and no quotes.
+fn spaced(text: &str) -> String {
+    let mut spaced = String::with_capacity(text.len() + 8);
+    let mut after_small = false;
+    for letter in text.chars() {
+        if after_small && letter.is_uppercase() {
+            spaced.push(' ');
+        }
+        spaced.push(if matches!(letter, '_' | '"') { ' ' } else { letter });
+        after_small = letter.is_lowercase();
+    }
+    spaced
+}
