@@ -17,7 +17,7 @@ use crate::{
     media_type,
     paging::{Cursor, Fetched, READ_FROM, Sequel, Walk},
     pointer,
-    query::Selection,
+    query::{self, Selection},
     record::Record,
     result::{self, Draft, selection},
     tool::Output,
@@ -211,7 +211,7 @@ impl<'t> OperationCall<'t> {
     fn select(&self, data: &mut Value) {
         // A reply that is a list has its items there, even if its document says an object.
         let is_bare_list = || data["result"].is_array() && !self.tool.declares("result");
-        let items = self.endpoint.paging.map(|paging| paging.items);
+        let items = query::items_of(self.tool);
         let place = items.unwrap_or_else(|| if is_bare_list() { "/result" } else { "" });
         if let Some(selected) = data.pointer_mut(place) {
             selection::keep(selected, &self.fields);
@@ -283,7 +283,7 @@ fn selected_fields(
     if fields.contains(&selection::ALL_FIELDS) {
         return Ok(Vec::new());
     }
-    let items = endpoint.paging.map(|paging| paging.items);
+    let items = query::items_of(tool);
     let problem = |path: &str| tool.output()?.unknown_field(items, path);
     // A model may start a path at the list, as in `books.title`.
     let list = items.map(|items| pointer::steps(items).join(".") + ".").unwrap_or_default();

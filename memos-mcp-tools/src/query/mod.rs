@@ -10,7 +10,7 @@ use rmcp::model::JsonObject;
 use schemars::JsonSchema;
 use serde::Deserialize;
 
-pub(crate) use self::path::item_shape;
+pub(crate) use self::path::{item_shape, items_of};
 use self::{condition::Condition, path::Path, walk::Plan};
 use crate::{
     Caller, Error, Outcome, Tool, Tools, arguments,
@@ -124,7 +124,7 @@ impl Query {
     }
 
     fn plan<'t>(&self, tool: &'t Tool) -> Result<Plan<'t>, Error> {
-        let paging = tool.endpoint().and_then(|endpoint| endpoint.paging).ok_or_else(|| {
+        let items = items_of(tool).ok_or_else(|| {
             Error::arguments(format!(
                 "`{}` does not return a list, so leave out `all_pages`, `where` and `count_by`.",
                 tool.info().name
@@ -137,7 +137,7 @@ impl Query {
         let count_by = self.count_by().map(|path| Path::new(tool, path)?.to_plain_values());
         Ok(Plan {
             tool,
-            items: paging.items,
+            items,
             conditions: conditions.collect::<Result<_, _>>().map_err(named("where"))?,
             count_by: count_by.transpose().map_err(named("count_by"))?,
             fields: self.checked_fields(tool)?,

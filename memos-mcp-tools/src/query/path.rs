@@ -4,6 +4,7 @@ use serde_json::Value;
 
 use crate::{
     Tool,
+    endpoint::By,
     error::excerpt,
     pointer,
     result::UNEXPECTED,
@@ -21,12 +22,25 @@ pub(super) struct Path<'t> {
     unwritten: Option<Value>,
 }
 
+/// A JSON pointer to the items that a query is about. An object that merely holds one list, such
+/// as a ticket with its labels, has none.
+pub(crate) fn items_of(tool: &Tool) -> Option<&'static str> {
+    /// A list, and a few fields that count it or say that the call went well.
+    const MAX_ENVELOPE_FIELDS: usize = 3;
+    let endpoint = tool.endpoint()?;
+    let paging = endpoint.paging?;
+    let is_a_thing = matches!(&tool.result_shape().kind, Kind::Object(object)
+        if object.fields.len() > MAX_ENVELOPE_FIELDS || object.field("id").or(object.field("name")).is_some());
+    let is_curated = endpoint.queries || endpoint.selection.is_some();
+    (is_curated || !is_a_thing || !matches!(paging.by, By::Nothing)).then_some(paging.items)
+}
+
 /// The type of the items of a tool's listing.
 pub(crate) fn item_shape(tool: &Tool) -> Option<&Shape> {
     let shapes = tool.output()?;
     let mut shape = shapes.resolve(&shapes.root);
     if !matches!(shape.kind, Kind::Array(_)) {
-        shape = shapes.at(&pointer::steps(tool.endpoint()?.paging?.items))?;
+        shape = shapes.at(&pointer::steps(items_of(tool)?))?;
     }
     let Kind::Array(item) = &shapes.resolve(shape).kind else { return None };
     Some(shapes.resolve(item))
@@ -45,8 +59,7 @@ impl<'t> Path<'t> {
     /// A model may start a path at the list, as in `books.title`.
     pub fn new(tool: &'t Tool, text: &str) -> Result<Self, String> {
         Self::from_item(tool, text).or_else(|problem| {
-            let paging = tool.endpoint().and_then(|endpoint| endpoint.paging);
-            let list = paging.map(|paging| pointer::steps(paging.items).join(".") + ".");
+            let list = items_of(tool).map(|items| pointer::steps(items).join(".") + ".");
             Self::from_item(tool, list.and_then(|list| text.strip_prefix(&list)).ok_or(problem)?)
         })
     }
@@ -54,8 +67,7 @@ impl<'t> Path<'t> {
     fn from_item(tool: &'t Tool, text: &str) -> Result<Self, String> {
         let mut path = Self { text: text.to_owned(), shape: None, unwritten: None };
         let Some(shapes) = tool.output() else { return Ok(path) };
-        let items = tool.endpoint().and_then(|it| it.paging).map(|paging| paging.items);
-        if let Some(problem) = shapes.unknown_field(items, text) {
+        if let Some(problem) = shapes.unknown_field(items_of(tool), text) {
             return Err(problem);
         }
         path.shape = item_shape(tool);
