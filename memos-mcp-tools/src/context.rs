@@ -90,7 +90,7 @@ impl Context {
         self.decode(self.send(endpoint, request).await?, writes)
     }
 
-    async fn send(
+    pub(crate) async fn send(
         &self,
         endpoint: &Endpoint,
         mut request: Request<Bytes>,

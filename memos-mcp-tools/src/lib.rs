@@ -19,6 +19,7 @@ mod exchange;
 mod files;
 #[cfg(feature = "files")]
 mod folder;
+mod generated;
 mod media;
 mod media_type;
 mod operation;

@@ -20,10 +20,16 @@ pub trait Operation: Serialize + DeserializeOwned + JsonSchema + Send + Sync + '
 
     /// The request for this input, for a wrapper that sends it in its own way.
     fn to_request(&self) -> Result<http::Request<bytes::Bytes>, Error> {
-        let arguments =
-            serde_json::to_value(self).map_err(|error| Error::arguments(error.to_string()))?;
-        crate::request::build(&Self::ENDPOINT, arguments)
+        request_for(&Self::ENDPOINT, serde_json::to_value(self))
     }
+}
+
+/// Not generic, so that it is compiled once for all operations.
+fn request_for(
+    endpoint: &Endpoint,
+    input: serde_json::Result<serde_json::Value>,
+) -> Result<http::Request<bytes::Bytes>, Error> {
+    crate::request::build(endpoint, input.map_err(|error| Error::arguments(error.to_string()))?)
 }
 
 /// What a model and its client are told about a tool.

@@ -3,11 +3,11 @@
 use std::io;
 
 use rmcp::model::{CallToolResult, ContentBlock};
-use schemars::{JsonSchema, Schema, generate::SchemaSettings};
+use schemars::{JsonSchema, Schema};
 use serde::Serialize;
 use serde_json::ser::Formatter;
 
-use crate::{Error, Media};
+use crate::{Error, Media, schema::derive};
 
 /// How a tool call ended.
 #[derive(Debug, Clone, PartialEq)]
@@ -26,11 +26,15 @@ impl Outcome {
         let mut bytes = Vec::with_capacity(1024);
         let written =
             value.serialize(&mut serde_json::Serializer::with_formatter(&mut bytes, ExactIntegers));
-        match (written, String::from_utf8(bytes)) {
-            (Ok(()), Ok(text)) if text.starts_with('{') => Self::Json(text),
-            (Ok(()), Ok(text)) if text == "null" => Self::Json(r#"{"ok":true}"#.to_owned()),
-            (Ok(()), Ok(text)) => Self::Json(format!(r#"{{"result":{text}}}"#)),
-            _ => Self::Failure(Error::other("The call succeeded, but its result is not JSON.")),
+        Self::of_json(written.is_ok().then_some(bytes))
+    }
+
+    fn of_json(bytes: Option<Vec<u8>>) -> Self {
+        match bytes.and_then(|bytes| String::from_utf8(bytes).ok()) {
+            Some(text) if text.starts_with('{') => Self::Json(text),
+            Some(text) if text == "null" => Self::Json(r#"{"ok":true}"#.to_owned()),
+            Some(text) => Self::Json(format!(r#"{{"result":{text}}}"#)),
+            None => Self::Failure(Error::other("The call succeeded, but its result is not JSON.")),
         }
     }
 
@@ -107,12 +111,7 @@ pub trait ToolOutput: Send + 'static {
 
 impl<T: Serialize + JsonSchema + Send + 'static> ToolOutput for T {
     fn schema() -> Option<Schema> {
-        Some(
-            SchemaSettings::draft2020_12()
-                .for_serialize()
-                .into_generator()
-                .into_root_schema_for::<T>(),
-        )
+        Some(derive::when_written::<T>())
     }
 
     fn into_outcome(self, _: Option<usize>) -> Outcome {
@@ -120,7 +119,7 @@ impl<T: Serialize + JsonSchema + Send + 'static> ToolOutput for T {
     }
 
     fn reply_schema() -> Option<Schema> {
-        Some(schemars::schema_for!(T))
+        Some(derive::when_read::<T>())
     }
 }
 

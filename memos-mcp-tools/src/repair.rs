@@ -12,7 +12,12 @@ const MAX_REPAIRS: usize = 32;
 pub(crate) fn decode<T: DeserializeOwned>(text: &str) -> Option<T> {
     // Servers send null, or nothing, for an empty list or object.
     if matches!(text.trim(), "" | "null") {
-        return ["null", "{}", "[]"].into_iter().find_map(|empty| serde_json::from_str(empty).ok());
+        for empty in ["null", "{}", "[]"] {
+            if let Ok(decoded) = serde_json::from_str(empty) {
+                return Some(decoded);
+            }
+        }
+        return None;
     }
     let mut value: Value = serde_json::from_str(text).ok()?;
     for _ in 0..MAX_REPAIRS {

@@ -18,10 +18,11 @@ use crate::{
     operation_call::OperationCall,
     paging::READ_FROM,
     query::Query,
-    schema::{Field, Kind, Shape, Shapes},
+    schema::{Field, Kind, Shape, Shapes, derive},
 };
 
-type Handler = dyn Fn(Context, Value) -> BoxFuture<'static, Result<Output, Error>> + Send + Sync;
+pub(crate) type Handler =
+    dyn Fn(Context, Value) -> BoxFuture<'static, Result<Output, Error>> + Send + Sync;
 
 /// What a handler gave. Bytes are kept as they are, since a call may ask to save them.
 pub(crate) enum Output {
@@ -58,7 +59,7 @@ struct Parts {
 }
 
 impl Output {
-    fn of<O: ToolOutput>(output: O, max_bytes: Option<usize>) -> Self {
+    pub fn of<O: ToolOutput>(output: O, max_bytes: Option<usize>) -> Self {
         match output.media() {
             Some(media) => Self::Media(media.clone()),
             None => Self::Outcome(output.into_outcome(max_bytes)),
@@ -74,11 +75,7 @@ impl Output {
 }
 
 impl Tool {
-    pub(crate) fn new<I, O, F, Fut>(
-        info: ToolInfo,
-        endpoint: Option<&'static Endpoint>,
-        handler: F,
-    ) -> Self
+    pub(crate) fn new<I, O, F, Fut>(info: ToolInfo, handler: F) -> Self
     where
         I: DeserializeOwned + JsonSchema,
         O: ToolOutput,
@@ -90,12 +87,22 @@ impl Tool {
             let call = arguments::decode(&arguments).map(|input| handler(cx, input));
             Box::pin(async move { Ok(Output::of(call?.await?, max_bytes)) })
         };
+        Self::with_handler::<O>(info, None, Arc::new(handler), derive::when_read::<I>)
+    }
+
+    /// A tool whose handler takes JSON of `input_schema`, and gives an `O`.
+    pub(crate) fn with_handler<O: ToolOutput>(
+        info: ToolInfo,
+        endpoint: Option<&'static Endpoint>,
+        handler: Arc<Handler>,
+        input_schema: fn() -> Schema,
+    ) -> Self {
         let parts = Parts {
             info,
             endpoint,
-            handler: Arc::new(handler),
+            handler,
             gives_media: O::IS_MEDIA,
-            input_schema: || schemars::schema_for!(I),
+            input_schema,
             output_schema: O::schema,
             reply_schema: O::reply_schema,
         };

@@ -1,6 +1,6 @@
 //! A set of tools over one backend, and the ways to change it.
 
-use std::{collections::BTreeMap, future::Future, sync::Arc};
+use std::{any::TypeId, collections::BTreeMap, future::Future, sync::Arc};
 
 use rmcp::model::JsonObject;
 use schemars::JsonSchema;
@@ -8,8 +8,16 @@ use serde::de::DeserializeOwned;
 
 use crate::{
     Backend, Caller, Context, Error, ErrorKind, Limits, NameClash, Next, Operation, Outcome, Tool,
-    ToolCall, ToolInfo, ToolOutput, call::CallWrapper, context::Shared, endpoint::Scheme,
-    error::suggest, exchange::Upstream, query::Query, tool::Settings,
+    ToolCall, ToolInfo, ToolOutput,
+    call::CallWrapper,
+    context::Shared,
+    endpoint::Scheme,
+    error::suggest,
+    exchange::Upstream,
+    generated::{self, Wrapped},
+    query::Query,
+    schema::derive,
+    tool::Settings,
 };
 
 /// Tools, and the backend that they call. Clones are cheap, and changing one leaves the others.
@@ -40,8 +48,16 @@ impl Tools {
 
     /// Adds a generated operation as a tool. The generator has checked that its name is free.
     pub fn operation<I: Operation>(&mut self) -> &mut Self {
-        let handler = |cx: Context, input: I| async move { cx.call_within_budget(input).await };
-        self.insert(Tool::new(I::INFO, Some(&I::ENDPOINT), handler))
+        let (to_request, to_output) =
+            (generated::to_request::<I>, generated::to_output::<I::Output>);
+        let handler = generated::handler(TypeId::of::<I>(), &I::ENDPOINT, to_request, to_output);
+        let input_schema = derive::when_read::<I>;
+        self.insert(Tool::with_handler::<I::Output>(
+            I::INFO,
+            Some(&I::ENDPOINT),
+            handler,
+            input_schema,
+        ))
     }
 
     /// Puts `wrapper` around every call of an operation, from any tool or typed handler.
@@ -55,6 +71,7 @@ impl Tools {
         let values = &mut Arc::make_mut(&mut self.shared).values;
         let inner = values.remove::<Next<I>>().unwrap_or(Next::REQUEST);
         values.insert(inner.wrapped_in(wrapper));
+        values.get_or_insert_default::<Wrapped>().add::<I>();
         self
     }
 
@@ -110,7 +127,7 @@ impl Tools {
         if self.tools.contains_key(info.name) {
             return Err(NameClash::Taken(info.name));
         }
-        Ok(self.insert(Tool::new(info, None, handler)))
+        Ok(self.insert(Tool::new(info, handler)))
     }
 
     /// Puts a tool with types of its own in the place of the one of the same name.
@@ -128,7 +145,7 @@ impl Tools {
         if !self.tools.contains_key(info.name) {
             return Err(NameClash::Missing(info.name));
         }
-        Ok(self.insert(Tool::new(info, None, handler)))
+        Ok(self.insert(Tool::new(info, handler)))
     }
 
     fn insert(&mut self, tool: Tool) -> &mut Self {

@@ -1,7 +1,7 @@
 //! Structs and enums.
 
-use proc_macro2::{Ident, TokenStream};
-use quote::{format_ident, quote};
+use proc_macro2::TokenStream;
+use quote::quote;
 
 use super::{
     Emitter,
@@ -9,7 +9,7 @@ use super::{
 };
 use crate::model::{Definition, Field, Kind, Presence, Side, Type};
 
-impl<'m> Emitter<'m> {
+impl Emitter<'_> {
     pub fn ty(&self, ty: &Type) -> TokenStream {
         let generic = |outer: TokenStream, inner: &Type| {
             let inner = self.ty(inner);
@@ -44,7 +44,7 @@ impl<'m> Emitter<'m> {
         }
     }
 
-    pub fn definition(&mut self, definition: &'m Definition) -> TokenStream {
+    pub fn definition(&self, definition: &Definition) -> TokenStream {
         let doc = Doc::new(&definition.doc).comment;
         let item = match &definition.kind {
             Kind::Struct(fields) => self.structure(definition, fields),
@@ -54,7 +54,7 @@ impl<'m> Emitter<'m> {
         quote!(#doc #item)
     }
 
-    fn structure(&mut self, definition: &Definition, fields: &'m [Field]) -> TokenStream {
+    fn structure(&self, definition: &Definition, fields: &[Field]) -> TokenStream {
         let name = ident(&definition.name);
         let matching =
             |key: fn(&str) -> String| fields.iter().filter(|f| key(&f.name) == f.key).count();
@@ -65,16 +65,17 @@ impl<'m> Emitter<'m> {
         let keywords = text::members(&definition.keywords);
         let keywords = (!definition.keywords.is_empty())
             .then(|| quote!(, transform = support::keywords(#keywords)));
+        let listed = listed_fields(fields);
         let fields = fields.iter().map(|field| self.field(field, definition.side, is_camel));
         quote! {
-            #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
-            #[serde(crate = "rt::serde" #rename #deny)]
-            #[schemars(crate = "rt::schemars" #keywords)]
+            #[derive(Debug, Clone, Default, PartialEq, JsonSchema)]
+            #[schemars(crate = "rt::schemars" #rename #deny #keywords)]
             pub struct #name { #(#fields,)* }
+            rt::fields!(#name #listed);
         }
     }
 
-    fn field(&mut self, field: &'m Field, side: Side, is_camel: bool) -> TokenStream {
+    fn field(&self, field: &Field, side: Side, is_camel: bool) -> TokenStream {
         let Field { name, key, .. } = field;
         let is_dropped = matches!(field.ty, Type::Omitted | Type::Refused);
         let mut serde = Vec::new();
@@ -82,25 +83,20 @@ impl<'m> Emitter<'m> {
         if implied != *key && field.presence != Presence::Flattened {
             serde.push(quote!(rename = #key));
         }
-        serde.extend(match &field.presence {
-            Presence::Required => None,
-            Presence::Optional if matches!(field.ty, Type::Nullable(_)) => {
-                Some(quote!(default, skip_serializing_if = "is_unset"))
+        // Only schemars reads these. `fields!` says how the field is read and written.
+        serde.extend(match (&field.presence, side) {
+            (Presence::Required, _) => None,
+            (Presence::Optional, Side::Request) if matches!(field.ty, Type::Option(_)) => None,
+            (Presence::Optional, Side::Reply) => {
+                Some(quote!(skip_serializing_if = "Option::is_none"))
             }
-            Presence::Optional => Some(quote!(skip_serializing_if = "Option::is_none")),
-            Presence::Defaulted(json) => {
-                let writer = default_writer(self.defaults.insert_full(json).0).to_string();
-                Some(quote!(default, serialize_with = #writer))
+            (Presence::Optional | Presence::Defaulted(_) | Presence::Kept, _) => {
+                Some(quote!(default))
             }
-            Presence::Plain => Some(quote!(
-                default,
-                deserialize_with = "or_default",
-                skip_serializing_if = "is_unset"
-            )),
-            Presence::Kept => Some(quote!(default, deserialize_with = "or_default")),
-            Presence::Dropped => Some(quote!(default, skip_serializing)),
-            Presence::Flattened if is_dropped => Some(quote!(flatten, skip_serializing)),
-            Presence::Flattened => Some(quote!(flatten)),
+            (Presence::Plain, _) => Some(quote!(default, skip_serializing_if = "is_unset")),
+            (Presence::Dropped, _) => Some(quote!(default, skip_serializing)),
+            (Presence::Flattened, _) if is_dropped => Some(quote!(flatten, skip_serializing)),
+            (Presence::Flattened, _) => Some(quote!(flatten)),
         });
         let serde = (!serde.is_empty()).then(|| quote!(#[serde(#(#serde),*)]));
         let hidden = is_dropped.then(|| quote!(#[doc(hidden)]));
@@ -147,24 +143,28 @@ impl<'m> Emitter<'m> {
             #read_other
         }
     }
-
-    /// The functions that write a required field's default in its absence.
-    pub fn default_writers(&self) -> TokenStream {
-        let writer = |(index, json): (usize, &&str)| {
-            let (name, json) = (default_writer(index), text::json(json));
-            quote! {
-                fn #name<T: Serialize + Default + PartialEq, S: serde::Serializer>(value: &T, to: S) -> Result<S::Ok, S::Error> {
-                    support::write_or(value, #json, to)
-                }
-            }
-        };
-        self.defaults.iter().enumerate().map(writer).collect()
-    }
 }
 
-/// No handler's name starts with an underscore.
-fn default_writer(index: usize) -> Ident {
-    format_ident!("_write_or_default_{}", index + 1)
+/// The arguments of `fields!` after the struct's name.
+fn listed_fields(fields: &[Field]) -> TokenStream {
+    let listed = fields.iter().filter_map(|field| {
+        let (name, key) = (ident(&field.name), &field.key);
+        Some(match &field.presence {
+            Presence::Required => quote!(#name: required(#key)),
+            Presence::Optional => quote!(#name: optional(#key)),
+            Presence::Defaulted(json) => {
+                let json = text::json(json);
+                quote!(#name: defaulted(#key, #json))
+            }
+            Presence::Plain => quote!(#name: plain(#key)),
+            Presence::Kept => quote!(#name: kept(#key)),
+            Presence::Dropped => quote!(#name: dropped(#key)),
+            Presence::Flattened => return None,
+        })
+    });
+    let others = fields.iter().filter(|field| field.presence == Presence::Flattened);
+    let others = others.map(|field| ident(&field.name));
+    quote!({ #(#listed),* } #(#others)*)
 }
 
 fn schemars(field: &Field, restate_words: bool) -> Option<TokenStream> {

@@ -23,20 +23,18 @@ mod generated_tools {";
 
 struct Emitter<'m> {
     model: &'m Model<'m>,
-    /// The JSON of each default that a field writes.
-    defaults: IndexSet<&'m str>,
     /// Each list of ways to authenticate that an operation takes.
     security: IndexSet<&'m [Vec<Scheme>]>,
 }
 
 /// The generated module. `origin` names its inputs.
 pub fn module(model: &Model, origin: &str) -> Result<String, Box<Diagnostic>> {
-    let mut emitter = Emitter { model, defaults: IndexSet::new(), security: IndexSet::new() };
+    let mut emitter = Emitter { model, security: IndexSet::new() };
     // schemars writes a default through a bare `serde::` path, whatever its `crate` says.
     let imports = quote! {
         use ::memos_mcp_tools::{self as rt, endpoint, support};
         use rt::{schemars::JsonSchema, serde::{self, Deserialize, Serialize}};
-        use support::{Json as json, is_unset, or_default};
+        use support::{Json as json, is_unset};
     };
     let mut groups = vec![imports, emitter.tool_set()];
     let by_input: HashMap<_, _> = model.tools.iter().map(|tool| (tool.input, tool)).collect();
@@ -45,7 +43,7 @@ pub fn module(model: &Model, origin: &str) -> Result<String, Box<Diagnostic>> {
         group.extend(by_input.get(id).map(|tool| emitter.tool(tool)));
         groups.push(group);
     }
-    groups.extend([emitter.security_tables(), emitter.default_writers()]);
+    groups.push(emitter.security_tables());
 
     let origin = origin.escape_debug();
     let mut text =

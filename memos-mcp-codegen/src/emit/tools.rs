@@ -36,6 +36,7 @@ impl<'m> Emitter<'m> {
         let Tool { name, title, description, toolset, .. } = tool;
         let (input, output) = (self.ty(&Type::Named(tool.input)), self.ty(&tool.output));
         let (hints, endpoint) = (hints(tool.hints), self.endpoint(&tool.endpoint));
+        // An inline function is compiled only if something calls it.
         let (doc, handler) = (Doc::new(description).comment, ident(&tool.handler));
         let paging =
             tool.endpoint.paging.as_ref().filter(|_| !matches!(tool.output, Type::Undescribed));
@@ -54,6 +55,7 @@ impl<'m> Emitter<'m> {
             }
             #(impl rt::Listing for #input { type Item = #item; })*
             #doc
+            #[inline]
             pub async fn #handler(cx: &rt::Context, input: #input) -> Result<#output, rt::Error> {
                 cx.call(input).await
             }

@@ -89,7 +89,7 @@ fn a_description_has_the_input_schema_and_the_results_fields() {
         described["returns"]
             .as_str()
             .unwrap()
-            .ends_with("due: date-time, labels: [{id: integer, name: string}]}")
+            .ends_with("due: string, labels: [{id: integer, name: string}]}")
     );
 }
 

@@ -45,11 +45,21 @@ pub(crate) fn decode<I: DeserializeOwned>(arguments: &Value) -> Result<I, Error>
         {
             return Ok(unit);
         }
-        serde_path_to_error::deserialize(arguments).map_err(|error| {
-            let cause = excerpt(&error.inner().to_string(), 300);
-            Error::arguments(format!("`{}`: {cause}.", error.path()))
-        })
+        decode_struct(arguments)
     })
+}
+
+/// As [`decode`], in one pass. For a generated input, a second pass costs too much to compile.
+pub(crate) fn decode_struct<I: DeserializeOwned>(arguments: &Value) -> Result<I, Error> {
+    match serde_path_to_error::deserialize(arguments) {
+        Ok(input) => Ok(input),
+        Err(error) => Err(undecodable(&error)),
+    }
+}
+
+fn undecodable(error: &serde_path_to_error::Error<serde_json::Error>) -> Error {
+    let cause = excerpt(&error.inner().to_string(), 300);
+    Error::arguments(format!("`{}`: {cause}.", error.path()))
 }
 
 struct Path<'a> {

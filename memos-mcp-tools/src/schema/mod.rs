@@ -2,6 +2,7 @@
 //!
 //! The argument check and both published schemas come from that tree, so they cannot disagree.
 
+pub(crate) mod derive;
 mod forms;
 mod loose;
 mod merge;

@@ -1,19 +1,10 @@
 //! The functions that generated `serde` and `schemars` attributes name.
 
 use schemars::Schema;
-use serde::{Deserialize, Deserializer, Serialize, Serializer, ser::Error};
+use serde::{Deserialize, Deserializer};
 use serde_json::Value;
 
 use super::{Object, UNLISTED};
-
-/// Reads null as the type's default.
-pub fn or_default<'de, D, T>(deserializer: D) -> Result<T, D::Error>
-where
-    D: Deserializer<'de>,
-    T: Deserialize<'de> + Default,
-{
-    Ok(Option::deserialize(deserializer)?.unwrap_or_default())
-}
 
 /// Reads any value, and removes the fields with these keys at every depth.
 pub fn without<'de, D: Deserializer<'de>>(keys: &[&str], from: D) -> Result<Value, D::Error> {
@@ -39,20 +30,6 @@ pub(crate) fn remove_keys(keys: &[&str], whole: &mut Value) {
 /// Whether a value is its type's default.
 pub fn is_unset<T: Default + PartialEq>(value: &T) -> bool {
     *value == T::default()
-}
-
-/// Writes an optional value, or `json` in its absence.
-pub fn write_or<T, S>(value: &T, json: &str, serializer: S) -> Result<S::Ok, S::Error>
-where
-    T: Serialize + Default + PartialEq,
-    S: Serializer,
-{
-    if is_unset(value) {
-        return serde_json::from_str::<Value>(json)
-            .map_err(S::Error::custom)?
-            .serialize(serializer);
-    }
-    value.serialize(serializer)
 }
 
 /// A JSON value as a constant, which costs the compiler less than `json!`.

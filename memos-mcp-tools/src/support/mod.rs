@@ -1,6 +1,7 @@
 //! The types and functions that generated structs are made of.
 
 mod attributes;
+pub mod fields;
 mod float;
 mod macros;
 mod words;
@@ -20,7 +21,7 @@ use serde::{
 pub use serde_json::Value;
 
 pub(crate) use self::attributes::remove_keys;
-pub use self::attributes::{Json, is_unset, keywords, or_default, unlisted, without, write_or};
+pub use self::attributes::{Json, is_unset, keywords, unlisted, without};
 pub use self::float::Float;
 #[doc(hidden)]
 pub use self::words::{read_word, words_schema};

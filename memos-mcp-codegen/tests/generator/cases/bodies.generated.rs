@@ -6,7 +6,7 @@ pub use self::generated_tools::*;
 mod generated_tools {
     use ::memos_mcp_tools::{self as rt, endpoint, support};
     use rt::{schemars::JsonSchema, serde::{self, Deserialize, Serialize}};
-    use support::{Json as json, is_unset, or_default};
+    use support::{Json as json, is_unset};
 
     /// The server that the document names for these tools. It may be a relative URL.
     pub const SERVER_URL: Option<&str> = None;
@@ -24,13 +24,12 @@ mod generated_tools {
         tools
     }
 
-    #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
-    #[serde(crate = "rt::serde", deny_unknown_fields)]
-    #[schemars(crate = "rt::schemars")]
+    #[derive(Debug, Clone, Default, PartialEq, JsonSchema)]
+    #[schemars(crate = "rt::schemars", deny_unknown_fields)]
     pub struct PartsInput {
-        #[serde(skip_serializing_if = "Option::is_none")]
         pub body: Option<PartsBody>,
     }
+    rt::fields!(PartsInput { body : optional("body") });
     impl rt::Operation for PartsInput {
         type Output = rt::Empty;
         const INFO: rt::ToolInfo = rt::ToolInfo {
@@ -60,35 +59,33 @@ mod generated_tools {
         };
     }
     /// POST /parts
+    #[inline]
     pub async fn parts(cx: &rt::Context, input: PartsInput) -> Result<rt::Empty, rt::Error> {
         cx.call(input).await
     }
 
-    #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
-    #[serde(crate = "rt::serde", deny_unknown_fields)]
-    #[schemars(crate = "rt::schemars")]
+    #[derive(Debug, Clone, Default, PartialEq, JsonSchema)]
+    #[schemars(crate = "rt::schemars", deny_unknown_fields)]
     pub struct PartsBody {
-        #[serde(skip_serializing_if = "Option::is_none")]
         pub tags: Option<Vec<String>>,
-        #[serde(skip_serializing_if = "Option::is_none")]
         pub table: Option<support::File>,
         /// A file is {filename, media_type, text or base64}.
-        #[serde(skip_serializing_if = "Option::is_none")]
         pub raw: Option<support::Value>,
         /// Sent as `application/xml`.
-        #[serde(skip_serializing_if = "Option::is_none")]
         pub xml: Option<String>,
-        #[serde(skip_serializing_if = "Option::is_none")]
         pub word: Option<String>,
     }
+    rt::fields!(
+        PartsBody { tags : optional("tags"), table : optional("table"), raw :
+        optional("raw"), xml : optional("xml"), word : optional("word") }
+    );
 
-    #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
-    #[serde(crate = "rt::serde", deny_unknown_fields)]
-    #[schemars(crate = "rt::schemars")]
+    #[derive(Debug, Clone, Default, PartialEq, JsonSchema)]
+    #[schemars(crate = "rt::schemars", deny_unknown_fields)]
     pub struct FilesInput {
-        #[serde(skip_serializing_if = "Option::is_none")]
         pub body: Option<FilesBody>,
     }
+    rt::fields!(FilesInput { body : optional("body") });
     impl rt::Operation for FilesInput {
         type Output = rt::Empty;
         const INFO: rt::ToolInfo = rt::ToolInfo {
@@ -111,35 +108,33 @@ mod generated_tools {
         };
     }
     /// PUT /parts
+    #[inline]
     pub async fn files(cx: &rt::Context, input: FilesInput) -> Result<rt::Empty, rt::Error> {
         cx.call(input).await
     }
 
-    #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
-    #[serde(crate = "rt::serde")]
+    #[derive(Debug, Clone, Default, PartialEq, JsonSchema)]
     #[schemars(crate = "rt::schemars")]
     pub struct FilesBody {
-        #[serde(skip_serializing_if = "Option::is_none")]
         pub book: Option<FilesBodyBookInput>,
         #[serde(flatten)]
         pub extra: support::Map<support::File>,
     }
+    rt::fields!(FilesBody { book : optional("book") } extra);
 
-    #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
-    #[serde(crate = "rt::serde", deny_unknown_fields)]
-    #[schemars(crate = "rt::schemars")]
+    #[derive(Debug, Clone, Default, PartialEq, JsonSchema)]
+    #[schemars(crate = "rt::schemars", deny_unknown_fields)]
     pub struct FilesBodyBookInput {
-        #[serde(skip_serializing_if = "Option::is_none")]
         pub title: Option<String>,
     }
+    rt::fields!(FilesBodyBookInput { title : optional("title") });
 
-    #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
-    #[serde(crate = "rt::serde", deny_unknown_fields)]
-    #[schemars(crate = "rt::schemars")]
+    #[derive(Debug, Clone, Default, PartialEq, JsonSchema)]
+    #[schemars(crate = "rt::schemars", deny_unknown_fields)]
     pub struct OnlyFilesInput {
-        #[serde(skip_serializing_if = "Option::is_none")]
         pub body: Option<support::Map<support::File>>,
     }
+    rt::fields!(OnlyFilesInput { body : optional("body") });
     impl rt::Operation for OnlyFilesInput {
         type Output = rt::Empty;
         const INFO: rt::ToolInfo = rt::ToolInfo {
@@ -160,6 +155,7 @@ mod generated_tools {
         };
     }
     /// PATCH /parts
+    #[inline]
     pub async fn only_files(
         cx: &rt::Context,
         input: OnlyFilesInput,
@@ -167,13 +163,12 @@ mod generated_tools {
         cx.call(input).await
     }
 
-    #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
-    #[serde(crate = "rt::serde", deny_unknown_fields)]
-    #[schemars(crate = "rt::schemars")]
+    #[derive(Debug, Clone, Default, PartialEq, JsonSchema)]
+    #[schemars(crate = "rt::schemars", deny_unknown_fields)]
     pub struct RawInput {
-        #[serde(skip_serializing_if = "Option::is_none")]
         pub body: Option<support::File>,
     }
+    rt::fields!(RawInput { body : optional("body") });
     impl rt::Operation for RawInput {
         type Output = rt::Empty;
         const INFO: rt::ToolInfo = rt::ToolInfo {
@@ -191,17 +186,17 @@ mod generated_tools {
         };
     }
     /// PUT /raw
+    #[inline]
     pub async fn raw(cx: &rt::Context, input: RawInput) -> Result<rt::Empty, rt::Error> {
         cx.call(input).await
     }
 
-    #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
-    #[serde(crate = "rt::serde", deny_unknown_fields)]
-    #[schemars(crate = "rt::schemars")]
+    #[derive(Debug, Clone, Default, PartialEq, JsonSchema)]
+    #[schemars(crate = "rt::schemars", deny_unknown_fields)]
     pub struct EitherInput {
-        #[serde(skip_serializing_if = "Option::is_none")]
         pub body: Option<EitherBody>,
     }
+    rt::fields!(EitherInput { body : optional("body") });
     impl rt::Operation for EitherInput {
         type Output = rt::Empty;
         const INFO: rt::ToolInfo = rt::ToolInfo {
@@ -222,6 +217,7 @@ mod generated_tools {
         };
     }
     /// POST /either
+    #[inline]
     pub async fn either(
         cx: &rt::Context,
         input: EitherInput,
@@ -229,20 +225,19 @@ mod generated_tools {
         cx.call(input).await
     }
 
-    #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
-    #[serde(crate = "rt::serde", deny_unknown_fields)]
-    #[schemars(crate = "rt::schemars")]
+    #[derive(Debug, Clone, Default, PartialEq, JsonSchema)]
+    #[schemars(crate = "rt::schemars", deny_unknown_fields)]
     pub struct EitherBody {
-        #[serde(skip_serializing_if = "Option::is_none")]
         pub cover: Option<support::File>,
     }
+    rt::fields!(EitherBody { cover : optional("cover") });
 
-    #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
-    #[serde(crate = "rt::serde", deny_unknown_fields)]
-    #[schemars(crate = "rt::schemars")]
+    #[derive(Debug, Clone, Default, PartialEq, JsonSchema)]
+    #[schemars(crate = "rt::schemars", deny_unknown_fields)]
     pub struct NullableInput {
         pub body: support::Nullable<String>,
     }
+    rt::fields!(NullableInput { body : required("body") });
     impl rt::Operation for NullableInput {
         type Output = rt::Empty;
         const INFO: rt::ToolInfo = rt::ToolInfo {
@@ -258,6 +253,7 @@ mod generated_tools {
         };
     }
     /// PUT /nullable
+    #[inline]
     pub async fn nullable(
         cx: &rt::Context,
         input: NullableInput,
@@ -265,13 +261,12 @@ mod generated_tools {
         cx.call(input).await
     }
 
-    #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
-    #[serde(crate = "rt::serde", deny_unknown_fields)]
-    #[schemars(crate = "rt::schemars")]
+    #[derive(Debug, Clone, Default, PartialEq, JsonSchema)]
+    #[schemars(crate = "rt::schemars", deny_unknown_fields)]
     pub struct EitherAsJsonInput {
-        #[serde(skip_serializing_if = "Option::is_none")]
         pub body: Option<EitherAsJsonBody>,
     }
+    rt::fields!(EitherAsJsonInput { body : optional("body") });
     impl rt::Operation for EitherAsJsonInput {
         type Output = rt::Empty;
         const INFO: rt::ToolInfo = rt::ToolInfo {
@@ -287,6 +282,7 @@ mod generated_tools {
         };
     }
     /// POST /either
+    #[inline]
     pub async fn either_as_json(
         cx: &rt::Context,
         input: EitherAsJsonInput,
@@ -294,21 +290,19 @@ mod generated_tools {
         cx.call(input).await
     }
 
-    #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
-    #[serde(crate = "rt::serde", deny_unknown_fields)]
-    #[schemars(crate = "rt::schemars")]
+    #[derive(Debug, Clone, Default, PartialEq, JsonSchema)]
+    #[schemars(crate = "rt::schemars", deny_unknown_fields)]
     pub struct EitherAsJsonBody {
-        #[serde(skip_serializing_if = "Option::is_none")]
         pub title: Option<String>,
     }
+    rt::fields!(EitherAsJsonBody { title : optional("title") });
 
-    #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
-    #[serde(crate = "rt::serde", deny_unknown_fields)]
-    #[schemars(crate = "rt::schemars")]
+    #[derive(Debug, Clone, Default, PartialEq, JsonSchema)]
+    #[schemars(crate = "rt::schemars", deny_unknown_fields)]
     pub struct OpenInput {
-        #[serde(skip_serializing_if = "Option::is_none")]
         pub body: Option<OpenBody>,
     }
+    rt::fields!(OpenInput { body : optional("body") });
     impl rt::Operation for OpenInput {
         type Output = rt::Empty;
         const INFO: rt::ToolInfo = rt::ToolInfo {
@@ -324,12 +318,12 @@ mod generated_tools {
         };
     }
     /// PUT /open
+    #[inline]
     pub async fn open(cx: &rt::Context, input: OpenInput) -> Result<rt::Empty, rt::Error> {
         cx.call(input).await
     }
 
-    #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
-    #[serde(crate = "rt::serde")]
+    #[derive(Debug, Clone, Default, PartialEq, JsonSchema)]
     #[schemars(crate = "rt::schemars")]
     pub struct OpenBody {
         #[doc(hidden)]
@@ -343,4 +337,5 @@ mod generated_tools {
         #[serde(flatten)]
         pub extra: support::Map<String>,
     }
+    rt::fields!(OpenBody { id : dropped("id"), owner : dropped("owner") } extra);
 }

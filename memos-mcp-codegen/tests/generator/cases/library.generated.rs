@@ -6,7 +6,7 @@ pub use self::generated_tools::*;
 mod generated_tools {
     use ::memos_mcp_tools::{self as rt, endpoint, support};
     use rt::{schemars::JsonSchema, serde::{self, Deserialize, Serialize}};
-    use support::{Json as json, is_unset, or_default};
+    use support::{Json as json, is_unset};
 
     /// The server that the document names for these tools. It may be a relative URL.
     pub const SERVER_URL: Option<&str> = None;
@@ -17,23 +17,34 @@ mod generated_tools {
         tools.operation::<LibraryUpdateBookInput>();
         tools.operation::<DiscardBookInput>();
         tools
+            .add_lookups(
+                &[
+                    support::Lookup(
+                        "library_update_book",
+                        "book",
+                        "library_list_books",
+                        "name",
+                    ),
+                    support::Lookup("discard_book", "book", "library_list_books", "name"),
+                ],
+            );
+        tools
     }
 
-    #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
-    #[serde(crate = "rt::serde", rename_all = "camelCase", deny_unknown_fields)]
-    #[schemars(crate = "rt::schemars")]
+    #[derive(Debug, Clone, Default, PartialEq, JsonSchema)]
+    #[schemars(crate = "rt::schemars", rename_all = "camelCase", deny_unknown_fields)]
     pub struct LibraryListBooksInput {
-        #[serde(skip_serializing_if = "Option::is_none")]
         #[schemars(transform = support::keywords(&[("default", json::Int(20))]))]
         pub page_size: Option<i32>,
-        #[serde(skip_serializing_if = "Option::is_none")]
         pub page_token: Option<String>,
-        #[serde(skip_serializing_if = "Option::is_none")]
         pub state: Option<State>,
         /// Return only these fields of each item.
-        #[serde(skip_serializing_if = "Option::is_none")]
         pub fields: Option<Vec<String>>,
     }
+    rt::fields!(
+        LibraryListBooksInput { page_size : optional("pageSize"), page_token :
+        optional("pageToken"), state : optional("state"), fields : optional("fields") }
+    );
     impl rt::Operation for LibraryListBooksInput {
         type Output = LibraryListBooksOutput;
         const INFO: rt::ToolInfo = rt::ToolInfo {
@@ -68,6 +79,7 @@ mod generated_tools {
         type Item = Book;
     }
     /// List the books.
+    #[inline]
     pub async fn library_list_books(
         cx: &rt::Context,
         input: LibraryListBooksInput,
@@ -85,35 +97,37 @@ mod generated_tools {
     }
     rt::string_enum!(State, Shelved = "SHELVED", Lent = "LENT", Lost = "LOST");
 
-    #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
-    #[serde(crate = "rt::serde", rename_all = "camelCase")]
-    #[schemars(crate = "rt::schemars")]
+    #[derive(Debug, Clone, Default, PartialEq, JsonSchema)]
+    #[schemars(crate = "rt::schemars", rename_all = "camelCase")]
     pub struct LibraryListBooksOutput {
-        #[serde(default, deserialize_with = "or_default")]
+        #[serde(default)]
         pub books: Vec<Book>,
-        #[serde(default, deserialize_with = "or_default", skip_serializing_if = "is_unset")]
+        #[serde(default, skip_serializing_if = "is_unset")]
         pub next_page_token: String,
         #[serde(flatten)]
         pub extra: support::Extra,
     }
+    rt::fields!(
+        LibraryListBooksOutput { books : kept("books"), next_page_token :
+        plain("nextPageToken") } extra
+    );
 
-    #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
-    #[serde(crate = "rt::serde", rename_all = "camelCase")]
-    #[schemars(crate = "rt::schemars")]
+    #[derive(Debug, Clone, Default, PartialEq, JsonSchema)]
+    #[schemars(crate = "rt::schemars", rename_all = "camelCase")]
     pub struct Book {
-        #[serde(default, deserialize_with = "or_default", skip_serializing_if = "is_unset")]
+        #[serde(default, skip_serializing_if = "is_unset")]
         pub name: String,
         /// As printed.
-        #[serde(default, deserialize_with = "or_default", skip_serializing_if = "is_unset")]
+        #[serde(default, skip_serializing_if = "is_unset")]
         pub title: String,
         #[serde(skip_serializing_if = "Option::is_none")]
         pub state: Option<State>,
-        #[serde(default, deserialize_with = "or_default", skip_serializing_if = "is_unset")]
+        #[serde(default, skip_serializing_if = "is_unset")]
         pub due_date: String,
-        #[serde(default, deserialize_with = "or_default", skip_serializing_if = "is_unset")]
+        #[serde(default, skip_serializing_if = "is_unset")]
         pub authors: Vec<BookAuthors>,
         /// The book's web page.
-        #[serde(default, deserialize_with = "or_default", skip_serializing_if = "is_unset")]
+        #[serde(default, skip_serializing_if = "is_unset")]
         pub url: String,
         #[doc(hidden)]
         #[serde(default, skip_serializing)]
@@ -121,28 +135,35 @@ mod generated_tools {
         #[serde(flatten)]
         pub extra: support::Extra,
     }
+    rt::fields!(
+        Book { name : plain("name"), title : plain("title"), state : optional("state"),
+        due_date : plain("dueDate"), authors : plain("authors"), url : plain("url"), etag :
+        dropped("etag") } extra
+    );
 
-    #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
-    #[serde(crate = "rt::serde")]
+    #[derive(Debug, Clone, Default, PartialEq, JsonSchema)]
     #[schemars(crate = "rt::schemars")]
     pub struct BookAuthors {
-        #[serde(default, deserialize_with = "or_default", skip_serializing_if = "is_unset")]
+        #[serde(default, skip_serializing_if = "is_unset")]
         pub name: String,
-        #[serde(default, deserialize_with = "or_default", skip_serializing_if = "is_unset")]
+        #[serde(default, skip_serializing_if = "is_unset")]
         pub id: i64,
         #[serde(flatten)]
         pub extra: support::Extra,
     }
+    rt::fields!(BookAuthors { name : plain("name"), id : plain("id") } extra);
 
-    #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
-    #[serde(crate = "rt::serde", rename_all = "camelCase", deny_unknown_fields)]
-    #[schemars(crate = "rt::schemars")]
+    #[derive(Debug, Clone, Default, PartialEq, JsonSchema)]
+    #[schemars(crate = "rt::schemars", rename_all = "camelCase", deny_unknown_fields)]
     pub struct LibraryUpdateBookInput {
         pub book: String,
-        #[serde(skip_serializing_if = "Option::is_none")]
         pub update_mask: Option<String>,
         pub body: LibraryUpdateBookBody,
     }
+    rt::fields!(
+        LibraryUpdateBookInput { book : required("book"), update_mask :
+        optional("updateMask"), body : required("body") }
+    );
     impl rt::Operation for LibraryUpdateBookInput {
         type Output = Book;
         const INFO: rt::ToolInfo = rt::ToolInfo {
@@ -167,6 +188,7 @@ mod generated_tools {
         };
     }
     /// Change the fields given in body, and no others.
+    #[inline]
     pub async fn library_update_book(
         cx: &rt::Context,
         input: LibraryUpdateBookInput,
@@ -174,44 +196,42 @@ mod generated_tools {
         cx.call(input).await
     }
 
-    #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
-    #[serde(crate = "rt::serde", rename_all = "camelCase", deny_unknown_fields)]
-    #[schemars(crate = "rt::schemars")]
+    #[derive(Debug, Clone, Default, PartialEq, JsonSchema)]
+    #[schemars(crate = "rt::schemars", rename_all = "camelCase", deny_unknown_fields)]
     pub struct LibraryUpdateBookBody {
-        #[serde(skip_serializing_if = "Option::is_none")]
         #[schemars(transform = support::unlisted)]
         pub name: Option<String>,
         /// As printed.
-        #[serde(skip_serializing_if = "Option::is_none")]
         pub title: Option<String>,
-        #[serde(skip_serializing_if = "Option::is_none")]
         #[schemars(
             transform = support::keywords(&[("enum", json::Texts(&["SHELVED", "LENT"]))])
         )]
         pub state: Option<State>,
         /// null clears it.
-        #[serde(default, skip_serializing_if = "is_unset")]
+        #[serde(default)]
         pub due_date: support::Nullable<String>,
-        #[serde(skip_serializing_if = "Option::is_none")]
         pub authors: Option<Vec<LibraryUpdateBookBodyAuthors>>,
     }
+    rt::fields!(
+        LibraryUpdateBookBody { name : optional("name"), title : optional("title"), state :
+        optional("state"), due_date : optional("dueDate"), authors : optional("authors") }
+    );
 
-    #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
-    #[serde(crate = "rt::serde", deny_unknown_fields)]
-    #[schemars(crate = "rt::schemars")]
+    #[derive(Debug, Clone, Default, PartialEq, JsonSchema)]
+    #[schemars(crate = "rt::schemars", deny_unknown_fields)]
     pub struct LibraryUpdateBookBodyAuthors {
         pub name: String,
     }
+    rt::fields!(LibraryUpdateBookBodyAuthors { name : required("name") });
 
-    #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
-    #[serde(crate = "rt::serde", deny_unknown_fields)]
-    #[schemars(crate = "rt::schemars")]
+    #[derive(Debug, Clone, Default, PartialEq, JsonSchema)]
+    #[schemars(crate = "rt::schemars", deny_unknown_fields)]
     pub struct DiscardBookInput {
         pub book: String,
         /// Even if it is lent.
-        #[serde(skip_serializing_if = "Option::is_none")]
         pub force: Option<bool>,
     }
+    rt::fields!(DiscardBookInput { book : required("book"), force : optional("force") });
     impl rt::Operation for DiscardBookInput {
         type Output = DiscardBookOutput;
         const INFO: rt::ToolInfo = rt::ToolInfo {
@@ -227,6 +247,7 @@ mod generated_tools {
         };
     }
     /// DELETE /books/{book}
+    #[inline]
     pub async fn discard_book(
         cx: &rt::Context,
         input: DiscardBookInput,
@@ -234,13 +255,13 @@ mod generated_tools {
         cx.call(input).await
     }
 
-    #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
-    #[serde(crate = "rt::serde")]
+    #[derive(Debug, Clone, Default, PartialEq, JsonSchema)]
     #[schemars(crate = "rt::schemars")]
     pub struct DiscardBookOutput {
-        #[serde(default, deserialize_with = "or_default", skip_serializing_if = "is_unset")]
+        #[serde(default, skip_serializing_if = "is_unset")]
         pub title: String,
         #[serde(flatten)]
         pub extra: support::Extra,
     }
+    rt::fields!(DiscardBookOutput { title : plain("title") } extra);
 }

@@ -6,7 +6,7 @@ pub use self::generated_tools::*;
 mod generated_tools {
     use ::memos_mcp_tools::{self as rt, endpoint, support};
     use rt::{schemars::JsonSchema, serde::{self, Deserialize, Serialize}};
-    use support::{Json as json, is_unset, or_default};
+    use support::{Json as json, is_unset};
 
     /// The server that the document names for these tools. It may be a relative URL.
     pub const SERVER_URL: Option<&str> = None;
@@ -18,13 +18,12 @@ mod generated_tools {
         tools
     }
 
-    #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
-    #[serde(crate = "rt::serde", deny_unknown_fields)]
-    #[schemars(crate = "rt::schemars")]
+    #[derive(Debug, Clone, Default, PartialEq, JsonSchema)]
+    #[schemars(crate = "rt::schemars", deny_unknown_fields)]
     pub struct ToolsInput {
-        #[serde(skip_serializing_if = "Option::is_none")]
         pub body: Option<OptionInput>,
     }
+    rt::fields!(ToolsInput { body : optional("body") });
     impl rt::Operation for ToolsInput {
         type Output = Option2;
         const INFO: rt::ToolInfo = rt::ToolInfo {
@@ -46,46 +45,46 @@ mod generated_tools {
     /// panic!();
     ///
     /// &lt;script>
+    #[inline]
     pub async fn tools_2(cx: &rt::Context, input: ToolsInput) -> Result<Option2, rt::Error> {
         cx.call(input).await
     }
 
-    #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
-    #[serde(crate = "rt::serde", rename_all = "camelCase", deny_unknown_fields)]
-    #[schemars(crate = "rt::schemars")]
+    #[derive(Debug, Clone, Default, PartialEq, JsonSchema)]
+    #[schemars(crate = "rt::schemars", rename_all = "camelCase", deny_unknown_fields)]
     pub struct OptionInput {
         /// \# Give &lt;name>, or \`\``
-        #[serde(skip_serializing_if = "Option::is_none")]
         #[schemars(description = "# Give <name>, or ```")]
         pub r#ref: Option<String>,
-        #[serde(skip_serializing_if = "Option::is_none")]
         pub self_: Option<ResultInput>,
-        #[serde(skip_serializing_if = "Option::is_none")]
         #[schemars(transform = support::keywords(&[("pattern", json::Text("\"#\\d"))]))]
         pub extra: Option<String>,
-        #[serde(skip_serializing_if = "Option::is_none")]
         pub user_id: Option<String>,
-        #[serde(rename = "user_id", skip_serializing_if = "Option::is_none")]
+        #[serde(rename = "user_id")]
         pub user_id_2: Option<String>,
-        #[serde(rename = "2fa", skip_serializing_if = "Option::is_none")]
+        #[serde(rename = "2fa")]
         pub field_2fa: Option<bool>,
-        #[serde(rename = "名前", skip_serializing_if = "Option::is_none")]
+        #[serde(rename = "名前")]
         pub field: Option<String>,
-        #[serde(rename = "", skip_serializing_if = "Option::is_none")]
+        #[serde(rename = "")]
         pub field_2: Option<String>,
     }
+    rt::fields!(
+        OptionInput { r#ref : optional("ref"), self_ : optional("self"), extra :
+        optional("extra"), user_id : optional("userId"), user_id_2 : optional("user_id"),
+        field_2fa : optional("2fa"), field : optional("名前"), field_2 : optional("") }
+    );
 
-    #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
-    #[serde(crate = "rt::serde", deny_unknown_fields)]
-    #[schemars(crate = "rt::schemars")]
+    #[derive(Debug, Clone, Default, PartialEq, JsonSchema)]
+    #[schemars(crate = "rt::schemars", deny_unknown_fields)]
     pub struct ResultInput {
-        #[serde(rename = "String", skip_serializing_if = "Option::is_none")]
+        #[serde(rename = "String")]
         pub string: Option<String>,
     }
+    rt::fields!(ResultInput { string : optional("String") });
 
-    #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
-    #[serde(crate = "rt::serde", rename_all = "camelCase")]
-    #[schemars(crate = "rt::schemars")]
+    #[derive(Debug, Clone, Default, PartialEq, JsonSchema)]
+    #[schemars(crate = "rt::schemars", rename_all = "camelCase")]
     pub struct Option2 {
         /// \# Give &lt;name>, or \`\``
         #[serde(skip_serializing_if = "Option::is_none")]
@@ -107,9 +106,14 @@ mod generated_tools {
         #[serde(flatten)]
         pub extra: support::Extra,
     }
+    rt::fields!(
+        Option2 { r#ref : optional("ref"), self_ : optional("self"), extra_2 :
+        optional("extra"), user_id : optional("userId"), user_id_2 : optional("user_id"),
+        field_2fa : optional("2fa"), field : optional("名前"), field_2 : optional("") }
+        extra
+    );
 
-    #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
-    #[serde(crate = "rt::serde")]
+    #[derive(Debug, Clone, Default, PartialEq, JsonSchema)]
     #[schemars(crate = "rt::schemars")]
     pub struct Result2 {
         #[serde(rename = "String", skip_serializing_if = "Option::is_none")]
@@ -117,11 +121,12 @@ mod generated_tools {
         #[serde(flatten)]
         pub extra: support::Extra,
     }
+    rt::fields!(Result2 { string : optional("String") } extra);
 
-    #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
-    #[serde(crate = "rt::serde", deny_unknown_fields)]
-    #[schemars(crate = "rt::schemars")]
+    #[derive(Debug, Clone, Default, PartialEq, JsonSchema)]
+    #[schemars(crate = "rt::schemars", deny_unknown_fields)]
     pub struct MoveInput {}
+    rt::fields!(MoveInput {});
     impl rt::Operation for MoveInput {
         type Output = rt::Empty;
         const INFO: rt::ToolInfo = rt::ToolInfo {
@@ -134,6 +139,7 @@ mod generated_tools {
         const ENDPOINT: endpoint::Endpoint = endpoint::Endpoint::new("POST", "/move");
     }
     /// POST /move
+    #[inline]
     pub async fn r#move(cx: &rt::Context, input: MoveInput) -> Result<rt::Empty, rt::Error> {
         cx.call(input).await
     }

@@ -6,7 +6,7 @@ pub use self::generated_tools::*;
 mod generated_tools {
     use ::memos_mcp_tools::{self as rt, endpoint, support};
     use rt::{schemars::JsonSchema, serde::{self, Deserialize, Serialize}};
-    use support::{Json as json, is_unset, or_default};
+    use support::{Json as json, is_unset};
 
     /// The server that the document names for these tools. It may be a relative URL.
     pub const SERVER_URL: Option<&str> = None;
@@ -24,15 +24,13 @@ mod generated_tools {
         tools
     }
 
-    #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
-    #[serde(crate = "rt::serde", deny_unknown_fields)]
-    #[schemars(crate = "rt::schemars")]
+    #[derive(Debug, Clone, Default, PartialEq, JsonSchema)]
+    #[schemars(crate = "rt::schemars", deny_unknown_fields)]
     pub struct ByPageInput {
-        #[serde(skip_serializing_if = "Option::is_none")]
         pub page: Option<i64>,
-        #[serde(skip_serializing_if = "Option::is_none")]
         pub limit: Option<i64>,
     }
+    rt::fields!(ByPageInput { page : optional("page"), limit : optional("limit") });
     impl rt::Operation for ByPageInput {
         type Output = Vec<Pot>;
         const INFO: rt::ToolInfo = rt::ToolInfo {
@@ -64,6 +62,7 @@ mod generated_tools {
         type Item = Pot;
     }
     /// GET /pages
+    #[inline]
     pub async fn by_page(
         cx: &rt::Context,
         input: ByPageInput,
@@ -71,8 +70,7 @@ mod generated_tools {
         cx.call(input).await
     }
 
-    #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
-    #[serde(crate = "rt::serde")]
+    #[derive(Debug, Clone, Default, PartialEq, JsonSchema)]
     #[schemars(crate = "rt::schemars")]
     pub struct Pot {
         #[serde(skip_serializing_if = "Option::is_none")]
@@ -82,15 +80,15 @@ mod generated_tools {
         #[serde(flatten)]
         pub extra: support::Extra,
     }
+    rt::fields!(Pot { id : optional("id"), note : optional("note") } extra);
 
-    #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
-    #[serde(crate = "rt::serde", deny_unknown_fields)]
-    #[schemars(crate = "rt::schemars")]
+    #[derive(Debug, Clone, Default, PartialEq, JsonSchema)]
+    #[schemars(crate = "rt::schemars", deny_unknown_fields)]
     pub struct ByCountedPageInput {
         /// Zero-based.
-        #[serde(skip_serializing_if = "Option::is_none")]
         pub page: Option<i64>,
     }
+    rt::fields!(ByCountedPageInput { page : optional("page") });
     impl rt::Operation for ByCountedPageInput {
         type Output = ByCountedPageOutput;
         const INFO: rt::ToolInfo = rt::ToolInfo {
@@ -120,6 +118,7 @@ mod generated_tools {
         type Item = Pot;
     }
     /// GET /counted
+    #[inline]
     pub async fn by_counted_page(
         cx: &rt::Context,
         input: ByCountedPageInput,
@@ -127,9 +126,8 @@ mod generated_tools {
         cx.call(input).await
     }
 
-    #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
-    #[serde(crate = "rt::serde", rename_all = "camelCase")]
-    #[schemars(crate = "rt::schemars")]
+    #[derive(Debug, Clone, Default, PartialEq, JsonSchema)]
+    #[schemars(crate = "rt::schemars", rename_all = "camelCase")]
     pub struct ByCountedPageOutput {
         #[serde(skip_serializing_if = "Option::is_none")]
         pub content: Option<Vec<Pot>>,
@@ -138,16 +136,18 @@ mod generated_tools {
         #[serde(flatten)]
         pub extra: support::Extra,
     }
+    rt::fields!(
+        ByCountedPageOutput { content : optional("content"), total_pages :
+        optional("totalPages") } extra
+    );
 
-    #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
-    #[serde(crate = "rt::serde", deny_unknown_fields)]
-    #[schemars(crate = "rt::schemars")]
+    #[derive(Debug, Clone, Default, PartialEq, JsonSchema)]
+    #[schemars(crate = "rt::schemars", deny_unknown_fields)]
     pub struct ByOffsetInput {
-        #[serde(skip_serializing_if = "Option::is_none")]
         pub offset: Option<i64>,
-        #[serde(skip_serializing_if = "Option::is_none")]
         pub limit: Option<i64>,
     }
+    rt::fields!(ByOffsetInput { offset : optional("offset"), limit : optional("limit") });
     impl rt::Operation for ByOffsetInput {
         type Output = ByOffsetOutput;
         const INFO: rt::ToolInfo = rt::ToolInfo {
@@ -179,6 +179,7 @@ mod generated_tools {
         type Item = Pot;
     }
     /// GET /offsets
+    #[inline]
     pub async fn by_offset(
         cx: &rt::Context,
         input: ByOffsetInput,
@@ -186,8 +187,7 @@ mod generated_tools {
         cx.call(input).await
     }
 
-    #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
-    #[serde(crate = "rt::serde")]
+    #[derive(Debug, Clone, Default, PartialEq, JsonSchema)]
     #[schemars(crate = "rt::schemars")]
     pub struct ByOffsetOutput {
         #[serde(skip_serializing_if = "Option::is_none")]
@@ -197,14 +197,14 @@ mod generated_tools {
         #[serde(flatten)]
         pub extra: support::Extra,
     }
+    rt::fields!(ByOffsetOutput { pots : optional("pots"), total : optional("total") } extra);
 
-    #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
-    #[serde(crate = "rt::serde", deny_unknown_fields)]
-    #[schemars(crate = "rt::schemars")]
+    #[derive(Debug, Clone, Default, PartialEq, JsonSchema)]
+    #[schemars(crate = "rt::schemars", deny_unknown_fields)]
     pub struct ByCursorInput {
-        #[serde(skip_serializing_if = "Option::is_none")]
         pub cursor: Option<String>,
     }
+    rt::fields!(ByCursorInput { cursor : optional("cursor") });
     impl rt::Operation for ByCursorInput {
         type Output = ByCursorOutput;
         const INFO: rt::ToolInfo = rt::ToolInfo {
@@ -233,6 +233,7 @@ mod generated_tools {
         type Item = Pot;
     }
     /// GET /cursors
+    #[inline]
     pub async fn by_cursor(
         cx: &rt::Context,
         input: ByCursorInput,
@@ -240,8 +241,7 @@ mod generated_tools {
         cx.call(input).await
     }
 
-    #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
-    #[serde(crate = "rt::serde")]
+    #[derive(Debug, Clone, Default, PartialEq, JsonSchema)]
     #[schemars(crate = "rt::schemars")]
     pub struct ByCursorOutput {
         #[serde(skip_serializing_if = "Option::is_none")]
@@ -251,9 +251,9 @@ mod generated_tools {
         #[serde(flatten)]
         pub extra: support::Extra,
     }
+    rt::fields!(ByCursorOutput { data : optional("data"), meta : optional("meta") } extra);
 
-    #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
-    #[serde(crate = "rt::serde")]
+    #[derive(Debug, Clone, Default, PartialEq, JsonSchema)]
     #[schemars(crate = "rt::schemars")]
     pub struct ByCursorOutputMeta {
         #[serde(skip_serializing_if = "Option::is_none")]
@@ -261,14 +261,14 @@ mod generated_tools {
         #[serde(flatten)]
         pub extra: support::Extra,
     }
+    rt::fields!(ByCursorOutputMeta { next_cursor : optional("next_cursor") } extra);
 
-    #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
-    #[serde(crate = "rt::serde", deny_unknown_fields)]
-    #[schemars(crate = "rt::schemars")]
+    #[derive(Debug, Clone, Default, PartialEq, JsonSchema)]
+    #[schemars(crate = "rt::schemars", deny_unknown_fields)]
     pub struct ByLastItemInput {
-        #[serde(skip_serializing_if = "Option::is_none")]
         pub after: Option<String>,
     }
+    rt::fields!(ByLastItemInput { after : optional("after") });
     impl rt::Operation for ByLastItemInput {
         type Output = ByLastItemOutput;
         const INFO: rt::ToolInfo = rt::ToolInfo {
@@ -298,6 +298,7 @@ mod generated_tools {
         type Item = Pot;
     }
     /// GET /after
+    #[inline]
     pub async fn by_last_item(
         cx: &rt::Context,
         input: ByLastItemInput,
@@ -305,8 +306,7 @@ mod generated_tools {
         cx.call(input).await
     }
 
-    #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
-    #[serde(crate = "rt::serde")]
+    #[derive(Debug, Clone, Default, PartialEq, JsonSchema)]
     #[schemars(crate = "rt::schemars")]
     pub struct ByLastItemOutput {
         #[serde(skip_serializing_if = "Option::is_none")]
@@ -316,14 +316,16 @@ mod generated_tools {
         #[serde(flatten)]
         pub extra: support::Extra,
     }
+    rt::fields!(
+        ByLastItemOutput { data : optional("data"), has_more : optional("has_more") } extra
+    );
 
-    #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
-    #[serde(crate = "rt::serde", deny_unknown_fields)]
-    #[schemars(crate = "rt::schemars")]
+    #[derive(Debug, Clone, Default, PartialEq, JsonSchema)]
+    #[schemars(crate = "rt::schemars", deny_unknown_fields)]
     pub struct ByLinkInput {
-        #[serde(skip_serializing_if = "Option::is_none")]
         pub colour: Option<String>,
     }
+    rt::fields!(ByLinkInput { colour : optional("colour") });
     impl rt::Operation for ByLinkInput {
         type Output = Vec<Pot>;
         const INFO: rt::ToolInfo = rt::ToolInfo {
@@ -352,6 +354,7 @@ mod generated_tools {
         type Item = Pot;
     }
     /// GET /links
+    #[inline]
     pub async fn by_link(
         cx: &rt::Context,
         input: ByLinkInput,
@@ -359,13 +362,12 @@ mod generated_tools {
         cx.call(input).await
     }
 
-    #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
-    #[serde(crate = "rt::serde", deny_unknown_fields)]
-    #[schemars(crate = "rt::schemars")]
+    #[derive(Debug, Clone, Default, PartialEq, JsonSchema)]
+    #[schemars(crate = "rt::schemars", deny_unknown_fields)]
     pub struct ByUrlInput {
-        #[serde(skip_serializing_if = "Option::is_none")]
         pub page: Option<i64>,
     }
+    rt::fields!(ByUrlInput { page : optional("page") });
     impl rt::Operation for ByUrlInput {
         type Output = ByUrlOutput;
         const INFO: rt::ToolInfo = rt::ToolInfo {
@@ -394,6 +396,7 @@ mod generated_tools {
         type Item = Pot;
     }
     /// GET /urls
+    #[inline]
     pub async fn by_url(
         cx: &rt::Context,
         input: ByUrlInput,
@@ -401,8 +404,7 @@ mod generated_tools {
         cx.call(input).await
     }
 
-    #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
-    #[serde(crate = "rt::serde")]
+    #[derive(Debug, Clone, Default, PartialEq, JsonSchema)]
     #[schemars(crate = "rt::schemars")]
     pub struct ByUrlOutput {
         #[serde(skip_serializing_if = "Option::is_none")]
@@ -412,11 +414,14 @@ mod generated_tools {
         #[serde(flatten)]
         pub extra: support::Extra,
     }
+    rt::fields!(
+        ByUrlOutput { results : optional("results"), next : optional("next") } extra
+    );
 
-    #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
-    #[serde(crate = "rt::serde", deny_unknown_fields)]
-    #[schemars(crate = "rt::schemars")]
+    #[derive(Debug, Clone, Default, PartialEq, JsonSchema)]
+    #[schemars(crate = "rt::schemars", deny_unknown_fields)]
     pub struct UnpagedInput {}
+    rt::fields!(UnpagedInput {});
     impl rt::Operation for UnpagedInput {
         type Output = Vec<Pot>;
         const INFO: rt::ToolInfo = rt::ToolInfo {
@@ -436,6 +441,7 @@ mod generated_tools {
         type Item = Pot;
     }
     /// GET /unpaged
+    #[inline]
     pub async fn unpaged(
         cx: &rt::Context,
         input: UnpagedInput,

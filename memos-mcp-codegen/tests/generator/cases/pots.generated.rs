@@ -6,7 +6,7 @@ pub use self::generated_tools::*;
 mod generated_tools {
     use ::memos_mcp_tools::{self as rt, endpoint, support};
     use rt::{schemars::JsonSchema, serde::{self, Deserialize, Serialize}};
-    use support::{Json as json, is_unset, or_default};
+    use support::{Json as json, is_unset};
 
     /// The server that the document names for these tools. It may be a relative URL.
     pub const SERVER_URL: Option<&str> = None;
@@ -28,10 +28,10 @@ mod generated_tools {
         tools
     }
 
-    #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
-    #[serde(crate = "rt::serde", deny_unknown_fields)]
-    #[schemars(crate = "rt::schemars")]
+    #[derive(Debug, Clone, Default, PartialEq, JsonSchema)]
+    #[schemars(crate = "rt::schemars", deny_unknown_fields)]
     pub struct ListPotsInput {}
+    rt::fields!(ListPotsInput {});
     impl rt::Operation for ListPotsInput {
         type Output = Vec<Pot>;
         const INFO: rt::ToolInfo = rt::ToolInfo {
@@ -51,6 +51,7 @@ mod generated_tools {
         type Item = Pot;
     }
     /// GET /pots
+    #[inline]
     pub async fn list_pots(
         cx: &rt::Context,
         input: ListPotsInput,
@@ -58,8 +59,7 @@ mod generated_tools {
         cx.call(input).await
     }
 
-    #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
-    #[serde(crate = "rt::serde")]
+    #[derive(Debug, Clone, Default, PartialEq, JsonSchema)]
     #[schemars(crate = "rt::schemars")]
     pub struct Pot {
         #[serde(skip_serializing_if = "Option::is_none")]
@@ -80,9 +80,13 @@ mod generated_tools {
         #[serde(flatten)]
         pub extra: support::Extra,
     }
+    rt::fields!(
+        Pot { name : optional("name"), size : optional("size"), weight : optional("weight"),
+        note : optional("note"), tags : optional("tags"), glaze : optional("glaze"), pin :
+        dropped("pin") } extra
+    );
 
-    #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
-    #[serde(crate = "rt::serde")]
+    #[derive(Debug, Clone, Default, PartialEq, JsonSchema)]
     #[schemars(crate = "rt::schemars")]
     pub struct PotGlaze {
         #[serde(skip_serializing_if = "Option::is_none")]
@@ -92,14 +96,14 @@ mod generated_tools {
         #[serde(flatten)]
         pub extra: support::Extra,
     }
+    rt::fields!(PotGlaze { colour : optional("colour"), coats : optional("coats") } extra);
 
-    #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
-    #[serde(crate = "rt::serde", deny_unknown_fields)]
-    #[schemars(crate = "rt::schemars")]
+    #[derive(Debug, Clone, Default, PartialEq, JsonSchema)]
+    #[schemars(crate = "rt::schemars", deny_unknown_fields)]
     pub struct CreatePotInput {
-        #[serde(skip_serializing_if = "Option::is_none")]
         pub body: Option<CreatePotBody>,
     }
+    rt::fields!(CreatePotInput { body : optional("body") });
     impl rt::Operation for CreatePotInput {
         type Output = rt::Empty;
         const INFO: rt::ToolInfo = rt::ToolInfo {
@@ -120,6 +124,7 @@ mod generated_tools {
         };
     }
     /// POST /pots
+    #[inline]
     pub async fn create_pot(
         cx: &rt::Context,
         input: CreatePotInput,
@@ -127,17 +132,17 @@ mod generated_tools {
         cx.call(input).await
     }
 
-    #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
-    #[serde(crate = "rt::serde", deny_unknown_fields)]
-    #[schemars(crate = "rt::schemars")]
+    #[derive(Debug, Clone, Default, PartialEq, JsonSchema)]
+    #[schemars(crate = "rt::schemars", deny_unknown_fields)]
     pub struct CreatePotBody {
         pub name: String,
     }
+    rt::fields!(CreatePotBody { name : required("name") });
 
-    #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
-    #[serde(crate = "rt::serde", deny_unknown_fields)]
-    #[schemars(crate = "rt::schemars")]
+    #[derive(Debug, Clone, Default, PartialEq, JsonSchema)]
+    #[schemars(crate = "rt::schemars", deny_unknown_fields)]
     pub struct SearchPotsInput {}
+    rt::fields!(SearchPotsInput {});
     impl rt::Operation for SearchPotsInput {
         type Output = support::Undescribed;
         const INFO: rt::ToolInfo = rt::ToolInfo {
@@ -154,6 +159,7 @@ mod generated_tools {
         };
     }
     /// GET /pots/search
+    #[inline]
     pub async fn search_pots(
         cx: &rt::Context,
         input: SearchPotsInput,
@@ -161,12 +167,12 @@ mod generated_tools {
         cx.call(input).await
     }
 
-    #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
-    #[serde(crate = "rt::serde", deny_unknown_fields)]
-    #[schemars(crate = "rt::schemars")]
+    #[derive(Debug, Clone, Default, PartialEq, JsonSchema)]
+    #[schemars(crate = "rt::schemars", deny_unknown_fields)]
     pub struct GetPotInput {
         pub id: String,
     }
+    rt::fields!(GetPotInput { id : required("id") });
     impl rt::Operation for GetPotInput {
         type Output = Pot;
         const INFO: rt::ToolInfo = rt::ToolInfo {
@@ -184,13 +190,13 @@ mod generated_tools {
         };
     }
     /// GET /pots/{id}
+    #[inline]
     pub async fn get_pot(cx: &rt::Context, input: GetPotInput) -> Result<Pot, rt::Error> {
         cx.call(input).await
     }
 
-    #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
-    #[serde(crate = "rt::serde", deny_unknown_fields)]
-    #[schemars(crate = "rt::schemars")]
+    #[derive(Debug, Clone, Default, PartialEq, JsonSchema)]
+    #[schemars(crate = "rt::schemars", deny_unknown_fields)]
     pub struct PatchPotInput {
         pub id: String,
         #[schemars(
@@ -205,6 +211,7 @@ mod generated_tools {
         )]
         pub body: PotPatch,
     }
+    rt::fields!(PatchPotInput { id : required("id"), body : required("body") });
     impl rt::Operation for PatchPotInput {
         type Output = Pot;
         const INFO: rt::ToolInfo = rt::ToolInfo {
@@ -224,6 +231,7 @@ mod generated_tools {
         };
     }
     /// PATCH /pots/{id}
+    #[inline]
     pub async fn patch_pot(
         cx: &rt::Context,
         input: PatchPotInput,
@@ -231,50 +239,54 @@ mod generated_tools {
         cx.call(input).await
     }
 
-    #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
-    #[serde(crate = "rt::serde", deny_unknown_fields)]
-    #[schemars(crate = "rt::schemars")]
+    #[derive(Debug, Clone, Default, PartialEq, JsonSchema)]
+    #[schemars(crate = "rt::schemars", deny_unknown_fields)]
     pub struct PotPatch {
-        #[serde(default, skip_serializing_if = "is_unset")]
+        #[serde(default)]
         #[schemars(transform = support::keywords(&[("x-removable", json::Bool(true))]))]
         pub name: support::Nullable<String>,
-        #[serde(default, skip_serializing_if = "is_unset")]
+        #[serde(default)]
         #[schemars(transform = support::keywords(&[("x-removable", json::Bool(true))]))]
         pub size: support::Nullable<i64>,
-        #[serde(default, skip_serializing_if = "is_unset")]
+        #[serde(default)]
         #[schemars(transform = support::keywords(&[("x-removable", json::Bool(true))]))]
         pub weight: support::Nullable<support::Number>,
-        #[serde(default, skip_serializing_if = "is_unset")]
+        #[serde(default)]
         pub note: support::Nullable<String>,
-        #[serde(default, skip_serializing_if = "is_unset")]
+        #[serde(default)]
         #[schemars(transform = support::keywords(&[("x-removable", json::Bool(true))]))]
         pub tags: support::Nullable<Vec<String>>,
-        #[serde(default, skip_serializing_if = "is_unset")]
+        #[serde(default)]
         #[schemars(transform = support::keywords(&[("x-removable", json::Bool(true))]))]
         pub pin: support::Nullable<String>,
-        #[serde(default, skip_serializing_if = "is_unset")]
+        #[serde(default)]
         #[schemars(transform = support::keywords(&[("x-removable", json::Bool(true))]))]
         pub glaze: support::Nullable<PotGlazePatch>,
     }
+    rt::fields!(
+        PotPatch { name : optional("name"), size : optional("size"), weight :
+        optional("weight"), note : optional("note"), tags : optional("tags"), pin :
+        optional("pin"), glaze : optional("glaze") }
+    );
 
-    #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
-    #[serde(crate = "rt::serde", deny_unknown_fields)]
-    #[schemars(crate = "rt::schemars")]
+    #[derive(Debug, Clone, Default, PartialEq, JsonSchema)]
+    #[schemars(crate = "rt::schemars", deny_unknown_fields)]
     pub struct PotGlazePatch {
-        #[serde(default, skip_serializing_if = "is_unset")]
+        #[serde(default)]
         #[schemars(transform = support::keywords(&[("x-removable", json::Bool(true))]))]
         pub colour: support::Nullable<String>,
-        #[serde(default, skip_serializing_if = "is_unset")]
+        #[serde(default)]
         #[schemars(transform = support::keywords(&[("x-removable", json::Bool(true))]))]
         pub coats: support::Nullable<i64>,
     }
+    rt::fields!(PotGlazePatch { colour : optional("colour"), coats : optional("coats") });
 
-    #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
-    #[serde(crate = "rt::serde", deny_unknown_fields)]
-    #[schemars(crate = "rt::schemars")]
+    #[derive(Debug, Clone, Default, PartialEq, JsonSchema)]
+    #[schemars(crate = "rt::schemars", deny_unknown_fields)]
     pub struct PlantInput {
         pub body: PlantBody,
     }
+    rt::fields!(PlantInput { body : required("body") });
     impl rt::Operation for PlantInput {
         type Output = rt::Empty;
         const INFO: rt::ToolInfo = rt::ToolInfo {
@@ -291,14 +303,15 @@ mod generated_tools {
         };
     }
     /// POST /plants
+    #[inline]
     pub async fn plant(cx: &rt::Context, input: PlantInput) -> Result<rt::Empty, rt::Error> {
         cx.call(input).await
     }
 
-    #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
-    #[serde(crate = "rt::serde", deny_unknown_fields)]
+    #[derive(Debug, Clone, Default, PartialEq, JsonSchema)]
     #[schemars(
         crate = "rt::schemars",
+        deny_unknown_fields,
         transform = support::keywords(
             &[(
                 "x-forms",
@@ -327,11 +340,13 @@ mod generated_tools {
     )]
     pub struct PlantBody {
         pub kind: PlantBodyKind,
-        #[serde(skip_serializing_if = "Option::is_none")]
         pub seeds: Option<i64>,
-        #[serde(skip_serializing_if = "Option::is_none")]
         pub parent: Option<String>,
     }
+    rt::fields!(
+        PlantBody { kind : required("kind"), seeds : optional("seeds"), parent :
+        optional("parent") }
+    );
 
     #[derive(Debug, Clone, PartialEq, Eq, Hash)]
     pub enum PlantBodyKind {
@@ -342,12 +357,12 @@ mod generated_tools {
     }
     rt::string_enum!(PlantBodyKind, Sown = "sown", Cut = "cut");
 
-    #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
-    #[serde(crate = "rt::serde", deny_unknown_fields)]
-    #[schemars(crate = "rt::schemars")]
+    #[derive(Debug, Clone, Default, PartialEq, JsonSchema)]
+    #[schemars(crate = "rt::schemars", deny_unknown_fields)]
     pub struct DeleteBranchInput {
         pub branch: String,
     }
+    rt::fields!(DeleteBranchInput { branch : required("branch") });
     impl rt::Operation for DeleteBranchInput {
         type Output = rt::Empty;
         const INFO: rt::ToolInfo = rt::ToolInfo {
@@ -365,6 +380,7 @@ mod generated_tools {
         };
     }
     /// DELETE /branches/{branch}
+    #[inline]
     pub async fn delete_branch(
         cx: &rt::Context,
         input: DeleteBranchInput,
@@ -372,12 +388,12 @@ mod generated_tools {
         cx.call(input).await
     }
 
-    #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
-    #[serde(crate = "rt::serde", deny_unknown_fields)]
-    #[schemars(crate = "rt::schemars")]
+    #[derive(Debug, Clone, Default, PartialEq, JsonSchema)]
+    #[schemars(crate = "rt::schemars", deny_unknown_fields)]
     pub struct UnprotectInput {
         pub branch: String,
     }
+    rt::fields!(UnprotectInput { branch : required("branch") });
     impl rt::Operation for UnprotectInput {
         type Output = rt::Empty;
         const INFO: rt::ToolInfo = rt::ToolInfo {
@@ -395,6 +411,7 @@ mod generated_tools {
         };
     }
     /// DELETE /branches/{branch}/protection
+    #[inline]
     pub async fn unprotect(
         cx: &rt::Context,
         input: UnprotectInput,
@@ -402,12 +419,12 @@ mod generated_tools {
         cx.call(input).await
     }
 
-    #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
-    #[serde(crate = "rt::serde", deny_unknown_fields)]
-    #[schemars(crate = "rt::schemars")]
+    #[derive(Debug, Clone, Default, PartialEq, JsonSchema)]
+    #[schemars(crate = "rt::schemars", deny_unknown_fields)]
     pub struct GetFileInput {
         pub name: String,
     }
+    rt::fields!(GetFileInput { name : required("name") });
     impl rt::Operation for GetFileInput {
         type Output = rt::Media;
         const INFO: rt::ToolInfo = rt::ToolInfo {
@@ -425,6 +442,7 @@ mod generated_tools {
         };
     }
     /// GET /files/{name}
+    #[inline]
     pub async fn get_file(
         cx: &rt::Context,
         input: GetFileInput,
@@ -432,13 +450,13 @@ mod generated_tools {
         cx.call(input).await
     }
 
-    #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
-    #[serde(crate = "rt::serde", deny_unknown_fields)]
-    #[schemars(crate = "rt::schemars")]
+    #[derive(Debug, Clone, Default, PartialEq, JsonSchema)]
+    #[schemars(crate = "rt::schemars", deny_unknown_fields)]
     pub struct PutFileInput {
         pub name: String,
         pub body: support::File,
     }
+    rt::fields!(PutFileInput { name : required("name"), body : required("body") });
     impl rt::Operation for PutFileInput {
         type Output = rt::Empty;
         const INFO: rt::ToolInfo = rt::ToolInfo {
@@ -458,6 +476,7 @@ mod generated_tools {
         };
     }
     /// PUT /files/{name}
+    #[inline]
     pub async fn put_file(
         cx: &rt::Context,
         input: PutFileInput,
@@ -465,10 +484,10 @@ mod generated_tools {
         cx.call(input).await
     }
 
-    #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
-    #[serde(crate = "rt::serde", deny_unknown_fields)]
-    #[schemars(crate = "rt::schemars")]
+    #[derive(Debug, Clone, Default, PartialEq, JsonSchema)]
+    #[schemars(crate = "rt::schemars", deny_unknown_fields)]
     pub struct GetArchiveInput {}
+    rt::fields!(GetArchiveInput {});
     impl rt::Operation for GetArchiveInput {
         type Output = support::Undescribed;
         const INFO: rt::ToolInfo = rt::ToolInfo {
@@ -486,6 +505,7 @@ mod generated_tools {
         };
     }
     /// GET /archive
+    #[inline]
     pub async fn get_archive(
         cx: &rt::Context,
         input: GetArchiveInput,
@@ -493,13 +513,12 @@ mod generated_tools {
         cx.call(input).await
     }
 
-    #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
-    #[serde(crate = "rt::serde", deny_unknown_fields)]
-    #[schemars(crate = "rt::schemars")]
+    #[derive(Debug, Clone, Default, PartialEq, JsonSchema)]
+    #[schemars(crate = "rt::schemars", deny_unknown_fields)]
     pub struct SetLabelsInput {
-        #[serde(skip_serializing_if = "Option::is_none")]
         pub body: Option<support::Object>,
     }
+    rt::fields!(SetLabelsInput { body : optional("body") });
     impl rt::Operation for SetLabelsInput {
         type Output = rt::Empty;
         const INFO: rt::ToolInfo = rt::ToolInfo {
@@ -516,6 +535,7 @@ mod generated_tools {
         };
     }
     /// PUT /labels
+    #[inline]
     pub async fn set_labels(
         cx: &rt::Context,
         input: SetLabelsInput,

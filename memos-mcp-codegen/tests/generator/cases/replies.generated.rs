@@ -6,7 +6,7 @@ pub use self::generated_tools::*;
 mod generated_tools {
     use ::memos_mcp_tools::{self as rt, endpoint, support};
     use rt::{schemars::JsonSchema, serde::{self, Deserialize, Serialize}};
-    use support::{Json as json, is_unset, or_default};
+    use support::{Json as json, is_unset};
 
     /// The server that the document names for these tools. It may be a relative URL.
     pub const SERVER_URL: Option<&str> = None;
@@ -20,10 +20,10 @@ mod generated_tools {
         tools
     }
 
-    #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
-    #[serde(crate = "rt::serde", deny_unknown_fields)]
-    #[schemars(crate = "rt::schemars")]
+    #[derive(Debug, Clone, Default, PartialEq, JsonSchema)]
+    #[schemars(crate = "rt::schemars", deny_unknown_fields)]
     pub struct SaveInput {}
+    rt::fields!(SaveInput {});
     impl rt::Operation for SaveInput {
         type Output = Option<SaveOutput>;
         const INFO: rt::ToolInfo = rt::ToolInfo {
@@ -39,6 +39,7 @@ mod generated_tools {
         };
     }
     /// PUT /book
+    #[inline]
     pub async fn save(
         cx: &rt::Context,
         input: SaveInput,
@@ -46,8 +47,7 @@ mod generated_tools {
         cx.call(input).await
     }
 
-    #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
-    #[serde(crate = "rt::serde")]
+    #[derive(Debug, Clone, Default, PartialEq, JsonSchema)]
     #[schemars(crate = "rt::schemars")]
     pub struct SaveOutput {
         #[serde(skip_serializing_if = "Option::is_none")]
@@ -63,6 +63,10 @@ mod generated_tools {
         #[serde(flatten)]
         pub extra: support::Extra,
     }
+    rt::fields!(
+        SaveOutput { title : optional("title"), state : optional("state"), id :
+        optional("id"), tags : optional("tags"), job : optional("job") } extra
+    );
 
     #[derive(Debug, Clone, PartialEq, Eq, Hash)]
     pub enum SaveOutputState {
@@ -73,10 +77,10 @@ mod generated_tools {
     }
     rt::string_enum!(SaveOutputState, New = "new", Used = "used");
 
-    #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
-    #[serde(crate = "rt::serde", deny_unknown_fields)]
-    #[schemars(crate = "rt::schemars")]
+    #[derive(Debug, Clone, Default, PartialEq, JsonSchema)]
+    #[schemars(crate = "rt::schemars", deny_unknown_fields)]
     pub struct ListInput {}
+    rt::fields!(ListInput {});
     impl rt::Operation for ListInput {
         type Output = Vec<Book>;
         const INFO: rt::ToolInfo = rt::ToolInfo {
@@ -96,12 +100,12 @@ mod generated_tools {
         type Item = Book;
     }
     /// GET /books
+    #[inline]
     pub async fn list(cx: &rt::Context, input: ListInput) -> Result<Vec<Book>, rt::Error> {
         cx.call(input).await
     }
 
-    #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
-    #[serde(crate = "rt::serde")]
+    #[derive(Debug, Clone, Default, PartialEq, JsonSchema)]
     #[schemars(crate = "rt::schemars")]
     pub struct Book {
         #[serde(skip_serializing_if = "Option::is_none")]
@@ -115,11 +119,15 @@ mod generated_tools {
         #[serde(flatten)]
         pub extra: support::Extra,
     }
+    rt::fields!(
+        Book { title : optional("title"), state : optional("state"), id : optional("id"),
+        tags : optional("tags") } extra
+    );
 
-    #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
-    #[serde(crate = "rt::serde", deny_unknown_fields)]
-    #[schemars(crate = "rt::schemars")]
+    #[derive(Debug, Clone, Default, PartialEq, JsonSchema)]
+    #[schemars(crate = "rt::schemars", deny_unknown_fields)]
     pub struct CoverInput {}
+    rt::fields!(CoverInput {});
     impl rt::Operation for CoverInput {
         type Output = rt::Media;
         const INFO: rt::ToolInfo = rt::ToolInfo {
@@ -135,14 +143,15 @@ mod generated_tools {
         };
     }
     /// GET /cover
+    #[inline]
     pub async fn cover(cx: &rt::Context, input: CoverInput) -> Result<rt::Media, rt::Error> {
         cx.call(input).await
     }
 
-    #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
-    #[serde(crate = "rt::serde", deny_unknown_fields)]
-    #[schemars(crate = "rt::schemars")]
+    #[derive(Debug, Clone, Default, PartialEq, JsonSchema)]
+    #[schemars(crate = "rt::schemars", deny_unknown_fields)]
     pub struct ExportInput {}
+    rt::fields!(ExportInput {});
     impl rt::Operation for ExportInput {
         type Output = support::Undescribed;
         const INFO: rt::ToolInfo = rt::ToolInfo {
@@ -159,6 +168,7 @@ mod generated_tools {
         };
     }
     /// GET /export
+    #[inline]
     pub async fn export(
         cx: &rt::Context,
         input: ExportInput,

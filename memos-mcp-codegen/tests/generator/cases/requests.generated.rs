@@ -6,7 +6,7 @@ pub use self::generated_tools::*;
 mod generated_tools {
     use ::memos_mcp_tools::{self as rt, endpoint, support};
     use rt::{schemars::JsonSchema, serde::{self, Deserialize, Serialize}};
-    use support::{Json as json, is_unset, or_default};
+    use support::{Json as json, is_unset};
 
     /// The server that the document names for these tools. It may be a relative URL.
     pub const SERVER_URL: Option<&str> = Some("https://eu.example.com/v1");
@@ -27,43 +27,37 @@ mod generated_tools {
         tools
     }
 
-    #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
-    #[serde(crate = "rt::serde", deny_unknown_fields)]
-    #[schemars(crate = "rt::schemars")]
+    #[derive(Debug, Clone, Default, PartialEq, JsonSchema)]
+    #[schemars(crate = "rt::schemars", deny_unknown_fields)]
     pub struct QueryInput {
-        #[serde(skip_serializing_if = "Option::is_none")]
         pub repeated: Option<Vec<String>>,
-        #[serde(skip_serializing_if = "Option::is_none")]
         pub commas: Option<Vec<String>>,
-        #[serde(skip_serializing_if = "Option::is_none")]
         pub pipes: Option<Vec<String>>,
-        #[serde(skip_serializing_if = "Option::is_none")]
         pub spaces: Option<Vec<String>>,
-        #[serde(skip_serializing_if = "Option::is_none")]
         pub spread: Option<support::Map<i64>>,
-        #[serde(skip_serializing_if = "Option::is_none")]
         pub deep: Option<support::Object>,
-        #[serde(skip_serializing_if = "Option::is_none")]
         pub json: Option<support::Map<i64>>,
-        #[serde(rename = "X_Tags", skip_serializing_if = "Option::is_none")]
+        #[serde(rename = "X_Tags")]
         pub x_tags: Option<Vec<String>>,
-        #[serde(skip_serializing_if = "Option::is_none")]
         pub theme: Option<String>,
-        #[serde(skip_serializing_if = "Option::is_none")]
         pub lang: Option<String>,
-        #[serde(skip_serializing_if = "Option::is_none")]
         #[schemars(transform = support::keywords(&[("default", json::Int(20))]))]
         pub limit: Option<i64>,
         /// Sent as `StartTime<`.
-        #[serde(rename = "StartTime_lt", skip_serializing_if = "Option::is_none")]
+        #[serde(rename = "StartTime_lt")]
         pub start_time_lt: Option<String>,
-        #[serde(skip_serializing_if = "Option::is_none")]
         pub page_size: Option<i64>,
-        #[serde(skip_serializing_if = "Option::is_none")]
         pub url: Option<String>,
-        #[serde(skip_serializing_if = "Option::is_none")]
         pub filter: Option<String>,
     }
+    rt::fields!(
+        QueryInput { repeated : optional("repeated"), commas : optional("commas"), pipes :
+        optional("pipes"), spaces : optional("spaces"), spread : optional("spread"), deep :
+        optional("deep"), json : optional("json"), x_tags : optional("X_Tags"), theme :
+        optional("theme"), lang : optional("lang"), limit : optional("limit"), start_time_lt
+        : optional("StartTime_lt"), page_size : optional("page_size"), url : optional("url"),
+        filter : optional("filter") }
+    );
     impl rt::Operation for QueryInput {
         type Output = support::Undescribed;
         const INFO: rt::ToolInfo = rt::ToolInfo {
@@ -98,6 +92,7 @@ mod generated_tools {
         };
     }
     /// GET /query
+    #[inline]
     pub async fn query(
         cx: &rt::Context,
         input: QueryInput,
@@ -105,14 +100,17 @@ mod generated_tools {
         cx.call(input).await
     }
 
-    #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
-    #[serde(crate = "rt::serde", deny_unknown_fields)]
-    #[schemars(crate = "rt::schemars")]
+    #[derive(Debug, Clone, Default, PartialEq, JsonSchema)]
+    #[schemars(crate = "rt::schemars", deny_unknown_fields)]
     pub struct StylesInput {
         pub simple: Vec<String>,
         pub label: Vec<String>,
         pub matrix: support::Map<i64>,
     }
+    rt::fields!(
+        StylesInput { simple : required("simple"), label : required("label"), matrix :
+        required("matrix") }
+    );
     impl rt::Operation for StylesInput {
         type Output = rt::Empty;
         const INFO: rt::ToolInfo = rt::ToolInfo {
@@ -132,6 +130,7 @@ mod generated_tools {
         };
     }
     /// DELETE /styles/{simple}/{label}/{matrix}
+    #[inline]
     pub async fn styles(
         cx: &rt::Context,
         input: StylesInput,
@@ -139,12 +138,12 @@ mod generated_tools {
         cx.call(input).await
     }
 
-    #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
-    #[serde(crate = "rt::serde", deny_unknown_fields)]
-    #[schemars(crate = "rt::schemars")]
+    #[derive(Debug, Clone, Default, PartialEq, JsonSchema)]
+    #[schemars(crate = "rt::schemars", deny_unknown_fields)]
     pub struct PipesInput {
         pub ids: Vec<String>,
     }
+    rt::fields!(PipesInput { ids : required("ids") });
     impl rt::Operation for PipesInput {
         type Output = support::Undescribed;
         const INFO: rt::ToolInfo = rt::ToolInfo {
@@ -163,6 +162,7 @@ mod generated_tools {
         };
     }
     /// GET /pipes/{ids}
+    #[inline]
     pub async fn pipes(
         cx: &rt::Context,
         input: PipesInput,
@@ -170,18 +170,21 @@ mod generated_tools {
         cx.call(input).await
     }
 
-    #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
-    #[serde(crate = "rt::serde", deny_unknown_fields)]
-    #[schemars(crate = "rt::schemars")]
+    #[derive(Debug, Clone, Default, PartialEq, JsonSchema)]
+    #[schemars(crate = "rt::schemars", deny_unknown_fields)]
     pub struct UndeleteInput {
         #[schemars(
             transform = support::keywords(&[("pattern", json::Text("^shelves/[^/]+$"))])
         )]
         pub name: String,
-        #[serde(default, serialize_with = "_write_or_default_1")]
+        #[serde(default)]
         #[schemars(transform = support::keywords(&[("default", json::Text("2024"))]))]
         pub version: Option<String>,
     }
+    rt::fields!(
+        UndeleteInput { name : required("name"), version : defaulted("version", r#""2024""#)
+        }
+    );
     impl rt::Operation for UndeleteInput {
         type Output = rt::Empty;
         const INFO: rt::ToolInfo = rt::ToolInfo {
@@ -200,6 +203,7 @@ mod generated_tools {
         };
     }
     /// POST /v1/{name}:undelete?beta=true
+    #[inline]
     pub async fn undelete(
         cx: &rt::Context,
         input: UndeleteInput,
@@ -207,16 +211,12 @@ mod generated_tools {
         cx.call(input).await
     }
 
-    #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
-    #[serde(crate = "rt::serde", deny_unknown_fields)]
-    #[schemars(crate = "rt::schemars")]
+    #[derive(Debug, Clone, Default, PartialEq, JsonSchema)]
+    #[schemars(crate = "rt::schemars", deny_unknown_fields)]
     pub struct UpdateInput {
         pub id: String,
-        #[serde(skip_serializing_if = "Option::is_none")]
         pub id_query: Option<support::Number>,
-        #[serde(skip_serializing_if = "Option::is_none")]
         pub body: Option<String>,
-        #[serde(skip_serializing_if = "Option::is_none")]
         #[schemars(
             transform = support::keywords(
                 &[(
@@ -229,6 +229,10 @@ mod generated_tools {
         )]
         pub request_body: Option<UpdateRequestBody>,
     }
+    rt::fields!(
+        UpdateInput { id : required("id"), id_query : optional("id_query"), body :
+        optional("body"), request_body : optional("request_body") }
+    );
     impl rt::Operation for UpdateInput {
         type Output = rt::Empty;
         const INFO: rt::ToolInfo = rt::ToolInfo {
@@ -255,6 +259,7 @@ mod generated_tools {
         };
     }
     /// PATCH /books/{id}
+    #[inline]
     pub async fn update(
         cx: &rt::Context,
         input: UpdateInput,
@@ -262,19 +267,18 @@ mod generated_tools {
         cx.call(input).await
     }
 
-    #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
-    #[serde(crate = "rt::serde", deny_unknown_fields)]
-    #[schemars(crate = "rt::schemars")]
+    #[derive(Debug, Clone, Default, PartialEq, JsonSchema)]
+    #[schemars(crate = "rt::schemars", deny_unknown_fields)]
     pub struct UpdateRequestBody {
-        #[serde(default, skip_serializing_if = "is_unset")]
+        #[serde(default)]
         #[schemars(transform = support::keywords(&[("x-removable", json::Bool(true))]))]
         pub id: support::Nullable<i64>,
-        #[serde(default, skip_serializing_if = "is_unset")]
+        #[serde(default)]
         pub note: support::Nullable<String>,
-        #[serde(default, skip_serializing_if = "is_unset")]
+        #[serde(default)]
         #[schemars(transform = support::keywords(&[("x-removable", json::Bool(true))]))]
         pub title: support::Nullable<String>,
-        #[serde(default, skip_serializing_if = "is_unset")]
+        #[serde(default)]
         #[schemars(
             transform = support::keywords(
                 &[("default", json::Bool(true)),
@@ -283,13 +287,17 @@ mod generated_tools {
         )]
         pub public: support::Nullable<bool>,
     }
+    rt::fields!(
+        UpdateRequestBody { id : optional("id"), note : optional("note"), title :
+        optional("title"), public : optional("public") }
+    );
 
-    #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
-    #[serde(crate = "rt::serde", deny_unknown_fields)]
-    #[schemars(crate = "rt::schemars")]
+    #[derive(Debug, Clone, Default, PartialEq, JsonSchema)]
+    #[schemars(crate = "rt::schemars", deny_unknown_fields)]
     pub struct DeleteManyInput {
         pub body: Vec<String>,
     }
+    rt::fields!(DeleteManyInput { body : required("body") });
     impl rt::Operation for DeleteManyInput {
         type Output = rt::Empty;
         const INFO: rt::ToolInfo = rt::ToolInfo {
@@ -305,6 +313,7 @@ mod generated_tools {
         };
     }
     /// DELETE /books
+    #[inline]
     pub async fn delete_many(
         cx: &rt::Context,
         input: DeleteManyInput,
@@ -312,13 +321,12 @@ mod generated_tools {
         cx.call(input).await
     }
 
-    #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
-    #[serde(crate = "rt::serde", deny_unknown_fields)]
-    #[schemars(crate = "rt::schemars")]
+    #[derive(Debug, Clone, Default, PartialEq, JsonSchema)]
+    #[schemars(crate = "rt::schemars", deny_unknown_fields)]
     pub struct LabelInput {
-        #[serde(skip_serializing_if = "Option::is_none")]
         pub body: Option<support::Object>,
     }
+    rt::fields!(LabelInput { body : optional("body") });
     impl rt::Operation for LabelInput {
         type Output = rt::Empty;
         const INFO: rt::ToolInfo = rt::ToolInfo {
@@ -334,17 +342,17 @@ mod generated_tools {
         };
     }
     /// PUT /books
+    #[inline]
     pub async fn label(cx: &rt::Context, input: LabelInput) -> Result<rt::Empty, rt::Error> {
         cx.call(input).await
     }
 
-    #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
-    #[serde(crate = "rt::serde", deny_unknown_fields)]
-    #[schemars(crate = "rt::schemars")]
+    #[derive(Debug, Clone, Default, PartialEq, JsonSchema)]
+    #[schemars(crate = "rt::schemars", deny_unknown_fields)]
     pub struct FormInput {
-        #[serde(skip_serializing_if = "Option::is_none")]
         pub body: Option<FormBody>,
     }
+    rt::fields!(FormInput { body : optional("body") });
     impl rt::Operation for FormInput {
         type Output = rt::Empty;
         const INFO: rt::ToolInfo = rt::ToolInfo {
@@ -370,31 +378,30 @@ mod generated_tools {
         };
     }
     /// POST /form
+    #[inline]
     pub async fn form(cx: &rt::Context, input: FormInput) -> Result<rt::Empty, rt::Error> {
         cx.call(input).await
     }
 
-    #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
-    #[serde(crate = "rt::serde", deny_unknown_fields)]
-    #[schemars(crate = "rt::schemars")]
+    #[derive(Debug, Clone, Default, PartialEq, JsonSchema)]
+    #[schemars(crate = "rt::schemars", deny_unknown_fields)]
     pub struct FormBody {
-        #[serde(skip_serializing_if = "Option::is_none")]
         pub to: Option<String>,
-        #[serde(skip_serializing_if = "Option::is_none")]
         pub media: Option<Vec<String>>,
-        #[serde(skip_serializing_if = "Option::is_none")]
         pub tags: Option<Vec<String>>,
-        #[serde(skip_serializing_if = "Option::is_none")]
         pub card: Option<support::Object>,
     }
+    rt::fields!(
+        FormBody { to : optional("to"), media : optional("media"), tags : optional("tags"),
+        card : optional("card") }
+    );
 
-    #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
-    #[serde(crate = "rt::serde", deny_unknown_fields)]
-    #[schemars(crate = "rt::schemars")]
+    #[derive(Debug, Clone, Default, PartialEq, JsonSchema)]
+    #[schemars(crate = "rt::schemars", deny_unknown_fields)]
     pub struct MultipartInput {
-        #[serde(skip_serializing_if = "Option::is_none")]
         pub body: Option<MultipartBody>,
     }
+    rt::fields!(MultipartInput { body : optional("body") });
     impl rt::Operation for MultipartInput {
         type Output = rt::Empty;
         const INFO: rt::ToolInfo = rt::ToolInfo {
@@ -420,6 +427,7 @@ mod generated_tools {
         };
     }
     /// POST /upload
+    #[inline]
     pub async fn multipart(
         cx: &rt::Context,
         input: MultipartInput,
@@ -427,27 +435,25 @@ mod generated_tools {
         cx.call(input).await
     }
 
-    #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
-    #[serde(crate = "rt::serde", deny_unknown_fields)]
-    #[schemars(crate = "rt::schemars")]
+    #[derive(Debug, Clone, Default, PartialEq, JsonSchema)]
+    #[schemars(crate = "rt::schemars", deny_unknown_fields)]
     pub struct MultipartBody {
-        #[serde(skip_serializing_if = "Option::is_none")]
         pub title: Option<String>,
-        #[serde(skip_serializing_if = "Option::is_none")]
         pub sizes: Option<support::Map<i64>>,
-        #[serde(skip_serializing_if = "Option::is_none")]
         pub pages: Option<Vec<support::File>>,
-        #[serde(skip_serializing_if = "Option::is_none")]
         pub sound: Option<support::File>,
     }
+    rt::fields!(
+        MultipartBody { title : optional("title"), sizes : optional("sizes"), pages :
+        optional("pages"), sound : optional("sound") }
+    );
 
-    #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
-    #[serde(crate = "rt::serde", deny_unknown_fields)]
-    #[schemars(crate = "rt::schemars")]
+    #[derive(Debug, Clone, Default, PartialEq, JsonSchema)]
+    #[schemars(crate = "rt::schemars", deny_unknown_fields)]
     pub struct BytesInput {
-        #[serde(skip_serializing_if = "Option::is_none")]
         pub body: Option<support::File>,
     }
+    rt::fields!(BytesInput { body : optional("body") });
     impl rt::Operation for BytesInput {
         type Output = rt::Empty;
         const INFO: rt::ToolInfo = rt::ToolInfo {
@@ -463,18 +469,18 @@ mod generated_tools {
         };
     }
     /// PUT /upload
+    #[inline]
     pub async fn bytes(cx: &rt::Context, input: BytesInput) -> Result<rt::Empty, rt::Error> {
         cx.call(input).await
     }
 
-    #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
-    #[serde(crate = "rt::serde", deny_unknown_fields)]
-    #[schemars(crate = "rt::schemars")]
+    #[derive(Debug, Clone, Default, PartialEq, JsonSchema)]
+    #[schemars(crate = "rt::schemars", deny_unknown_fields)]
     pub struct TextInput {
         /// Sent as `text/csv`.
-        #[serde(skip_serializing_if = "Option::is_none")]
         pub body: Option<String>,
     }
+    rt::fields!(TextInput { body : optional("body") });
     impl rt::Operation for TextInput {
         type Output = rt::Empty;
         const INFO: rt::ToolInfo = rt::ToolInfo {
@@ -490,14 +496,8 @@ mod generated_tools {
         };
     }
     /// PATCH /upload
+    #[inline]
     pub async fn text(cx: &rt::Context, input: TextInput) -> Result<rt::Empty, rt::Error> {
         cx.call(input).await
-    }
-
-    fn _write_or_default_1<T: Serialize + Default + PartialEq, S: serde::Serializer>(
-        value: &T,
-        to: S,
-    ) -> Result<S::Ok, S::Error> {
-        support::write_or(value, r#""2024""#, to)
     }
 }

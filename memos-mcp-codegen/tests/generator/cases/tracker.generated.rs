@@ -6,7 +6,7 @@ pub use self::generated_tools::*;
 mod generated_tools {
     use ::memos_mcp_tools::{self as rt, endpoint, support};
     use rt::{schemars::JsonSchema, serde::{self, Deserialize, Serialize}};
-    use support::{Json as json, is_unset, or_default};
+    use support::{Json as json, is_unset};
 
     /// The server that the document names for these tools. It may be a relative URL.
     pub const SERVER_URL: Option<&str> = None;
@@ -18,21 +18,25 @@ mod generated_tools {
         tools.operation::<ListIssuesInput>();
         tools.operation::<EditIssueInput>();
         tools
+            .add_lookups(
+                &[support::Lookup("edit_issue", "number", "list_issues", "number")],
+            );
+        tools
     }
 
-    #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
-    #[serde(crate = "rt::serde", deny_unknown_fields)]
-    #[schemars(crate = "rt::schemars")]
+    #[derive(Debug, Clone, Default, PartialEq, JsonSchema)]
+    #[schemars(crate = "rt::schemars", deny_unknown_fields)]
     pub struct ListIssuesInput {
-        #[serde(skip_serializing_if = "Option::is_none")]
         pub state: Option<String>,
-        #[serde(skip_serializing_if = "Option::is_none")]
         #[schemars(transform = support::keywords(&[("default", json::Int(1))]))]
         pub page: Option<i64>,
         /// Return only these fields of each item. Default: number, user.login. Give * for all.
-        #[serde(skip_serializing_if = "Option::is_none")]
         pub fields: Option<Vec<String>>,
     }
+    rt::fields!(
+        ListIssuesInput { state : optional("state"), page : optional("page"), fields :
+        optional("fields") }
+    );
     impl rt::Operation for ListIssuesInput {
         type Output = Vec<Issue>;
         const INFO: rt::ToolInfo = rt::ToolInfo {
@@ -68,6 +72,7 @@ mod generated_tools {
         type Item = Issue;
     }
     /// GET /issues
+    #[inline]
     pub async fn list_issues(
         cx: &rt::Context,
         input: ListIssuesInput,
@@ -75,8 +80,7 @@ mod generated_tools {
         cx.call(input).await
     }
 
-    #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
-    #[serde(crate = "rt::serde")]
+    #[derive(Debug, Clone, Default, PartialEq, JsonSchema)]
     #[schemars(crate = "rt::schemars")]
     pub struct Issue {
         #[serde(skip_serializing_if = "Option::is_none")]
@@ -88,9 +92,12 @@ mod generated_tools {
         #[serde(flatten)]
         pub extra: support::Extra,
     }
+    rt::fields!(
+        Issue { number : optional("number"), title : optional("title"), user :
+        optional("user") } extra
+    );
 
-    #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
-    #[serde(crate = "rt::serde")]
+    #[derive(Debug, Clone, Default, PartialEq, JsonSchema)]
     #[schemars(crate = "rt::schemars")]
     pub struct User {
         #[serde(skip_serializing_if = "Option::is_none")]
@@ -100,16 +107,19 @@ mod generated_tools {
         #[schemars(skip)]
         pub extra: support::Omitted,
     }
+    rt::fields!(User { login : optional("login") } extra);
 
-    #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
-    #[serde(crate = "rt::serde", deny_unknown_fields)]
-    #[schemars(crate = "rt::schemars")]
+    #[derive(Debug, Clone, Default, PartialEq, JsonSchema)]
+    #[schemars(crate = "rt::schemars", deny_unknown_fields)]
     pub struct EditIssueInput {
         pub number: i64,
         pub title: String,
-        #[serde(skip_serializing_if = "Option::is_none")]
         pub text: Option<String>,
     }
+    rt::fields!(
+        EditIssueInput { number : required("number"), title : required("title"), text :
+        optional("text") }
+    );
     impl rt::Operation for EditIssueInput {
         type Output = Issue;
         const INFO: rt::ToolInfo = rt::ToolInfo {
@@ -130,6 +140,7 @@ mod generated_tools {
         };
     }
     /// PATCH /issues/{index}
+    #[inline]
     pub async fn edit_issue(
         cx: &rt::Context,
         input: EditIssueInput,

@@ -6,7 +6,7 @@ pub use self::generated_tools::*;
 mod generated_tools {
     use ::memos_mcp_tools::{self as rt, endpoint, support};
     use rt::{schemars::JsonSchema, serde::{self, Deserialize, Serialize}};
-    use support::{Json as json, is_unset, or_default};
+    use support::{Json as json, is_unset};
 
     /// The server that the document names for these tools. It may be a relative URL.
     pub const SERVER_URL: Option<&str> = None;
@@ -17,12 +17,12 @@ mod generated_tools {
         tools
     }
 
-    #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
-    #[serde(crate = "rt::serde", deny_unknown_fields)]
-    #[schemars(crate = "rt::schemars")]
+    #[derive(Debug, Clone, Default, PartialEq, JsonSchema)]
+    #[schemars(crate = "rt::schemars", deny_unknown_fields)]
     pub struct EchoInput {
         pub body: AllInput,
     }
+    rt::fields!(EchoInput { body : required("body") });
     impl rt::Operation for EchoInput {
         type Output = All;
         const INFO: rt::ToolInfo = rt::ToolInfo {
@@ -38,79 +38,74 @@ mod generated_tools {
         };
     }
     /// POST /echo
+    #[inline]
     pub async fn echo(cx: &rt::Context, input: EchoInput) -> Result<All, rt::Error> {
         cx.call(input).await
     }
 
-    #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
-    #[serde(crate = "rt::serde", deny_unknown_fields)]
-    #[schemars(crate = "rt::schemars")]
+    #[derive(Debug, Clone, Default, PartialEq, JsonSchema)]
+    #[schemars(crate = "rt::schemars", deny_unknown_fields)]
     pub struct AllInput {
-        #[serde(skip_serializing_if = "Option::is_none")]
         pub password: Option<String>,
-        #[serde(skip_serializing_if = "Option::is_none")]
         pub tree: Option<TreeInput>,
-        #[serde(skip_serializing_if = "Option::is_none")]
         pub pet: Option<PetInput>,
-        #[serde(skip_serializing_if = "Option::is_none")]
         pub overlap: Option<AllOverlapInput>,
-        #[serde(default, skip_serializing_if = "is_unset")]
+        #[serde(default)]
         pub contradiction: support::Nullable<support::Value>,
-        #[serde(default, skip_serializing_if = "is_unset")]
+        #[serde(default)]
         pub order: support::Nullable<AllOrder>,
         /// Known values: small, large.
-        #[serde(skip_serializing_if = "Option::is_none")]
         pub model: Option<String>,
-        #[serde(skip_serializing_if = "Option::is_none")]
         pub prompt: Option<AllPromptInput>,
-        #[serde(default, skip_serializing_if = "is_unset")]
+        #[serde(default)]
         #[schemars(
             transform = support::keywords(
                 &[("enum", json::List(&[json::Int(1), json::Int(2)]))]
             )
         )]
         pub maybe: support::Nullable<i64>,
-        #[serde(skip_serializing_if = "Option::is_none")]
         pub loose: Option<Vec<support::Value>>,
-        #[serde(skip_serializing_if = "Option::is_none")]
         #[schemars(
             transform = support::keywords(&[("pattern", json::Text("^(?!\\.).+@.+$"))])
         )]
         pub email: Option<String>,
-        #[serde(skip_serializing_if = "Option::is_none")]
         #[schemars(transform = support::keywords(&[("minimum", json::Int(0))]))]
         pub count: Option<u64>,
-        #[serde(skip_serializing_if = "Option::is_none")]
         pub ratio: Option<support::Number>,
-        #[serde(skip_serializing_if = "Option::is_none")]
         pub weight: Option<support::Float>,
-        #[serde(skip_serializing_if = "Option::is_none")]
         #[schemars(
             transform = support::keywords(&[("pattern", json::Text("(?i)^[a-z]+$"))])
         )]
         pub word: Option<String>,
-        #[serde(skip_serializing_if = "Option::is_none")]
         pub setting: Option<AllSettingInput>,
-        #[serde(skip_serializing_if = "Option::is_none")]
         pub login: Option<AllLoginInput>,
     }
+    rt::fields!(
+        AllInput { password : optional("password"), tree : optional("tree"), pet :
+        optional("pet"), overlap : optional("overlap"), contradiction :
+        optional("contradiction"), order : optional("order"), model : optional("model"),
+        prompt : optional("prompt"), maybe : optional("maybe"), loose : optional("loose"),
+        email : optional("email"), count : optional("count"), ratio : optional("ratio"),
+        weight : optional("weight"), word : optional("word"), setting : optional("setting"),
+        login : optional("login") }
+    );
 
-    #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
-    #[serde(crate = "rt::serde", deny_unknown_fields)]
-    #[schemars(crate = "rt::schemars")]
+    #[derive(Debug, Clone, Default, PartialEq, JsonSchema)]
+    #[schemars(crate = "rt::schemars", deny_unknown_fields)]
     pub struct TreeInput {
-        #[serde(skip_serializing_if = "Option::is_none")]
         pub left: Option<Box<TreeInput>>,
-        #[serde(skip_serializing_if = "Option::is_none")]
         pub named: Option<support::Map<TreeInput>>,
-        #[serde(skip_serializing_if = "Option::is_none")]
         pub leaf: Option<bool>,
     }
+    rt::fields!(
+        TreeInput { left : optional("left"), named : optional("named"), leaf :
+        optional("leaf") }
+    );
 
-    #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
-    #[serde(crate = "rt::serde", deny_unknown_fields)]
+    #[derive(Debug, Clone, Default, PartialEq, JsonSchema)]
     #[schemars(
         crate = "rt::schemars",
+        deny_unknown_fields,
         transform = support::keywords(
             &[(
                 "x-forms",
@@ -147,15 +142,15 @@ mod generated_tools {
     )]
     pub struct PetInput {
         pub kind: PetKind,
-        #[serde(skip_serializing_if = "Option::is_none")]
         pub name: Option<String>,
-        #[serde(skip_serializing_if = "Option::is_none")]
         pub lives: Option<i64>,
-        #[serde(skip_serializing_if = "Option::is_none")]
         pub tricks: Option<bool>,
-        #[serde(skip_serializing_if = "Option::is_none")]
         pub weeks: Option<i64>,
     }
+    rt::fields!(
+        PetInput { kind : required("kind"), name : optional("name"), lives :
+        optional("lives"), tricks : optional("tricks"), weeks : optional("weeks") }
+    );
 
     #[derive(Debug, Clone, PartialEq, Eq, Hash)]
     pub enum PetKind {
@@ -168,9 +163,8 @@ mod generated_tools {
     }
     rt::string_enum!(PetKind, Cat = "cat", Dog = "dog", Kitten = "Kitten", Pet = "Pet");
 
-    #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
-    #[serde(crate = "rt::serde", deny_unknown_fields)]
-    #[schemars(crate = "rt::schemars")]
+    #[derive(Debug, Clone, Default, PartialEq, JsonSchema)]
+    #[schemars(crate = "rt::schemars", deny_unknown_fields)]
     pub struct AllOverlapInput {
         #[schemars(
             transform = support::keywords(
@@ -181,6 +175,7 @@ mod generated_tools {
         pub size: i64,
         pub a: String,
     }
+    rt::fields!(AllOverlapInput { size : required("size"), a : required("a") });
 
     #[derive(Debug, Clone, PartialEq, Eq, Hash)]
     pub enum AllOrder {
@@ -214,8 +209,7 @@ mod generated_tools {
         }
     }
 
-    #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
-    #[serde(crate = "rt::serde")]
+    #[derive(Debug, Clone, Default, PartialEq, JsonSchema)]
     #[schemars(
         crate = "rt::schemars",
         transform = support::keywords(
@@ -235,11 +229,11 @@ mod generated_tools {
         )
     )]
     pub struct AllSettingInput {
-        #[serde(skip_serializing_if = "Option::is_none")]
         pub value: Option<AllSettingValueInput>,
         #[serde(flatten)]
         pub extra: support::Map<String>,
     }
+    rt::fields!(AllSettingInput { value : optional("value") } extra);
 
     #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
     #[serde(crate = "rt::serde", untagged)]
@@ -267,18 +261,15 @@ mod generated_tools {
         }
     }
 
-    #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
-    #[serde(crate = "rt::serde", deny_unknown_fields)]
-    #[schemars(crate = "rt::schemars")]
+    #[derive(Debug, Clone, Default, PartialEq, JsonSchema)]
+    #[schemars(crate = "rt::schemars", deny_unknown_fields)]
     pub struct AllLoginObjectInput {
-        #[serde(skip_serializing_if = "Option::is_none")]
         pub age: Option<i64>,
-        #[serde(skip_serializing_if = "Option::is_none")]
         pub pin: Option<String>,
     }
+    rt::fields!(AllLoginObjectInput { age : optional("age"), pin : optional("pin") });
 
-    #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
-    #[serde(crate = "rt::serde")]
+    #[derive(Debug, Clone, Default, PartialEq, JsonSchema)]
     #[schemars(crate = "rt::schemars")]
     pub struct All {
         #[serde(skip_serializing_if = "Option::is_none")]
@@ -323,9 +314,17 @@ mod generated_tools {
         #[serde(flatten)]
         pub extra: support::Extra,
     }
+    rt::fields!(
+        All { id : optional("id"), history : optional("history"), tree : optional("tree"),
+        pet : optional("pet"), overlap : optional("overlap"), contradiction :
+        optional("contradiction"), order : optional("order"), model : optional("model"),
+        prompt : optional("prompt"), maybe : optional("maybe"), loose : optional("loose"),
+        email : optional("email"), count : optional("count"), ratio : optional("ratio"),
+        weight : optional("weight"), word : optional("word"), setting : optional("setting"),
+        login : optional("login"), password : dropped("password") } extra
+    );
 
-    #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
-    #[serde(crate = "rt::serde")]
+    #[derive(Debug, Clone, Default, PartialEq, JsonSchema)]
     #[schemars(crate = "rt::schemars")]
     pub struct Tree {
         #[serde(skip_serializing_if = "Option::is_none")]
@@ -337,9 +336,12 @@ mod generated_tools {
         #[serde(flatten)]
         pub extra: support::Extra,
     }
+    rt::fields!(
+        Tree { left : optional("left"), named : optional("named"), leaf : optional("leaf") }
+        extra
+    );
 
-    #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
-    #[serde(crate = "rt::serde")]
+    #[derive(Debug, Clone, Default, PartialEq, JsonSchema)]
     #[schemars(crate = "rt::schemars")]
     pub struct Pet {
         #[serde(skip_serializing_if = "Option::is_none")]
@@ -355,9 +357,12 @@ mod generated_tools {
         #[serde(flatten)]
         pub extra: support::Extra,
     }
+    rt::fields!(
+        Pet { kind : optional("kind"), name : optional("name"), lives : optional("lives"),
+        tricks : optional("tricks"), weeks : optional("weeks") } extra
+    );
 
-    #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
-    #[serde(crate = "rt::serde")]
+    #[derive(Debug, Clone, Default, PartialEq, JsonSchema)]
     #[schemars(crate = "rt::schemars")]
     pub struct AllOverlap {
         #[serde(skip_serializing_if = "Option::is_none")]
@@ -367,6 +372,7 @@ mod generated_tools {
         #[serde(flatten)]
         pub extra: support::Extra,
     }
+    rt::fields!(AllOverlap { size : optional("size"), a : optional("a") } extra);
 
     #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
     #[serde(crate = "rt::serde", untagged)]
@@ -382,8 +388,7 @@ mod generated_tools {
         }
     }
 
-    #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
-    #[serde(crate = "rt::serde")]
+    #[derive(Debug, Clone, Default, PartialEq, JsonSchema)]
     #[schemars(crate = "rt::schemars")]
     pub struct AllSetting {
         #[serde(skip_serializing_if = "Option::is_none")]
@@ -391,6 +396,7 @@ mod generated_tools {
         #[serde(flatten)]
         pub extra: support::Extra,
     }
+    rt::fields!(AllSetting { value : optional("value") } extra);
 
     #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
     #[serde(crate = "rt::serde", untagged)]
@@ -427,8 +433,7 @@ mod generated_tools {
         }
     }
 
-    #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
-    #[serde(crate = "rt::serde")]
+    #[derive(Debug, Clone, Default, PartialEq, JsonSchema)]
     #[schemars(crate = "rt::schemars")]
     pub struct AllLoginObject {
         #[serde(skip_serializing_if = "Option::is_none")]
@@ -439,4 +444,5 @@ mod generated_tools {
         #[serde(flatten)]
         pub extra: support::Extra,
     }
+    rt::fields!(AllLoginObject { age : optional("age"), pin : dropped("pin") } extra);
 }
