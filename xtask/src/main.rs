@@ -7,6 +7,8 @@ mod conformance;
 mod corpus;
 mod dist;
 mod docs;
+mod generated;
+mod gitea;
 #[path = "../../tests/support/instance/mod.rs"]
 mod instance;
 mod interop;
@@ -29,6 +31,8 @@ enum Chore {
     Live(live::Args),
     /// Generate, compile and call every operation of a folder of real documents.
     Corpus(corpus::Args),
+    /// Do everyday jobs on a real Gitea, through generated servers.
+    Gitea(gitea::Args),
     /// Run the official MCP conformance suite.
     Conformance(conformance::Args),
     /// Use the server through the official MCP clients.
@@ -49,6 +53,7 @@ fn main() -> anyhow::Result<()> {
         Chore::Docs(args) => docs::run(args),
         Chore::Live(args) => live::run(args),
         Chore::Corpus(args) => corpus::run(args),
+        Chore::Gitea(args) => gitea::run(args),
         Chore::Conformance(args) => conformance::run(args),
         Chore::Interop(args) => interop::run(args),
         Chore::Load(args) => load::run(args),

@@ -1,0 +1,153 @@
+//! A Gitea of its own on loopback, with one admin.
+
+use std::{
+    fs::{self, File},
+    net::TcpListener,
+    path::{Path, PathBuf},
+    process::{Child, Command},
+    time::Duration,
+};
+
+use anyhow::{Context, Result, bail, ensure};
+use serde_json::{Value, json};
+use tempfile::TempDir;
+
+use crate::instance::rest::Rest;
+
+pub const OWNER: &str = "ana";
+
+/// Stopped when dropped.
+pub struct Gitea {
+    /// With the admin's token.
+    pub rest: Rest,
+    process: Child,
+    folder: TempDir,
+}
+
+impl Gitea {
+    pub async fn start(binary: &Path) -> Result<Self> {
+        let folder = tempfile::tempdir()?;
+        let port = TcpListener::bind("127.0.0.1:0")?.local_addr()?.port();
+        fs::write(folder.path().join("app.ini"), settings(port))?;
+        let gitea = |arguments: &str| -> Result<Command> {
+            let paths = std::env::var_os("PATH").unwrap_or_default();
+            let paths = binary
+                .parent()
+                .map(Path::to_owned)
+                .into_iter()
+                .chain(std::env::split_paths(&paths));
+            let mut command = Command::new(binary);
+            command.env("PATH", std::env::join_paths(paths)?).env("GITEA_WORK_DIR", folder.path());
+            command.arg("--config").arg(folder.path().join("app.ini")).args(arguments.split(' '));
+            Ok(command)
+        };
+        let output = |arguments: &str| -> Result<String> {
+            let output = gitea(arguments)?.output().with_context(|| {
+                format!("cannot run {}: install Gitea, and name it in GITEA_BIN", binary.display())
+            })?;
+            ensure!(output.status.success(), "gitea failed: {output:?}");
+            Ok(String::from_utf8(output.stdout)?)
+        };
+        output("migrate")?;
+        output(&format!(
+            "admin user create --admin --username {OWNER} --email {OWNER}@example.invalid \
+             --random-password --must-change-password=false"
+        ))?;
+        let token = output(&format!(
+            "admin user generate-access-token --username {OWNER} --scopes all --raw"
+        ))?;
+        let token = token.split_whitespace().last().context("no token")?;
+
+        let log = File::create(folder.path().join("log"))?;
+        let process = gitea("web")?.stdout(log.try_clone()?).stderr(log).spawn()?;
+        let rest = Rest::new(&format!("http://127.0.0.1:{port}"), "/api/v1").with_token(token);
+        let started = Self { rest, process, folder };
+        for _ in 0..600 {
+            if tokio::net::TcpStream::connect(("127.0.0.1", port)).await.is_ok() {
+                return Ok(started);
+            }
+            tokio::time::sleep(Duration::from_millis(100)).await;
+        }
+        bail!("Gitea did not start:\n{}", started.log()?)
+    }
+
+    /// The file that holds the document which this Gitea serves.
+    pub async fn save_document(&self) -> Result<PathBuf> {
+        let path = self.folder.path().join("gitea.json");
+        fs::write(&path, self.bytes("/swagger.v1.json").await?)?;
+        Ok(path)
+    }
+
+    /// The body of a successful GET.
+    pub async fn bytes(&self, path: &str) -> Result<Vec<u8>> {
+        let reply = self.rest.raw("GET", path, &Value::Null).await;
+        ensure!(reply.status().is_success(), "GET {path}: {}", reply.status());
+        Ok(reply.into_body().into())
+    }
+
+    /// A POST that must make something.
+    pub async fn create(&self, path: &str, body: Value) -> Result<Value> {
+        let (status, reply) = self.rest.send("POST", path, body).await;
+        ensure!(status == 201, "POST {path}: {status} {reply}");
+        Ok(reply)
+    }
+
+    /// Makes a repository with one commit on `main`, and returns its path in the API.
+    pub async fn repository(&self, name: &str) -> Result<String> {
+        self.create(
+            "user/repos",
+            json!({"name": name, "auto_init": true, "default_branch": "main"}),
+        )
+        .await?;
+        Ok(format!("repos/{OWNER}/{name}"))
+    }
+
+    /// Waits for the check that Gitea runs on a new pull request.
+    pub async fn wait_until_mergeable(&self, pull: &str) -> Result<()> {
+        for _ in 0..300 {
+            if self.rest.get(pull).await["mergeable"] == true {
+                return Ok(());
+            }
+            tokio::time::sleep(Duration::from_millis(100)).await;
+        }
+        bail!("{pull} never became mergeable")
+    }
+
+    fn log(&self) -> Result<String> {
+        Ok(String::from_utf8_lossy(&fs::read(self.folder.path().join("log"))?).into_owned())
+    }
+
+    pub fn check_log(&self) -> Result<()> {
+        let log = self.log()?;
+        ensure!(log.contains("page=2"), "the log has no queries, so it could show no token");
+        ensure!(!log.contains(&self.rest.token), "the token is in Gitea's log");
+        Ok(())
+    }
+}
+
+impl Drop for Gitea {
+    fn drop(&mut self) {
+        self.process.kill().ok();
+        self.process.wait().ok();
+    }
+}
+
+fn settings(port: u16) -> String {
+    // CI runs as root, which Gitea allows only when it is told to.
+    format!(
+        "I_AM_BEING_UNSAFE_RUNNING_AS_ROOT = true
+[server]
+HTTP_ADDR = 127.0.0.1
+HTTP_PORT = {port}
+ROOT_URL = http://127.0.0.1:{port}/
+DISABLE_SSH = true
+OFFLINE_MODE = true
+[database]
+DB_TYPE = sqlite3
+[security]
+INSTALL_LOCK = true
+[cron.update_checker]
+ENABLED = false
+"
+    )
+}
