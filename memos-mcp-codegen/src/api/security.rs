@@ -10,7 +10,7 @@ use crate::names::{self, Namespace};
 /// The variables of a server's flags. A secret in one would be parsed as the flag, and printed.
 const FLAG_VARIABLES: &str = "URL TOOLSETS READ_ONLY MAX_RESULT_BYTES TIMEOUT LOG_LEVEL JSON \
     LISTEN PUBLIC_URL SESSIONS MAX_REQUEST_BYTES HELP VERSION FILES HEADERS PROXY TOOL_SEARCH OAUTH \
-    OAUTH_DAYS OAUTH_KEY";
+    OAUTH_DAYS OAUTH_HOSTS OAUTH_KEY";
 /// The variable of the bearer token that goes with every request.
 const TOKEN: &str = "TOKEN";
 

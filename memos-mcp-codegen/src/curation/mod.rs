@@ -48,9 +48,17 @@ pub struct Curation {
     pub own_results: bool,
     pub omit_defaults: bool,
     pub varies: Vec<Located>,
+    pub token: Option<TokenTable>,
     pub schemas: Vec<SchemaEntry>,
     pub rules: Vec<Rule>,
     pub tools: Vec<ToolEntry>,
+}
+
+/// The `[token]` table.
+#[derive(Debug)]
+pub struct TokenTable {
+    pub check: Located,
+    pub page: Option<Located>,
 }
 
 /// A `[schema.NAME]` table.

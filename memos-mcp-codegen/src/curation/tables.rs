@@ -2,7 +2,7 @@
 
 use super::{
     Addition, Change, Choices, Curation, Edit, Hints, Located, Mask, Rule, Scalar, SchemaEntry,
-    Selection, ToolEntry,
+    Selection, TokenTable, ToolEntry,
     paging::paging,
     reader::{Item, Table},
 };
@@ -22,7 +22,13 @@ pub fn curation(table: &mut Table) -> Option<Curation> {
         own_results: table.get("own_results", Item::boolean).is_some_and(|flag| flag.value),
         omit_defaults: table.get("omit_defaults", Item::boolean).is_some_and(|flag| flag.value),
         varies: table.get("varies", Item::strings).unwrap_or_default(),
+        token: table.get("token", |item| item.table(token)),
     })
+}
+
+fn token(table: &mut Table) -> Option<TokenTable> {
+    let (check, page) = (table.require("check", Item::string), table.get("page", Item::string));
+    Some(TokenTable { check: check?, page })
 }
 
 fn schema(name: Located, table: &mut Table) -> Option<SchemaEntry> {

@@ -15,6 +15,11 @@ impl<'m> Emitter<'m> {
         let inputs = self.model.tools.iter().map(|tool| self.ty(&Type::Named(tool.input)));
         let url = option(self.model.server_url.as_ref().map(|url| quote!(#url)));
         let instructions = self.model.instructions.iter();
+        let token = self.model.token.iter().map(|token| {
+            let input = self.ty(&Type::Named(token.input));
+            let page = option(token.page.as_ref().map(|page| quote!(#page)));
+            quote!(rt::TokenCheck::new::<#input>(#page))
+        });
         let search = self.search_tables();
         let open_world = self.model.open_world.iter();
         quote! {
@@ -26,6 +31,7 @@ impl<'m> Emitter<'m> {
                 #(tools.set_instructions(#instructions);)*
                 #(tools.set_open_world(#open_world);)*
                 #(tools.operation::<#inputs>();)*
+                #(tools.provide(#token);)*
                 #search
                 tools
             }

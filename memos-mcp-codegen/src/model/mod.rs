@@ -21,6 +21,7 @@ mod reshape;
 mod rules;
 mod schema_entries;
 mod select;
+mod token;
 mod tool;
 mod tool_names;
 mod types;
@@ -49,6 +50,7 @@ pub struct Model<'d> {
     pub listings: Vec<Listing>,
     pub server_url: Option<String>,
     pub instructions: Option<String>,
+    pub token: Option<token::TokenCheck>,
     /// Whether the tools reach beyond a closed set of things, if the curation says.
     pub open_world: Option<bool>,
     pub warnings: Report,

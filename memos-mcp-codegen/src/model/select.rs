@@ -106,7 +106,20 @@ pub fn build<'d>(api: &mut Api<'d>, curation: Option<&Curation>, report: &mut Re
     layout::box_where_needed(&mut definitions, &reached);
     let instructions = curation.instructions.as_ref().map(|text| text.trim().to_owned());
     let open_world = curation.open_world;
-    Model { tools, definitions, reached, listings, server_url, instructions, open_world, warnings }
+    let token = curation.token.as_ref();
+    let token =
+        token.and_then(|table| super::token::token_check(table, &tools, &definitions, report));
+    Model {
+        tools,
+        definitions,
+        reached,
+        listings,
+        server_url,
+        instructions,
+        token,
+        open_world,
+        warnings,
+    }
 }
 
 /// Each tool's own table, with the rules laid under it and its `only` list worked out.

@@ -24,5 +24,6 @@ mod shaping;
 mod snapshots;
 mod stand_in;
 mod strictness;
+mod token;
 mod tool_search;
 mod types;

@@ -17,6 +17,7 @@ mod generated_tools {
         tools.set_open_world(false);
         tools.operation::<ListIssuesInput>();
         tools.operation::<EditIssueInput>();
+        tools.provide(rt::TokenCheck::new::<ListIssuesInput>(Some("/settings/tokens")));
         tools
             .add_lookups(
                 &[support::Lookup("edit_issue", "number", "list_issues", "number")],
