@@ -1,7 +1,7 @@
 //! What an application implements to offer resources, and news of their changes.
 
 use futures_util::future::BoxFuture;
-use memos_mcp_tools::{Context, Error};
+use memos_mcp_tools::{Context, Error, Tools};
 use rmcp::model::{ListResourcesResult, ResourceContents, ResourceTemplate};
 
 use crate::Changes;
@@ -13,6 +13,13 @@ use crate::Changes;
 pub trait Resources: Send + Sync + 'static {
     /// The forms of the URIs that can be read.
     fn templates(&self) -> Vec<ResourceTemplate>;
+
+    /// Whether a request that may call these tools may also use the resources. If not, it is
+    /// listed none, and can neither read nor watch one.
+    fn are_offered(&self, tools: &Tools) -> bool {
+        let _ = tools;
+        true
+    }
 
     /// One page of resources.
     fn list(

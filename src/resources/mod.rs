@@ -39,6 +39,10 @@ impl Resources for MemoResources {
         ]
     }
 
+    fn are_offered(&self, tools: &memos_mcp_tools::Tools) -> bool {
+        tools.iter().any(|tool| tool.info().toolset == "memos")
+    }
+
     fn list(
         &self,
         cx: Context,

@@ -5,7 +5,7 @@ use std::process::Stdio;
 use serde_json::{Value, json};
 use tokio::{io::AsyncWriteExt, process::Command};
 
-use crate::support::{Memos, Output, assert_mentions, each};
+use crate::support::{Memos, Output, assert_mentions, each, http_transport};
 
 async fn listed(command: &mut Command) -> Vec<String> {
     let output = Output::of(command).await;
@@ -71,4 +71,16 @@ async fn help_and_completions_cover_the_applications_own_flags_and_show_no_value
     let help = memos.run(&["serve", "--help"]).await.stdout;
     assert_mentions(&help, &["MEMOS_PROFILE", "MEMOS_LISTEN", "MEMOS_URL"]);
     assert!(!help.contains(&memos.url), "{help}");
+}
+
+#[tokio::test]
+async fn memos_are_resources_only_beside_the_memos_toolset() {
+    let memos = Memos::start().await;
+    memos.ana.memo("abc", "text").await;
+    let served = memos.serve(&[]).await;
+    for (route, count) in [("/x/memos/readonly", 1), ("/x/tags", 0)] {
+        let transport = http_transport(&format!("{}{route}", served.url), &memos.ana.token, &[]);
+        let client = rmcp::ServiceExt::serve((), transport).await.unwrap();
+        assert_eq!(client.list_all_resources().await.unwrap().len(), count);
+    }
 }

@@ -16,7 +16,7 @@ use tokio::{
 
 use crate::{
     certificate::Certificate,
-    support::{Memos, Output, Served, assert_mentions, listen, program},
+    support::{Client, Memos, Output, Served, assert_mentions, http_transport, listen, program},
 };
 
 const FLAGS: [&str; 3] = ["--oauth", "--public-url", "https://notes.example/mcp"];
@@ -52,13 +52,17 @@ fn between<'a>(text: &'a str, start: &str, end: char) -> &'a str {
     rest.split(end).next().unwrap()
 }
 
-/// The code and the access token of a sign-in.
-async fn sign_in(url: &str, client: &str, token: &str) -> (String, String) {
+async fn approve(url: &str, client: &str, token: &str) -> Response<String> {
     let page = page(url, client).await;
     let request = between(page.body(), r#"name="request" value=""#, '"');
     let cookie = between(page.headers()["set-cookie"].to_str().unwrap(), "", ';');
     let form = format!("request={request}&token={token}&access=write&decision=approve");
-    let back = send(url, Request::post("/oauth/authorize").header("cookie", cookie), form).await;
+    send(url, Request::post("/oauth/authorize").header("cookie", cookie), form).await
+}
+
+/// The code and the access token of a sign-in.
+async fn sign_in(url: &str, client: &str, token: &str) -> (String, String) {
+    let back = approve(url, client, token).await;
     let code = between(back.headers()["location"].to_str().unwrap(), "code=", '&');
     let form = format!(
         "grant_type=authorization_code&code={code}&code_verifier={VERIFIER}&client_id={client}"
@@ -119,6 +123,7 @@ async fn replicas_share_a_given_key_store_nothing_and_log_no_secret() {
     let replica = || {
         let mut command = with_state(&memos.url, &state);
         command.env("MEMOS_OAUTH_KEY", key).env("MEMOS_LOG_LEVEL", "trace");
+        command.env("MEMOS_OAUTH_DAYS", "7").env("MEMOS_HISTORY", "off");
         command
     };
     let mut command = replica();
@@ -129,12 +134,15 @@ async fn replicas_share_a_given_key_store_nothing_and_log_no_secret() {
     let url = between(&log, "listening on ", '\n').to_owned();
     let (code, token) = sign_in(&url, CLAUDE_CODE, &memos.ana.token).await;
     assert!(is_accepted(&Served::start(replica(), &FLAGS).await, &token).await);
+    Client::over(http_transport(&url, &token, &[])).await.ok("list_tags", json!({})).await;
+    assert_eq!(approve(&url, CLAUDE_CODE, "a-wrong-paste").await.status(), 400);
+    assert_mentions(page(&url, CLAUDE_CODE).await.body(), &["lasts 7 days"]);
     assert_eq!(fs::read_dir(state.path()).unwrap().count(), 0);
 
     first.kill().await.unwrap();
     stderr.read_to_string(&mut log).await.unwrap();
     assert_mentions(&log, &["approved a sign-in"]);
-    for secret in [key, &code, &token, &memos.ana.token, VERIFIER] {
+    for secret in [key, &code, &token, &memos.ana.token, VERIFIER, "a-wrong-paste"] {
         assert!(!log.contains(secret), "{log}");
     }
 }
@@ -159,6 +167,7 @@ async fn a_document_is_read_from_a_listed_host_and_checked() {
         match &*name {
             "other" => document["client_id"] = CLAUDE_CODE.into(),
             "large" => document["logo_uri"] = "x".repeat(20_000).into(),
+            "nameless" => document["client_name"] = Value::Null,
             "keyed" => document["token_endpoint_auth_method"] = "private_key_jwt".into(),
             _ => {}
         }
@@ -179,6 +188,7 @@ async fn a_document_is_read_from_a_listed_host_and_checked() {
         ("other", "another client"),
         ("large", "too large"),
         ("keyed", "client authentication"),
+        ("nameless", "client_name"),
         ("moved", "303"),
         ("a/../good", "plain path"),
     ] {
@@ -186,7 +196,7 @@ async fn a_document_is_read_from_a_listed_host_and_checked() {
         assert_eq!(page.status(), 400);
         assert_mentions(page.body(), &[problem]);
     }
-    for _ in 0..4 {
+    for _ in 0..3 {
         assert_eq!(page(&served.url, &format!("{host}/good")).await.status(), 200);
     }
     assert_mentions(page(&served.url, &format!("{host}/good")).await.body(), &["too many"]);

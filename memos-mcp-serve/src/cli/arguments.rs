@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use clap::{Args, Subcommand};
-use memos_mcp_tools::{Error, Limits};
+use memos_mcp_tools::{Error, Limits, Proxy};
 use tracing::level_filters::LevelFilter;
 
 use crate::{EndpointOptions, PublicUrl, Server, ToolSearchMode};
@@ -17,7 +17,7 @@ pub struct Options {
     /// Reach the API through this proxy: `http://HOST:PORT` or `socks5://HOST:PORT`
     // Parsed later, since clap would quote a wrong value with its password.
     #[arg(long, global = true, value_name = "URL")]
-    pub(super) proxy: Option<String>,
+    proxy: Option<String>,
     /// Offer only these toolsets, with commas between; `default` and `all` are groups
     #[arg(long, global = true, value_name = "NAMES")]
     toolsets: Vec<String>,
@@ -44,6 +44,10 @@ impl Options {
     /// The address of the API.
     pub fn url(&self) -> Result<&str, Error> {
         self.url.as_deref().ok_or_else(|| Error::other("Give the address of the API with --url."))
+    }
+
+    pub(super) fn proxy(&self) -> Result<Option<Proxy>, Error> {
+        self.proxy.as_deref().map(str::parse).transpose()
     }
 
     /// The server with these limits, offering only the tools that were asked for.

@@ -78,7 +78,7 @@ fn routes(
     lacks_public_url: bool,
 ) -> Result<(Endpoint, Routes), Error> {
     #[cfg(feature = "oauth")]
-    if let Some(oauth) = flags.sign_in.options(app, options.url().ok())? {
+    if let Some(oauth) = flags.sign_in.options(app, options)? {
         if lacks_public_url {
             return Err(Error::other("Beyond loopback, sign-in needs an https --public-url."));
         }

@@ -39,7 +39,7 @@ use std::{
 
 use clap::{Arg, ArgAction, CommandFactory, Parser, builder::BoolishValueParser};
 use memos_mcp_tools::{
-    Backend, BaseUrl, Credentials, Error, ExtraHeaders, HttpOptions, Proxy, ReplyBody, Tools,
+    Backend, BaseUrl, Credentials, Error, ExtraHeaders, HttpOptions, ReplyBody, Tools,
 };
 use tokio::runtime::Builder;
 use tracing::level_filters::LevelFilter;
@@ -100,8 +100,8 @@ impl App {
             if let Ok(url) = options.url() {
                 tools.provide(url.parse::<BaseUrl>()?);
             }
-            if let Some(proxy) = &options.proxy {
-                tools.provide(proxy.parse::<Proxy>()?);
+            if let Some(proxy) = options.proxy()? {
+                tools.provide(proxy);
             }
             variables::warn_of_unused(
                 self.env_prefix,
@@ -194,8 +194,7 @@ impl App {
     /// The API at `url`, reached through `--proxy` and with the headers in `PREFIX_HEADERS`.
     pub fn backend(&self, url: &str, options: &Options) -> Result<Backend, Error> {
         let headers = ExtraHeaders::from_env(self.env_prefix)?;
-        let proxy = options.proxy.as_deref().map(str::parse).transpose()?;
-        Backend::http_with(url, HttpOptions { headers, proxy })
+        Backend::http_with(url, HttpOptions { headers, proxy: options.proxy()? })
     }
 
     /// The operator's credentials, from the environment.

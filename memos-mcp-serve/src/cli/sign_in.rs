@@ -10,7 +10,7 @@ use std::{
 use clap::Args;
 use memos_mcp_tools::{BaseUrl, Error};
 
-use super::App;
+use super::{App, Options};
 use crate::{OAuthOptions, oauth::random, state_folder};
 
 #[derive(Debug, Clone, Args)]
@@ -29,13 +29,14 @@ pub struct Flags {
 
 impl Flags {
     /// The options, if `--oauth` was given.
-    pub fn options(&self, app: &App, api_url: Option<&str>) -> Result<Option<OAuthOptions>, Error> {
+    pub fn options(&self, app: &App, shared: &Options) -> Result<Option<OAuthOptions>, Error> {
         if !self.oauth {
             return Ok(None);
         }
-        let mut options = OAuthOptions::new(key(app, api_url.unwrap_or_default())?);
+        let mut options = OAuthOptions::new(key(app, shared.url().unwrap_or_default())?);
         options.lifetime = Duration::from_secs(u64::from(self.oauth_days) * 24 * 60 * 60);
         options.hosts.clone_from(&self.oauth_hosts);
+        options.proxy = shared.proxy()?;
         Ok(Some(options))
     }
 }

@@ -27,7 +27,7 @@ use self::sessions::Sessions;
 pub(crate) use self::{
     body::Bodies,
     origin::check_origin,
-    reply::{Refusal, Reply, plain},
+    reply::{Refusal, Reply, end_stream_when, plain},
 };
 #[cfg(feature = "oauth")]
 pub(crate) use self::{origin::is_loopback, reply::reply};

@@ -3,9 +3,10 @@
 use std::convert::Infallible;
 
 use bytes::Bytes;
+use futures_util::StreamExt;
 use http::{HeaderValue, Response, StatusCode, header};
 use http_body::Body;
-use http_body_util::{BodyExt, Full, combinators::BoxBody};
+use http_body_util::{BodyExt, BodyStream, Full, StreamBody, combinators::BoxBody};
 
 use crate::{message, splice::Slot};
 
@@ -76,4 +77,15 @@ pub async fn spliced(reply: Reply, slot: Slot) -> Reply {
         body.map_frame(move |frame| frame.map_data(&splice)).boxed()
     };
     Response::from_parts(head, body)
+}
+
+/// Ends a streamed reply once `end` is ready. Any other reply stays as it is.
+pub fn end_stream_when(
+    reply: Reply,
+    end: impl Future<Output = ()> + Send + Sync + 'static,
+) -> Reply {
+    if !is_stream(&reply) {
+        return reply;
+    }
+    reply.map(|body| BodyExt::boxed(StreamBody::new(BodyStream::new(body).take_until(end))))
 }

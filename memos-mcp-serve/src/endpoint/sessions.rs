@@ -7,9 +7,8 @@ use std::{
 };
 
 use bytes::Bytes;
-use futures_util::StreamExt;
 use http::{HeaderMap, Method, Request, StatusCode, request::Parts};
-use http_body_util::{BodyExt, BodyStream, Full, StreamBody};
+use http_body_util::{BodyExt, Full};
 use memos_mcp_tools::Credentials;
 use rmcp::transport::streamable_http_server::{
     SessionId, SessionManager, StreamableHttpServerConfig, StreamableHttpService,
@@ -18,7 +17,7 @@ use rmcp::transport::streamable_http_server::{
 use tokio::time::{Instant, sleep};
 use tokio_util::sync::CancellationToken;
 
-use super::{Refusal, Reply};
+use super::{Refusal, Reply, end_stream_when};
 use crate::{Handler, Server, identity::Identity, lock, message::Envelope};
 
 const MAX_SESSIONS: usize = 1024;
@@ -102,10 +101,7 @@ impl Sessions {
         if method != Method::GET {
             return Ok(reply);
         }
-        let stopping = self.stopping.clone().cancelled_owned();
-        Ok(reply.map(|body| {
-            BodyExt::boxed(StreamBody::new(BodyStream::new(body).take_until(stopping)))
-        }))
+        Ok(end_stream_when(reply, self.stopping.clone().cancelled_owned()))
     }
 
     async fn open(

@@ -140,6 +140,9 @@ impl ServerHandler for Handler {
     ) -> Result<ListResourcesResult, ErrorData> {
         let resources = offered(self.server.resources.as_ref(), "resources")?;
         let request = Request::new(self, rmcp);
+        if request.permit_resources().is_err() {
+            return Ok(ListResourcesResult::with_all_items(Vec::new()));
+        }
         let cursor = page.and_then(|page| page.cursor);
         request
             .read(async |cx| {
@@ -159,6 +162,7 @@ impl ServerHandler for Handler {
     ) -> Result<ReadResourceResponse, ErrorData> {
         let resources = offered(self.server.resources.as_ref(), "resources")?;
         let request = Request::new(self, rmcp);
+        request.permit_resources().map_err(protocol_error)?;
         match request.read(|cx| resources.read(cx, params.uri.clone())).await {
             Ok(contents) => Ok(ReadResourceResult::new(contents).into()),
             Err(error) => Err(request::resource_error(error, &params.uri)),
@@ -170,6 +174,7 @@ impl ServerHandler for Handler {
         self.connection()?;
         let request = Request::new(self, rmcp);
         let add = async {
+            request.permit_resources()?;
             request.verify().await?;
             subscriptions::subscriber(&request).await?.add(params.uri.clone()).await
         };
@@ -230,9 +235,13 @@ impl ServerHandler for Handler {
         let values = match params.r#ref {
             Reference::Prompt(prompt) => {
                 let prompts = offered(self.server.prompts.as_ref(), "prompts")?;
-                request.read(|cx| prompts.complete(cx, prompt.name, argument, typed)).await
+                if prompts.list(&request.tools()).iter().any(|it| it.name == prompt.name) {
+                    request.read(|cx| prompts.complete(cx, prompt.name, argument, typed)).await
+                } else {
+                    Ok(Vec::new())
+                }
             }
-            Reference::Resource(template) => {
+            Reference::Resource(template) if request.permit_resources().is_ok() => {
                 let resources = offered(self.server.resources.as_ref(), "resources")?;
                 request.read(|cx| resources.complete(cx, template.uri, argument, typed)).await
             }

@@ -68,6 +68,14 @@ impl<'a> Request<'a> {
         self.server.tools_for(&self.admission.narrowing)
     }
 
+    /// Refuses a request whose toolsets leave out the resources.
+    pub fn permit_resources(&self) -> Result<(), Error> {
+        if self.server.resources.as_ref().is_some_and(|it| !it.are_offered(&self.tools())) {
+            return Err(Error::refused("This connection's toolsets leave out the resources."));
+        }
+        Ok(())
+    }
+
     pub fn context(&self) -> Context {
         self.server.tools.context(self.caller.clone())
     }

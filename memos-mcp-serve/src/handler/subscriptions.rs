@@ -57,6 +57,7 @@ async fn forward(request: &Request<'_>, subscription: &SubscriptionContext) -> R
         acknowledge(request, accepted).await;
         return std::future::pending().await;
     }
+    request.permit_resources()?;
     request.verify().await?;
     let (subscriber, feed) = Subscriber::start(request.server, &request.caller).await?;
     if let Some(uris) = &mut accepted.resource_subscriptions {

@@ -15,7 +15,7 @@ use super::{
 };
 use crate::{
     Server,
-    endpoint::{Refusal, Reply},
+    endpoint::{Refusal, Reply, end_stream_when},
 };
 
 #[derive(Serialize, Deserialize)]
@@ -68,7 +68,7 @@ where
     if reply.status() == StatusCode::UNAUTHORIZED {
         return challenge(oauth, site, path, true);
     }
-    reply
+    end_stream_when(reply, tokio::time::sleep(token.expires.time_left()))
 }
 
 fn open(oauth: &OAuth, site: &Site, authorization: &HeaderValue) -> Option<AccessToken> {

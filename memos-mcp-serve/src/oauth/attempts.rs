@@ -53,8 +53,8 @@ impl Attempts {
 fn address(headers: &HeaderMap) -> Option<IpAddr> {
     let forwarded = headers.get_all("x-forwarded-for").iter().next_back()?.to_str().ok()?;
     match forwarded.rsplit(',').next()?.trim().parse::<IpAddr>().ok()?.to_canonical() {
-        // One household has a whole /64.
-        IpAddr::V6(address) => Some(IpAddr::V6((address.to_bits() >> 64 << 64).into())),
+        // One household can have a whole /48.
+        IpAddr::V6(address) => Some(IpAddr::V6((address.to_bits() >> 80 << 80).into())),
         address => Some(address),
     }
 }

@@ -110,7 +110,7 @@ async fn identify(
     if !oauth.hosts.allow_redirect(redirect_uri) {
         return Err(format!(
             "The client asked to return to {redirect_uri:.100}. Whoever runs this server can allow \
-             an https host with --oauth-hosts."
+             that host with --oauth-hosts."
         ));
     }
     let state = query.get("state").map(str::to_owned);

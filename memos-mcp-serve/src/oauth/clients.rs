@@ -3,9 +3,9 @@
 use std::time::Duration;
 
 use bytes::Bytes;
-use http::{HeaderMap, Request, StatusCode, header};
+use http::{HeaderMap, Request, Response, StatusCode, header};
 use http_body_util::{BodyExt, Limited};
-use memos_mcp_tools::Backend;
+use memos_mcp_tools::{Backend, Error, HttpOptions, Proxy, ReplyBody};
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 use tokio::time::timeout;
@@ -86,8 +86,8 @@ pub fn register(oauth: &OAuth, site: &Site, body: &[u8]) -> Reply {
         // Some clients list their web app beside loopback, and need only one of them.
         client.redirect_uris.retain(|url| oauth.hosts.allow_redirect(url));
         if client.redirect_uris.is_empty() {
-            let problem = "A redirect must be on loopback, or https on Claude's or ChatGPT's \
-                           host or on one that the operator lists in --oauth-hosts.";
+            let problem = "A redirect must be on loopback, one of Claude's or ChatGPT's, or \
+                           https on a host that the operator lists in --oauth-hosts.";
             return Err(Failure::new("invalid_redirect_uri", problem));
         }
         if client.redirect_uris.concat().len() > MAX_REDIRECT_BYTES {
@@ -128,23 +128,22 @@ pub async fn find(
         ));
     }
     oauth.attempts.start(headers)?;
-    let fetched = timeout(FETCH_TIMEOUT, fetch(&url, id)).await;
-    let metadata = fetched.unwrap_or(Err("it took too long".to_owned()));
+    let fetched = timeout(FETCH_TIMEOUT, fetch(&url, id, oauth.proxy.clone())).await;
+    let metadata = fetched.unwrap_or(Err("it took too long.".to_owned()));
     let problem = |why| format!("The client's description at {} cannot be used: {why}", url.host);
     metadata.map(Client::from).map_err(problem)
 }
 
 /// Reads a client metadata document. No redirect is followed.
-async fn fetch(url: &PlainUrl, id: &str) -> Result<Metadata, String> {
+async fn fetch(url: &PlainUrl, id: &str, proxy: Option<Proxy>) -> Result<Metadata, String> {
     let path = url.path_and_query();
     if path == "/" || path.split(['/', '?']).any(|segment| matches!(segment, "." | "..")) {
         return Err("its address needs a plain path.".to_owned());
     }
-    let request = Request::get(path).header(header::ACCEPT, "application/json").body(Bytes::new());
-    let request = request.map_err(|error| error.to_string())?;
-    let host =
-        Backend::http(&format!("https://{}", url.host)).map_err(|error| error.to_string())?;
-    let reply = host.send(request).await.map_err(|error| error.to_string())?;
+    let reply = get(url, proxy).await.map_err(|error| {
+        tracing::warn!("cannot fetch a client's metadata document: {error}");
+        "its host cannot be reached."
+    })?;
     if reply.status() != StatusCode::OK {
         return Err(format!("the answer was {}.", reply.status()));
     }
@@ -154,10 +153,20 @@ async fn fetch(url: &PlainUrl, id: &str) -> Result<Metadata, String> {
     if metadata.client_id.as_deref() != Some(id) {
         return Err("it describes another client.".to_owned());
     }
+    if metadata.client_name.is_none() {
+        return Err("it has no client_name.".to_owned());
+    }
     let mut methods = metadata.token_endpoint_auth_methods_supported.iter().flatten();
     let is_public = metadata.token_endpoint_auth_method.as_deref().is_none_or(|it| it == "none");
     if !is_public && !methods.any(|method| method == "none") {
         return Err("it needs client authentication, which this server lacks.".to_owned());
     }
     Ok(metadata)
+}
+
+async fn get(url: &PlainUrl, proxy: Option<Proxy>) -> Result<Response<ReplyBody>, Error> {
+    let options = HttpOptions { proxy, ..HttpOptions::default() };
+    let host = Backend::http_with(&format!("https://{}", url.host), options)?;
+    let request = Request::get(url.path_and_query()).header(header::ACCEPT, "application/json");
+    host.send(request.body(Bytes::new()).map_err(|error| Error::other(error.to_string()))?).await
 }

@@ -86,11 +86,16 @@ async fn check(oauth: &OAuth, head: &Parts, typed: &str) -> Result<String, (Stat
             StatusCode::BAD_REQUEST,
             format!("{api} did not accept this token. It may be incomplete, expired or deleted."),
         )),
-        // A proxy may put its own page in the place of a 502.
-        Err(error) => Err((
-            StatusCode::FAILED_DEPENDENCY,
-            format!("The token could not be checked with {api}. {error}"),
-        )),
+        Err(error) => {
+            // The error's text is not for strangers: it may name addresses inside the network.
+            tracing::warn!(kind = ?error.kind(), "cannot check a token for a sign-in");
+            let problem = format!(
+                "The token could not be checked, because {api} did not answer as it should. Try \
+                 again, or tell whoever runs this server."
+            );
+            // A proxy may put its own page in the place of a 502.
+            Err((StatusCode::FAILED_DEPENDENCY, problem))
+        }
     }
 }
 
@@ -100,7 +105,7 @@ fn as_pasted<'a>(server: &Server, typed: &'a str) -> Option<&'a str> {
     if server.token_place != Place::Basic {
         token = token.trim_matches(['"', '\'']);
     }
-    if server.token_place == Place::Bearer {
+    if matches!(server.token_place, Place::Bearer | Place::OAuth { .. }) {
         if let Some((word, rest)) = token.split_once(' ')
             && word.eq_ignore_ascii_case("bearer")
         {
@@ -111,4 +116,40 @@ fn as_pasted<'a>(server: &Server, typed: &'a str) -> Option<&'a str> {
         }
     }
     (1..=MAX_TOKEN_BYTES).contains(&token.len()).then_some(token)
+}
+
+#[cfg(test)]
+mod tests {
+    use std::time::Duration;
+
+    use memos_mcp_tools::{Backend, Tools};
+    use serde_json::json;
+
+    use super::*;
+    use crate::{OAuthEndpoint, OAuthOptions};
+
+    /// The wall clock cannot be paused, so this seals a page's field itself.
+    #[tokio::test]
+    async fn a_page_stops_working_when_its_time_is_up() {
+        let tools = Tools::new(Backend::in_process(axum::Router::new()));
+        let server = Server::new("test", "1", tools).check_credentials(async |_| Ok(()));
+        let options = OAuthOptions::new("k".repeat(32));
+        let oauth = OAuthEndpoint::new(server, Default::default(), options).unwrap().0;
+        let site = Site::new(None, &"localhost".parse().unwrap()).ok().unwrap();
+        let request =
+            http::Request::builder().header("cookie", format!("mcp-sign-in={}", hash("")));
+        let head = request.body(()).unwrap().into_parts().0;
+        for (seconds, status) in [(600, 303), (0, 400)] {
+            let pending = json!({
+                "client_id": "", "client_name": "", "code_challenge": "", "offers_writing": true,
+                "callback": {"redirect_uri": "http://localhost/"},
+                "browser": hash(&hash("")),
+                "expires": Timestamp::after(Duration::from_secs(seconds)),
+            });
+            let pending: Pending = serde_json::from_value(pending).unwrap();
+            let sealed = oauth.key.seal(&site, &pending).unwrap();
+            let form = format!("request={sealed}&token=ana&decision=approve");
+            assert_eq!(decide(&oauth, &site, &head, form.as_bytes()).await.status(), status);
+        }
+    }
 }

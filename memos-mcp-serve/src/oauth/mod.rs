@@ -39,7 +39,7 @@ use bytes::Bytes;
 use futures_util::future::BoxFuture;
 use http::{Method, Request, StatusCode, header, request::Parts};
 use http_body::Body;
-use memos_mcp_tools::Error;
+use memos_mcp_tools::{Error, Proxy};
 
 #[cfg(feature = "cli")]
 pub(crate) use self::seal::random;
@@ -60,13 +60,20 @@ pub struct OAuthOptions {
     /// Hosts that a client may return to, beside loopback, Claude's and ChatGPT's. Client metadata
     /// documents are fetched from these hosts and no others. Each is `NAME` or `NAME:PORT`.
     pub hosts: Vec<String>,
+    /// The proxy through which those documents are fetched.
+    pub proxy: Option<Proxy>,
 }
 
 impl OAuthOptions {
     /// `key` seals the tokens. It is a random secret of at least 32 characters, and the same for
     /// every replica. Changing it signs everyone out.
     pub fn new(key: impl Into<String>) -> Self {
-        Self { key: key.into(), lifetime: Duration::from_secs(90 * 24 * 60 * 60), hosts: vec![] }
+        Self {
+            key: key.into(),
+            lifetime: Duration::from_secs(90 * 24 * 60 * 60),
+            hosts: vec![],
+            proxy: None,
+        }
     }
 }
 
@@ -96,6 +103,7 @@ struct OAuth {
     key: Key,
     lifetime: Duration,
     hosts: Hosts,
+    proxy: Option<Proxy>,
     codes: Codes,
     attempts: Attempts,
     bodies: Bodies,
@@ -130,6 +138,7 @@ impl OAuthEndpoint {
             key: Key::new(&oauth.key)?,
             lifetime: oauth.lifetime,
             hosts: Hosts::new(&oauth.hosts)?,
+            proxy: oauth.proxy,
             codes: Codes::default(),
             attempts: Attempts::default(),
             bodies: Bodies::new(MAX_BODY_BYTES),

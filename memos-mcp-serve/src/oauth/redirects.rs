@@ -5,7 +5,6 @@ use memos_mcp_tools::Error;
 
 use crate::endpoint::is_loopback;
 
-const HOSTED_CLIENTS: [&str; 3] = ["claude.ai", "claude.com", "chatgpt.com"];
 const MAX_URL_BYTES: usize = 512;
 
 /// An http or https URL that a browser reads as we do: it has no user name, backslash or fragment.
@@ -74,10 +73,22 @@ impl Hosts {
     }
 
     pub fn allow_redirect(&self, url: &str) -> bool {
-        PlainUrl::parse(url).is_some_and(|url| {
-            let is_hosted_client = url.is_https() && HOSTED_CLIENTS.contains(&url.host.as_str());
-            url.is_loopback() || is_hosted_client || self.lists(&url)
-        })
+        PlainUrl::parse(url)
+            .is_some_and(|url| url.is_loopback() || is_hosted_callback(&url) || self.lists(&url))
+    }
+}
+
+/// Claude's and ChatGPT's published callbacks. Other pages on those hosts may be run by anyone.
+fn is_hosted_callback(url: &PlainUrl) -> bool {
+    let is_id = |id: &str| {
+        !id.is_empty()
+            && id.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"-_".contains(&byte))
+    };
+    match (url.is_https(), url.host.as_str(), url.path_and_query()) {
+        (true, "claude.ai" | "claude.com", "/api/mcp/auth_callback") => true,
+        (true, "chatgpt.com", "/connector_platform_oauth_redirect") => true,
+        (true, "chatgpt.com", path) => path.strip_prefix("/connector/oauth/").is_some_and(is_id),
+        _ => false,
     }
 }
 

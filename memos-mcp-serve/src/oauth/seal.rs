@@ -94,8 +94,12 @@ impl Timestamp {
         Self(Self::now().0.saturating_add(duration.as_secs()))
     }
 
+    pub fn time_left(self) -> Duration {
+        Duration::from_secs(self.0.saturating_sub(Self::now().0))
+    }
+
     pub fn has_passed(self) -> bool {
-        self.0 <= Self::now().0
+        self.time_left().is_zero()
     }
 }
 

@@ -157,6 +157,10 @@ fn exists(uri: &str) -> Result<(), Error> {
 }
 
 impl Resources for Fixture {
+    fn are_offered(&self, tools: &Tools) -> bool {
+        tools.get("echo").is_some()
+    }
+
     fn templates(&self) -> Vec<ResourceTemplate> {
         vec![ResourceTemplate::new("doc://{id}", "document")]
     }

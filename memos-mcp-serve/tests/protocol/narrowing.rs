@@ -83,3 +83,21 @@ async fn prompts_see_the_tools_of_the_request() {
     let get = request("prompts/get", json!({"name": "plan", "arguments": {"topic": "x"}}));
     assert_has(web.at("/mcp/readonly").post(get).await.refusal(200).await, "No prompt is called");
 }
+
+#[tokio::test]
+async fn resources_are_left_out_with_their_toolset() {
+    let options = crate::sessions::options();
+    let web = Web::with_options(Fixture::new().server(), options).at("/mcp/x/jobs");
+    let (session, uri) = (crate::sessions::open(&web).await, json!({"uri": "doc://a"}));
+    assert_eq!(web.result(request("resources/list", json!({}))).await["resources"], json!([]));
+    for method in ["resources/read", "resources/subscribe"] {
+        assert_has(session.post(request(method, uri.clone())).await.refusal(200).await, "toolsets");
+    }
+    let listen =
+        request("subscriptions/listen", json!({"notifications": {"resourcesListChanged": true}}));
+    assert_has(web.post_inline(listen).await.next().await.unwrap(), "toolsets");
+    let template = json!({"type": "ref/resource", "uri": "doc://{id}"});
+    let typed = json!({"ref": template, "argument": {"name": "id", "value": ""}});
+    let completed = web.result(request("completion/complete", typed)).await;
+    assert_eq!(completed["completion"]["values"], json!([]));
+}

@@ -23,15 +23,19 @@ async fn only_loopback_the_hosted_clients_and_listed_hosts_can_be_registered() {
     }
     for refused in [
         "https://unlisted.example/",
-        "http://claude.ai/",
+        "http://claude.ai/api/mcp/auth_callback",
+        "https://claude.ai/other",
+        "https://claude.ai/api/mcp/auth_callback?next=1",
+        "https://chatgpt.com/other/oauth/callback",
+        "https://chatgpt.com/connector/oauth/../../other",
         "http://editor.example/",
-        "https://claude.ai:8443/",
+        "https://claude.ai:8443/api/mcp/auth_callback",
         "https://other.example/",
         "https://sub.editor.example/",
         "https://claude.ai.unlisted.example/",
         "https://claude.ai@unlisted.example/",
-        "https://unlisted.example@claude.ai/",
-        "https://unlisted.example\\@claude.ai/",
+        "https://unlisted.example@claude.ai/api/mcp/auth_callback",
+        "https://unlisted.example\\@editor.example/",
         "http://localhost.unlisted.example/",
         "http://localhost:80@unlisted.example/",
         "http://localhost:x/",
@@ -94,4 +98,26 @@ async fn no_document_is_fetched_from_a_host_that_is_not_listed() {
         site.authorize(&[("client_id", &id)]).await.assert_stays(400, "--oauth-hosts");
     }
     assert!(listener.accept().is_err());
+}
+
+#[tokio::test]
+async fn only_loopback_may_change_its_port() {
+    let mut oauth = OAuthOptions::new(KEY);
+    oauth.hosts = vec!["a.example".into(), "a.example:8443".into()];
+    let site = Site::of(Fixture::new().server(), RESOURCE, oauth).await;
+    let client = site.client("Test", "https://a.example/back").await;
+    let request = [("client_id", &*client), ("redirect_uri", "https://a.example:8443/back")];
+    site.authorize(&request).await.assert_stays(400, "not its own");
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_document_that_never_comes_is_given_up() {
+    let silent = std::net::TcpListener::bind("127.0.0.1:0").unwrap();
+    let mut oauth = OAuthOptions::new(KEY);
+    oauth.hosts = vec![silent.local_addr().unwrap().to_string()];
+    let id = format!("https://{}/client.json", oauth.hosts[0]);
+    let site = Site::of(Fixture::new().server(), RESOURCE, oauth).await;
+    let start = tokio::time::Instant::now();
+    site.authorize(&[("client_id", &id)]).await.assert_stays(400, "cannot be used");
+    assert_eq!(start.elapsed().as_secs(), 5);
 }

@@ -108,3 +108,35 @@ async fn no_garbled_request_gets_a_code_or_a_server_error() {
     let register = site.web.at("/mcp/oauth/register");
     register.send("POST", " ".repeat(40_000)).await.refusal(413).await;
 }
+
+#[tokio::test(start_paused = true)]
+async fn the_table_of_codes_is_bounded() {
+    let anyone =
+        Server::new("open", "1", Fixture::new().tools()).check_credentials(async |_| Ok(()));
+    let page = Site::of(anyone, RESOURCE, OAuthOptions::new(KEY)).await.authorize(&[]).await;
+    for number in 0..=1024 {
+        let returned = page.submit(&[("token", &format!("user-{number}"))]).await.returned();
+        assert_eq!(returned.contains_key("code"), number < 1024);
+    }
+}
+
+#[tokio::test]
+async fn a_short_verifier_is_refused_although_it_fits() {
+    let site = Site::new().await;
+    let hash_of_abc = "ungWv48Bz-pBQUDeXa4iI7ADYaOWF3qctBD_YfIAFa0";
+    let code = site.code(&[("code_challenge", hash_of_abc)]).await;
+    assert_eq!(site.exchange(&code, &[("code_verifier", "abc")]).await["error"], "invalid_grant");
+}
+
+#[tokio::test]
+async fn a_code_is_redeemed_at_its_own_address_from_any_origin() {
+    let site = Site::of(Fixture::new().server(), "", OAuthOptions::new(KEY)).await;
+    for (header, error) in [
+        (("host", "127.0.0.1:5231"), json!("invalid_grant")),
+        (("origin", "https://client.example"), Value::Null),
+    ] {
+        let code = site.code(&[("resource", "")]).await;
+        let elsewhere = Site { web: site.web.with(header), ..site.clone() };
+        assert_eq!(elsewhere.exchange(&code, &[]).await["error"], error);
+    }
+}

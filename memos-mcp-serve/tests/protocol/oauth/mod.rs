@@ -3,6 +3,7 @@
 mod clients;
 mod codes;
 mod hosted;
+mod keys;
 mod page;
 mod tokens;
 

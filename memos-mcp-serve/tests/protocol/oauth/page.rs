@@ -13,7 +13,7 @@ async fn the_page_says_who_asks_for_what_and_cannot_be_framed() {
     let page = Site::of(server, RESOURCE, OAuthOptions::new(KEY)).await.authorize(&[]).await;
     for part in [
         "Connect <bdi>Test</bdi> to Notes",
-        "<strong>127.0.0.1:4000</strong>",
+        r#"<strong>127.0.0.1:4000</strong><span class="path">/callback"#,
         "A program on this device",
         RESOURCE,
         r#"action="/sub/mcp/oauth/authorize""#,
@@ -34,6 +34,7 @@ async fn the_page_says_who_asks_for_what_and_cannot_be_framed() {
     assert_has(header("content-security-policy"), "default-src 'none'");
     assert_has(header("content-security-policy"), "frame-ancestors 'none'");
     assert_eq!([header("x-frame-options"), header("cache-control")], ["DENY", "no-store"]);
+    assert_eq!(header("referrer-policy"), "same-origin");
     assert!(header("set-cookie").starts_with("__Host-"));
     assert_has(header("set-cookie"), "; Path=/; HttpOnly; SameSite=Lax; Secure");
 }
@@ -104,7 +105,9 @@ async fn a_wrong_token_says_so_in_place_and_is_not_shown_again() {
         page.submit(&[("token", blank)]).await.assert_stays(400, "Paste the whole token");
     }
     fixture.check_status.store(502, SeqCst);
-    page.submit(&[]).await.assert_stays(424, "could not be checked");
+    let unchecked = page.submit(&[]).await;
+    unchecked.assert_stays(424, "could not be checked");
+    assert!(!unchecked.html.contains("the check failed"));
     fixture.check_status.store(0, SeqCst);
     for pasted in [" ana\r\n", "\"ana\"", "Bearer ana"] {
         let back = wrong.submit(&[("token", pasted)]).await.returned();
@@ -134,4 +137,8 @@ async fn wrong_tokens_are_limited_for_each_address_and_in_all() {
     assert_eq!(fixture.checks.load(SeqCst), 11 + 300);
     sleep(Duration::from_secs(60)).await;
     assert_eq!(attempt("192.0.2.1", "ana").await, 303);
+    for number in 0..=10 {
+        let status = attempt(&format!("2001:db8:0:{number}00::1"), "eve").await;
+        assert_eq!(status, if number < 10 { 400 } else { 429 });
+    }
 }

@@ -6,7 +6,10 @@ use base64::{Engine, engine::general_purpose::URL_SAFE_NO_PAD};
 use tokio::time::{Duration, sleep};
 
 use super::*;
-use crate::{assert_has, web::call};
+use crate::{
+    assert_has,
+    web::{call, request},
+};
 
 async fn status(web: &Web) -> u16 {
     web.post(call("echo", "")).await.status
@@ -168,4 +171,30 @@ async fn on_loopback_the_address_is_the_one_that_the_client_typed() {
     metadata.with(("host", "other.example")).send("GET", "").await.refusal(403).await;
     let token = site.token(&[("resource", "http://localhost:5231/mcp")], &[]).await;
     assert_eq!(status(&site.bearing(&token)).await, 200);
+}
+
+#[tokio::test]
+async fn a_resource_named_only_in_the_exchange_binds_the_token() {
+    let site = Site::new().await;
+    let (code, readonly) = (site.code(&[("resource", "")]).await, format!("{RESOURCE}/readonly"));
+    let token = site.exchange(&code, &[("resource", &readonly)]).await;
+    let token = token["access_token"].as_str().unwrap();
+    let client = site.bearing(token);
+    assert_eq!([status(&client).await, status(&client.at("/mcp/readonly")).await], [401, 200]);
+    let basic = client.at("/mcp/readonly").with(("authorization", &format!("Basic {token}")));
+    assert_eq!(status(&basic).await, 401);
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_stream_ends_with_its_sign_in() {
+    let site = Site::new().await;
+    let wanted = json!({"notifications": {"resourcesListChanged": true}});
+    let mut brief = OAuthOptions::new(KEY);
+    brief.lifetime = Duration::from_secs(600);
+    let token = Site::of(Fixture::new().server(), RESOURCE, brief).await.token(&[], &[]).await;
+    let listen = request("subscriptions/listen", wanted);
+    let mut stream = site.bearing(&token).post_inline(listen).await;
+    assert_has(stream.next().await.unwrap(), "acknowledged");
+    sleep(Duration::from_secs(601)).await;
+    assert!(stream.body.frame().await.is_none());
 }
