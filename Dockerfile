@@ -1,11 +1,15 @@
-FROM rust:1-bookworm AS build
+FROM rust:1-trixie AS build
+ARG TARGETARCH
 WORKDIR /source
 COPY . .
-RUN cargo build --locked --release --package memos-mcp
+RUN cargo build --locked --release --package memos-mcp \
+    && install -D target/release/memos-mcp "/out/${TARGETARCH}/memos-mcp"
 
 # Has the C library and the CA certificates, and no shell.
-FROM gcr.io/distroless/cc-debian12:nonroot
-COPY --from=build /source/target/release/memos-mcp /usr/local/bin/memos-mcp
+FROM gcr.io/distroless/cc-debian13:nonroot
+ARG TARGETARCH
+# A release puts its own binaries in the place of the first stage, with `--build-context`.
+COPY --from=build /out/${TARGETARCH}/memos-mcp /usr/local/bin/memos-mcp
 ENV MEMOS_LISTEN=0.0.0.0:5231
 EXPOSE 5231
 ENTRYPOINT ["/usr/local/bin/memos-mcp"]
