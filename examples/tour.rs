@@ -2,8 +2,6 @@
 //!
 //! Run it with `cargo run --example tour`.
 
-mod notes_server;
-
 use std::error::Error;
 
 use memos_mcp::{Backend, Credentials, Options};
@@ -11,7 +9,7 @@ use rmcp::model::CallToolRequestParams;
 use rmcp::{Peer, RoleClient, ServiceExt};
 use serde_json::{Value, json};
 
-use crate::notes_server::{ANA_TOKEN, NotesServer};
+use notes_server::{ANA_TOKEN, NotesServer};
 
 #[tokio::main]
 async fn main() -> Result<(), Box<dyn Error>> {

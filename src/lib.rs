@@ -27,6 +27,8 @@ pub mod cli;
 mod client;
 mod file_text;
 mod guards;
+#[cfg(feature = "history")]
+mod history;
 mod instructions;
 mod markdown;
 mod notes_profile;
@@ -98,6 +100,11 @@ fn all_tools(backend: Backend, options: &Options) -> Result<Tools, NameClash> {
         notes_profile::add(tools.retain(|_| false))?;
     }
     tasks::add(&mut tools)?;
+    #[cfg(feature = "history")]
+    if let Some(folder) = history::folder(options) {
+        history::add(&mut tools, folder, options.history_days);
+        tasks::add_history_tools(&mut tools)?;
+    }
     calls::add(&mut tools);
     Ok(tools)
 }

@@ -25,6 +25,16 @@ pub struct Options {
     /// Where people open Memos, for the links in results and arguments
     #[cfg_attr(feature = "cli", arg(long, global = true, value_name = "URL"))]
     pub web_url: Option<String>,
+    /// The folder in which changes are kept for undo, or `off`. Over stdio and the shell, the
+    /// default is the user's state folder
+    #[cfg(feature = "history")]
+    #[cfg_attr(feature = "cli", arg(long, global = true, value_name = "DIR"))]
+    pub history: Option<PathBuf>,
+    /// How many days changes are kept. The default is 30
+    #[cfg(feature = "history")]
+    #[cfg_attr(feature = "cli", arg(long, global = true, value_name = "N"))]
+    #[cfg_attr(feature = "cli", arg(value_parser = clap::value_parser!(u16).range(1..)))]
+    pub history_days: Option<u16>,
     /// Where the backend reaches Memos. It tells this Memos' locks and history from another's.
     #[cfg_attr(feature = "cli", arg(skip))]
     pub address: Option<String>,

@@ -24,20 +24,12 @@ fn shipped() -> Inputs {
     Inputs::load(Path::new("openapi/memos.yaml"), Some(Path::new("openapi/tools.toml"))).unwrap()
 }
 
-fn published(name: &str) -> Option<Document> {
-    let folder = Path::new("../shared/memos");
-    if !folder.is_dir() {
-        eprintln!("skipped: Memos' documents are not beside the repository");
-    }
-    folder.is_dir().then(|| Document::load(folder.join(name)).unwrap())
+fn published(name: &str) -> Document {
+    Document::load(Path::new("../shared/memos").join(name)).unwrap()
 }
 
-fn checkout() -> Option<PathBuf> {
-    let checkout = std::env::var_os("MEMOS_CHECKOUT").filter(|_| cfg!(feature = "proto"));
-    if checkout.is_none() {
-        eprintln!("skipped: set MEMOS_CHECKOUT to a checkout of Memos");
-    }
-    checkout.map(PathBuf::from)
+fn checkout() -> PathBuf {
+    std::env::var("MEMOS_CHECKOUT").unwrap().into()
 }
 
 fn assert_same_tools_from(other: &Document) {
@@ -48,15 +40,17 @@ fn assert_same_tools_from(other: &Document) {
 }
 
 #[test]
+#[ignore = "needs Memos' documents beside the repository"]
 fn every_release_differs_only_in_what_is_listed_as_varying() {
     let older = ["0.27.1", "0.28.0", "0.29.1", "0.30.0"].map(|it| format!("openapi-v{it}.yaml"));
     let names = older.iter().map(String::as_str).chain([BEFORE, AFTER]);
-    names.filter_map(published).for_each(|document| assert_same_tools_from(&document));
+    names.map(published).for_each(|document| assert_same_tools_from(&document));
 }
 
 #[test]
+#[ignore = "needs Memos' documents beside the repository"]
 fn nothing_is_shipped_that_neither_neighbouring_release_has() {
-    let (Some(before), Some(after)) = (published(BEFORE), published(AFTER)) else { return };
+    let (before, after) = (published(BEFORE), published(AFTER));
     let lacking = |release| -> BTreeSet<_> {
         let changes = diff(&shipped().document, release, None).changes.into_iter();
         changes.filter(|it| !matches!(it.kind, Kind::New { .. })).map(|it| it.name).collect()
@@ -65,8 +59,9 @@ fn nothing_is_shipped_that_neither_neighbouring_release_has() {
 }
 
 #[test]
+#[ignore = "needs Memos' documents beside the repository"]
 fn diff_names_the_comment_operations_that_went() {
-    let (Some(before), Some(after)) = (published(BEFORE), published(AFTER)) else { return };
+    let (before, after) = (published(BEFORE), published(AFTER));
     let report = diff(&before, &after, None).to_string();
     for operation in ["CreateMemoComment", "ListMemoComments"] {
         assert!(report.contains(&format!("break: MemoService_{operation}: the operation is gone")));
@@ -74,14 +69,16 @@ fn diff_names_the_comment_operations_that_went() {
 }
 
 #[test]
+#[ignore = "needs a checkout of Memos in MEMOS_CHECKOUT"]
 fn a_checkouts_protos_give_the_same_tools() {
-    let Some(checkout) = checkout() else { return };
+    let checkout = checkout();
     assert_same_tools_from(&Document::load(checkout.join("proto")).unwrap());
 }
 
 #[test]
+#[ignore = "needs a checkout of Memos in MEMOS_CHECKOUT"]
 fn a_checkouts_protos_say_what_its_generated_document_says() {
-    let Some(checkout) = checkout() else { return };
+    let checkout = checkout();
     let [protos, generated] = ["proto", "proto/gen/openapi.yaml"]
         .map(|it| facts(&Document::load(checkout.join(it)).unwrap()));
     assert!(protos.len() > 1000, "only {} facts", protos.len());

@@ -4,14 +4,12 @@
 
 mod merge;
 mod nest;
-#[path = "../notes_server/mod.rs"]
-mod notes_server;
 mod typed;
 mod wrap;
 
 use memos_mcp::Backend;
 
-use crate::notes_server::NotesServer;
+use notes_server::NotesServer;
 
 type Outcome = Result<(), Box<dyn std::error::Error>>;
 

@@ -8,7 +8,7 @@ use rmcp::model::CallToolRequestParams;
 use rmcp::{ServerHandler, ServiceExt, object, tool, tool_handler, tool_router};
 
 use crate::Outcome;
-use crate::notes_server::ANA_TOKEN;
+use notes_server::ANA_TOKEN;
 
 struct Desk {
     tickets: AtomicU32,

@@ -13,7 +13,7 @@ use serde_json::{Value, json};
 use tower::ServiceExt;
 
 use crate::Outcome;
-use crate::notes_server::{ANA_TOKEN, BEN_TOKEN};
+use notes_server::{ANA_TOKEN, BEN_TOKEN};
 
 async fn only_ana_writes(request: Request, next: Next) -> Response {
     let is_ana = request

@@ -6,7 +6,7 @@ use memos_mcp::api::{
 use memos_mcp::{Backend, Caller, Credentials, Options};
 
 use crate::Outcome;
-use crate::notes_server::ANA_TOKEN;
+use notes_server::ANA_TOKEN;
 
 pub async fn run(backend: Backend) -> Outcome {
     let tools = memos_mcp::tools(backend, &Options::default())?;

@@ -6,7 +6,7 @@ use memos_mcp::{Backend, Caller, Context, Credentials, Error, Options};
 use rmcp::object;
 
 use crate::Outcome;
-use crate::notes_server::ANA_TOKEN;
+use notes_server::ANA_TOKEN;
 
 async fn never_publish(
     cx: Context,

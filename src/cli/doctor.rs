@@ -6,8 +6,8 @@ use http::StatusCode;
 use memos_mcp_serve::cli;
 use memos_mcp_tools::{Caller, Context, Error};
 
-use super::{APP, home_page, server, with_url_advice};
-use crate::{Options, api, client, zone};
+use super::{APP, home_page, server, settings, with_url_advice};
+use crate::{Options, api, client, history, zone};
 
 pub(super) async fn run(shared: &cli::Options, options: Options) -> Result<(), Error> {
     let url = home_page(shared)?;
@@ -16,6 +16,7 @@ pub(super) async fn run(shared: &cli::Options, options: Options) -> Result<(), E
     } else {
         report("Address", &format!("{url} (the rest of what was given is not needed)"));
     }
+    let options = settings::with_history(options, true)?;
     let server = shared.apply(server(shared, options)?)?;
     let tools = server.tools();
     let cx = tools.context(Caller::local(APP.credentials(&server)?));
@@ -34,8 +35,25 @@ pub(super) async fn run(shared: &cli::Options, options: Options) -> Result<(), E
     report("Memo size", &bytes(limits.content_bytes));
     report("File size", &bytes(limits.upload_bytes));
     report("Time zone", &zone::name());
+    report("History", &history(&cx).await?);
     report("Tools", &tools.iter().count().to_string());
     Ok(())
+}
+
+async fn history(cx: &Context) -> Result<String, Error> {
+    let options = Options::of(cx);
+    let Some(folder) = history::folder(options) else {
+        let why = match options.history {
+            Some(_) => "as --history says",
+            None => "since this user has no state folder to write to. --history DIR turns it on",
+        };
+        return Ok(format!("off, {why}"));
+    };
+    if !cx.credentials().is_empty() {
+        history::changes(cx, None, None, 1).await?;
+    }
+    let days = options.history_days.unwrap_or(history::DEFAULT_DAYS);
+    Ok(format!("{}, kept for {days} days", folder.display()))
 }
 
 async fn user(cx: &Context) -> Result<String, Error> {

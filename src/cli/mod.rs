@@ -1,6 +1,7 @@
 //! The command line: the shared commands, with Memos' flags and `doctor`.
 
 mod doctor;
+mod history;
 mod settings;
 
 use std::process::ExitCode;
@@ -38,6 +39,13 @@ enum Command {
     Shared(cli::Command),
     /// Check the address, the token and the version, and say how to fix what is wrong
     Doctor,
+    /// Show the changes that were made through these tools, newest first
+    History(history::Arguments),
+    /// Take a change back
+    Undo {
+        /// The change, as `history` shows it
+        id: String,
+    },
 }
 
 /// Runs the program.
@@ -45,10 +53,19 @@ pub fn main() -> ExitCode {
     let Arguments { shared, memos, command } = APP.parse();
     let command = match command {
         Some(Command::Doctor) => return APP.block_on(&shared, doctor::run(&shared, memos)),
+        Some(Command::History(arguments)) => {
+            return APP.block_on(&shared, history::show(&shared, memos, arguments));
+        }
+        Some(Command::Undo { id }) => {
+            return APP.block_on(&shared, history::undo(&shared, memos, id));
+        }
         Some(Command::Shared(command)) => Some(command),
         None => None,
     };
-    APP.run::<Arguments>(command, &shared, || server(&shared, memos))
+    let is_personal = !matches!(command, Some(cli::Command::Serve(_)));
+    APP.run::<Arguments>(command, &shared, || {
+        server(&shared, settings::with_history(memos, is_personal)?)
+    })
 }
 
 fn home_page(shared: &cli::Options) -> Result<String, Error> {

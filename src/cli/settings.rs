@@ -1,10 +1,13 @@
 //! Checking the settings at start, so that a mistake does not wait for the first call.
 
-use std::path::{Path, PathBuf};
+use std::{
+    io::ErrorKind,
+    path::{Path, PathBuf},
+};
 
 use memos_mcp_tools::Error;
 
-use crate::{Options, address, zone};
+use crate::{Options, address, history, zone};
 
 /// The options for the Memos at `address`, with their paths and URLs completed.
 pub(super) fn checked(mut options: Options, address: &str) -> Result<Options, Error> {
@@ -21,6 +24,30 @@ pub(super) fn checked(mut options: Options, address: &str) -> Result<Options, Er
                 folder.display()
             ))
         })?;
+    }
+    Ok(options)
+}
+
+/// The options with the history's folder settled, and seen to work. `by_default` is for the
+/// commands that keep a history unless they are told not to.
+pub(super) fn with_history(mut options: Options, by_default: bool) -> Result<Options, Error> {
+    if let Some(folder) = history::folder(&options).as_deref().map(expand_home) {
+        history::create_file(&folder).map_err(|error| {
+            Error::other(format!(
+                "The --history folder {} cannot be written: {error}. Name another, or use \
+                 --history off.",
+                folder.display()
+            ))
+        })?;
+        options.history = Some(folder);
+    } else if options.history.is_none() && by_default {
+        let folder = memos_mcp_serve::state_folder(env!("CARGO_PKG_NAME")).ok();
+        // A full disk may have room later, and until then a delete must be refused.
+        let is_usable = |folder: &PathBuf| match history::create_file(folder) {
+            Ok(_) => true,
+            Err(error) => matches!(error.kind(), ErrorKind::StorageFull | ErrorKind::QuotaExceeded),
+        };
+        options.history = folder.filter(is_usable);
     }
     Ok(options)
 }

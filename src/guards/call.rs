@@ -15,6 +15,7 @@ pub struct Call {
     /// `None` for a typed handler.
     pub tool: Option<&'static str>,
     /// The change that this call takes back, if it is an undo.
+    #[cfg(feature = "history")]
     pub undoes: OnceLock<String>,
     /// Why a write that overwrote nothing is missing from the history.
     pub unrecorded: OnceLock<String>,

@@ -31,6 +31,8 @@ use std::future::Future;
 
 use memos_mcp_tools::{Context, Error, Next, Operation, Tools};
 
+#[cfg(feature = "history")]
+pub use self::record::Recorder;
 pub use self::{
     attachments::request as set_files_request,
     audience::Audience,
@@ -39,7 +41,6 @@ pub use self::{
     fields::Field,
     locks::lock_memos,
     patch::updated,
-    record::Recorder,
     relations::change_references,
     results::{fit_reply, keep_what_fits, notice_of},
     shown::{note_shown, refuse_if_stale},

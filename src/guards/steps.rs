@@ -68,6 +68,8 @@ pub struct SavedMemo {
 pub struct SavedFile {
     pub filename: String,
     pub media_type: String,
+    /// In bytes, as Memos writes it.
+    pub size: String,
     pub motion_media: Option<MotionMedia>,
     /// Empty for a file that is in no memo.
     pub memo: String,
@@ -101,6 +103,7 @@ impl SavedFile {
         Box::new(Self {
             filename: file.filename.clone(),
             media_type: file.r#type.clone(),
+            size: file.size.clone(),
             motion_media: file.motion_media.clone(),
             memo: memo.map_or(&file.memo, |memo| &memo.name).clone(),
             audience: memo.map(Audience::of),

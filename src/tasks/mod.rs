@@ -2,6 +2,8 @@
 
 mod attach;
 mod bulk;
+#[cfg(feature = "history")]
+mod changes;
 mod draft;
 mod edit;
 mod folder;
@@ -33,6 +35,12 @@ pub(crate) fn add(tools: &mut Tools) -> Result<(), NameClash> {
         .add(relations::DELETE, relations::delete)?
         .add(attach::INFO, attach::attach_file)?
         .add(read_file::INFO, read_file::read_attachment)?;
+    Ok(())
+}
+
+#[cfg(feature = "history")]
+pub(crate) fn add_history_tools(tools: &mut Tools) -> Result<(), NameClash> {
+    tools.add(changes::LIST, changes::list_changes)?.add(changes::UNDO, changes::undo_change)?;
     Ok(())
 }
 

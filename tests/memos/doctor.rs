@@ -150,10 +150,10 @@ async fn a_release_that_is_too_old() {
 
 #[tokio::test]
 async fn a_certificate_is_refused_until_the_system_trusts_it() {
-    let memos = Memos::start().await;
+    let memos = Memos::playing(Release::V0_30).await;
     let (url, certificate) = behind_tls(&memos).await;
     assert_diagnosis(&url, &memos.ana.token, &["certificate", "trust"]).await;
-    assert!(memos.take_requests().unwrap_or_default().is_empty());
+    assert!(memos.take_requests().is_empty());
 
     let store = tempfile::NamedTempFile::new().unwrap();
     std::fs::write(&store, certificate).unwrap();

@@ -102,7 +102,6 @@ async fn a_redirect_takes_the_token_nowhere() {
     assert!(
         elsewhere
             .take_requests()
-            .unwrap()
             .iter()
             .all(|request| !request.headers.contains_key("authorization"))
     );

@@ -62,7 +62,7 @@ async fn every_tool_refuses_a_bad_id_before_any_request() {
                 let error = tools.refused(&tool.name, arguments.clone()).await;
                 assert!(error.contains(argument), "{} {arguments}: {error}", tool.name);
                 let sent: Vec<_> =
-                    memos.take_requests().unwrap().into_iter().map(|request| request.uri).collect();
+                    memos.take_requests().into_iter().map(|request| request.uri).collect();
                 assert!(sent.is_empty(), "{} {arguments} sent {sent:?}", tool.name);
                 tried += 1;
             }

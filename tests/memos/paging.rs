@@ -131,12 +131,14 @@ async fn the_largest_page_is_read_in_parts_that_memos_can_serve() {
     let tools = memos.tools_as(&memos.ana, &["--max-result-bytes", "0"]).await;
     let first = tools.ok("memo_list_memos", json!({"pageSize": 1000})).await;
     assert_eq!(first["memos"][999]["name"], "memos/m3");
-    if let Some(requests) = memos.take_requests() {
-        let size = |query| form_urlencoded::parse(query).find(|(key, _)| key == "pageSize");
-        let queries = requests.iter().filter_map(|it| size(it.uri.query()?.as_bytes()));
-        let sizes: Vec<usize> = queries.map(|(_, size)| size.parse().unwrap()).collect();
-        assert!(sizes.len() == 4 && sizes.iter().all(|size| *size <= 260), "{sizes:?}");
-    }
+    let requests = memos.take_requests();
+    let size = |query| form_urlencoded::parse(query).find(|(key, _)| key == "pageSize");
+    let queries = requests
+        .iter()
+        .filter(|it| !it.uri.to_string().contains("pageSize=1&"))
+        .filter_map(|it| size(it.uri.query()?.as_bytes()));
+    let sizes: Vec<usize> = queries.map(|(_, size)| size.parse().unwrap()).collect();
+    assert!(sizes.len() == 4 && sizes.iter().all(|size| *size <= 260), "{sizes:?}");
     let rest = async || {
         let page = tools.ok("memo_list_memos", json!({"pageToken": first["nextPageToken"]})).await;
         assert_eq!(names(&page["memos"]), ["memos/m2", "memos/m1", "memos/m0"]);

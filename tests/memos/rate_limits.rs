@@ -24,7 +24,7 @@ async fn a_long_wait_is_reported_with_its_length() {
         memos.take_requests();
         memos.server().throttle(usize::MAX, 3600);
         assert_mentions(&tools.refused("memo_list_memos", json!({})).await, &["429", "3600"]);
-        assert_eq!(memos.take_requests().unwrap().len(), 1);
+        assert_eq!(memos.take_requests().len(), 1);
         memos.server().throttle(0, 0);
         tools.ok("memo_list_memos", json!({})).await;
     }
@@ -35,7 +35,7 @@ async fn waiting_has_an_end() {
     let memos = Memos::playing(Release::V0_31).await;
     memos.server().throttle(usize::MAX, 0);
     assert_mentions(&memos.tools().await.refused("memo_list_memos", json!({})).await, &["429"]);
-    assert!(memos.take_requests().unwrap().len() <= 20);
+    assert!(memos.take_requests().len() <= 20);
 }
 
 #[tokio::test]
@@ -47,8 +47,5 @@ async fn a_spent_quota_is_never_retried() {
         .refused("memo_create_memo", json!({"body": {"content": "x".repeat(9000)}}))
         .await;
     assert_mentions(&error.replace(',', ""), &["8192"]);
-    assert_eq!(
-        memos.take_requests().unwrap().iter().filter(|request| request.method == "POST").count(),
-        1
-    );
+    assert_eq!(memos.take_requests().iter().filter(|request| request.method == "POST").count(), 1);
 }

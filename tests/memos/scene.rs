@@ -21,7 +21,7 @@ pub async fn scenario_with(flags: &[&str], steps: impl AsyncFn(&Memos, &Client))
 /// Holds what the tools sent to the newest release against its published API.
 pub fn check_wire(memos: &Memos) {
     if memos.release == Release::V26_11_2 {
-        memos.take_requests().iter().flatten().for_each(wire::check);
+        memos.take_requests().iter().for_each(wire::check);
     }
 }
 
@@ -97,6 +97,6 @@ pub async fn all(tools: &Client, tool: &str, arguments: Value, key: &str) -> Val
 
 /// Asserts that the tools have sent nothing but reads since the requests were last taken.
 pub fn assert_no_write(memos: &Memos) {
-    let requests = memos.take_requests().unwrap_or_default();
+    let requests = memos.take_requests();
     assert!(requests.iter().all(|request| request.method == "GET"), "{requests:#?}");
 }

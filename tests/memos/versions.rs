@@ -149,7 +149,7 @@ async fn starting_and_listing_ask_nothing_and_the_version_is_asked_once() {
         let memos = notebook(release).await;
         let tools = memos.stdio(&[]).await;
         tools.tools().await;
-        assert!(memos.take_requests().unwrap().is_empty());
+        assert!(memos.take_requests().is_empty());
 
         memos.ana.memo("private", "x").await;
         tools.ok("memo_get_memo", json!({"memo": "private"})).await;
@@ -157,7 +157,7 @@ async fn starting_and_listing_ask_nothing_and_the_version_is_asked_once() {
         // A public memo comes with a wrong token too, so the token is checked beside it.
         for (memo, requests) in [("private", 1), ("a", 2)] {
             tools.ok("memo_get_memo", json!({"memo": memo})).await;
-            assert_eq!(memos.take_requests().unwrap().len(), requests, "{release:?}");
+            assert_eq!(memos.take_requests().len(), requests, "{release:?}");
         }
     }
 }

@@ -1,7 +1,5 @@
 //! Checks a request against the published API of Memos 26.11.2, which cannot be run here.
 
-use std::io::{self, Write};
-use std::path::Path;
 use std::sync::LazyLock;
 
 use axum::http::{HeaderMap, Method};
@@ -12,13 +10,11 @@ use crate::support::notes_server::Recorded;
 /// Their `required` lists describe replies: the handlers take any part of one in a request.
 const PARTIAL_IN_REQUESTS: [&str; 3] = ["Memo", "Attachment", "Space"];
 
+/// Every scenario is checked if this variable names the document, as `cargo xtask ci` has it.
+const VARIABLE: &str = "MEMOS_WIRE_DOCUMENT";
+
 static DOCUMENT: LazyLock<Option<Value>> = LazyLock::new(|| {
-    let path = Path::new(env!("CARGO_MANIFEST_DIR")).join("../shared/memos/wire-26.11.yaml");
-    let Ok(text) = std::fs::read_to_string(&path) else {
-        // Not `eprintln!`, whose output a passing test hides.
-        writeln!(io::stderr(), "skipping the wire checks: there is no {}", path.display()).ok();
-        return None;
-    };
+    let text = std::fs::read_to_string(std::env::var_os(VARIABLE)?).unwrap();
     let mut document: Value = serde_saphyr::from_str(&text).unwrap();
     for (name, schema) in document["components"]["schemas"].as_object_mut().unwrap() {
         tighten(schema, PARTIAL_IN_REQUESTS.contains(&name.as_str()));

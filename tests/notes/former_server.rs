@@ -13,12 +13,9 @@ async fn both(memos: &Memos) -> (Client, Client) {
     (theirs, memos.tools_as(&memos.ana, &["--profile", "notes"]).await)
 }
 
-async fn former_memos() -> Option<Memos> {
-    let memos = if is_live() { Some(Memos::start().await) } else { None };
-    let memos = memos.filter(|memos| memos.release <= Release::V0_29);
-    if memos.is_none() {
-        println!("skipped: this needs `cargo xtask live` with Memos 0.27 to 0.29");
-    }
+async fn former_memos() -> Memos {
+    let memos = Memos::start().await;
+    assert!(is_live() && memos.release <= Release::V0_29, "this needs a real Memos 0.27 to 0.29");
     memos
 }
 
@@ -84,8 +81,9 @@ fn normalise(value: &mut Value) {
 }
 
 #[tokio::test]
+#[ignore = "needs a real Memos 0.27 to 0.29"]
 async fn the_same_calls_give_the_same_data() {
-    let (Some(first), Some(second)) = (former_memos().await, former_memos().await) else { return };
+    let (first, second) = (former_memos().await, former_memos().await);
     tokio::join!(seed(&first), seed(&second));
     let (theirs, ours) = (both(&first).await.0, both(&second).await.1);
     let (a, file) = (json!({"name": "memos/a"}), json!({"name": "attachments/linked"}));
@@ -159,8 +157,9 @@ async fn the_same_calls_give_the_same_data() {
 }
 
 #[tokio::test]
+#[ignore = "needs a real Memos 0.27 to 0.29"]
 async fn arguments_and_resources_are_the_same() {
-    let Some(memos) = former_memos().await else { return };
+    let memos = former_memos().await;
     seed(&memos).await;
     let (theirs, ours) = both(&memos).await;
     let arguments = |tool: &Tool| -> BTreeSet<String> {

@@ -20,7 +20,7 @@ async fn any_order_is_refused_or_sent_plainly() {
             Ok(_) => assert!(is_good, "{terms:?}"),
             Err(error) => assert!(!is_good && error.contains("`orderBy`"), "{terms:?}: {error}"),
         }
-        for request in memos.take_requests().unwrap() {
+        for request in memos.take_requests() {
             let query = form_urlencoded::parse(request.uri.query().unwrap_or("").as_bytes());
             for (_, order) in query.filter(|(name, _)| name == "orderBy") {
                 let time = order.strip_prefix("pinned desc, ").unwrap_or(&order).split_once(' ');

@@ -48,7 +48,7 @@ async fn edit(owner: &Rest, id: &str, content: &str) {
 }
 
 fn streams_opened(memos: &Memos) -> usize {
-    let requests = memos.take_requests().unwrap();
+    let requests = memos.take_requests();
     requests.iter().filter(|request| request.uri.path().ends_with("/sse")).count()
 }
 

@@ -3,7 +3,7 @@
 use std::process::Stdio;
 
 use clap::Parser;
-use memos_mcp::{Backend, Credentials};
+use memos_mcp::Credentials;
 use rmcp::model::{CallToolRequestParams, CallToolResult, Tool};
 use rmcp::service::RunningService;
 use rmcp::transport::IntoTransport;
@@ -37,6 +37,11 @@ impl Client {
             .unwrap();
         let pipes = (process.stdout.take().unwrap(), process.stdin.take().unwrap());
         Self { mcp: Self::over(pipes).await.mcp, process: Some(process) }
+    }
+
+    /// Kills the program, as `kill -9` does.
+    pub async fn kill(&mut self) {
+        self.process.as_mut().expect("a program").kill().await.unwrap();
     }
 
     pub async fn tools(&self) -> Vec<Tool> {
@@ -106,11 +111,10 @@ impl Memos {
 
     /// The tools in this process as any user, with flags such as `["--profile", "notes"]`.
     pub async fn tools_as(&self, user: &Rest, flags: &[&str]) -> Client {
-        let mut flags = Flags::try_parse_from(["memos-mcp"].iter().chain(flags)).unwrap();
-        flags.memos.address = Some(self.url.clone());
-        let backend = match &self.stand_in {
-            Some(server) => Backend::in_process(server.router()),
-            None => memos_mcp::connect(&self.url).unwrap(),
+        let flags = settings(self, flags);
+        let backend = match self.stand_in {
+            Some(_) => self.backend(),
+            None => self.tap.around(self.backend()),
         };
         let server = flags.shared.apply(memos_mcp::server(backend, &flags.memos).unwrap()).unwrap();
         let (client_end, server_end) = tokio::io::duplex(1 << 16);
@@ -120,10 +124,16 @@ impl Memos {
     }
 }
 
+pub(super) fn settings(memos: &Memos, flags: &[&str]) -> Flags {
+    let mut flags = Flags::try_parse_from(["memos-mcp"].iter().chain(flags)).unwrap();
+    flags.memos.address = Some(memos.url.clone());
+    flags
+}
+
 #[derive(Parser)]
-struct Flags {
+pub(super) struct Flags {
     #[command(flatten)]
-    memos: memos_mcp::Options,
+    pub memos: memos_mcp::Options,
     #[command(flatten)]
     shared: memos_mcp::serve::cli::Options,
 }

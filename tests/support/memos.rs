@@ -1,13 +1,17 @@
 //! One Memos for one test: the notes server playing a release, or a real one.
 
+use std::sync::Arc;
+
 use axum::Router;
 use base64::prelude::{BASE64_STANDARD, Engine};
+use memos_mcp::Backend;
 use serde_json::{Value, json};
 use tokio::net::TcpListener;
 
 use super::instance::real::{self, RealMemos};
 use super::instance::rest::{Rest, USER_AGENT};
 use super::notes_server::{ANA_TOKEN, BEN_TOKEN, NotesServer, Recorded, Release};
+use super::tap::Tap;
 
 const CHOICE: &str = "MEMOS_TEST";
 
@@ -51,6 +55,8 @@ pub struct Memos {
     /// `None` on a real Memos.
     pub stand_in: Option<NotesServer>,
     real: Option<RealMemos>,
+    /// Records what the tools in this process send to a real Memos.
+    pub(super) tap: Arc<Tap>,
 }
 
 impl Memos {
@@ -78,7 +84,7 @@ impl Memos {
         let url = listen(server.router()).await;
         let rest = Rest::new(&url, release.root());
         let (ana, ben) = (rest.with_token(ANA_TOKEN), rest.with_token(BEN_TOKEN));
-        Self { url, release, ana, ben, stand_in: Some(server), real: None }
+        Self { url, release, ana, ben, stand_in: Some(server), real: None, tap: Arc::default() }
     }
 
     async fn real(private: bool) -> Self {
@@ -95,6 +101,7 @@ impl Memos {
             ben: real.ben.clone(),
             stand_in: None,
             real: Some(real),
+            tap: Arc::default(),
         }
     }
 
@@ -108,13 +115,29 @@ impl Memos {
         (self.release, self.ana.root, self.ben.root) = (release, release.root(), release.root());
     }
 
-    /// What the tools have sent since the last call of this method. `None` on a real Memos.
-    pub fn take_requests(&self) -> Option<Vec<Recorded>> {
-        let mut requests = self.stand_in.as_ref()?.take_requests();
+    pub fn backend(&self) -> Backend {
+        match &self.stand_in {
+            Some(server) => Backend::in_process(server.router()),
+            None => memos_mcp::connect(&self.url).unwrap(),
+        }
+    }
+
+    /// What the tools have sent since the last call of this method. On a real Memos, that is only
+    /// what those from [`tools_as`](Self::tools_as) sent.
+    pub fn take_requests(&self) -> Vec<Recorded> {
+        let mut requests =
+            self.stand_in.as_ref().map_or_else(|| self.tap.take(), NotesServer::take_requests);
         requests.retain(|request| {
             request.headers.get("user-agent").is_none_or(|agent| agent != USER_AGENT)
         });
-        Some(requests)
+        requests
+    }
+
+    /// The same user with another token.
+    pub async fn new_token(&self, user: &Rest) -> Rest {
+        let Some(server) = &self.stand_in else { return real::new_token(user).await };
+        server.add_token("memos_pat_new", &user.token);
+        user.with_token("memos_pat_new")
     }
 
     /// Ends a user's token, which Memos then reads as none.

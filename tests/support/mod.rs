@@ -12,17 +12,18 @@ mod client;
 mod http_transport;
 pub mod instance;
 mod memos;
-#[path = "../../examples/notes_server/mod.rs"]
-pub mod notes_server;
+mod notebook;
 mod program;
+mod tap;
 
 pub use client::Client;
 pub use http_transport::http_transport;
 pub use instance::rest::Rest;
 pub use memos::{Memos, is_live, listen, on_each_memos};
-pub use notes_server::Release;
+pub use notes_server::{self, Release};
 pub use program::{Output, Served, program};
 use serde_json::Value;
+pub use tap::{Direct, Fate, reply};
 
 /// The string at `pointer`, such as `/name`, in each item of a list. An absent list is empty.
 pub fn each<'a>(list: &'a Value, pointer: &str) -> Vec<&'a str> {

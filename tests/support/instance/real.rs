@@ -70,6 +70,7 @@ impl RealMemos {
 async fn listen(binary: &Path, data: &Path, private: bool) -> (Process, String) {
     let log_path = data.join("log");
     let log = || fs::read_to_string(&log_path).unwrap_or_default();
+    let database = new_database();
     for _ in 0..3 {
         let address = TcpListener::bind("127.0.0.1:0")
             .and_then(|probe| probe.local_addr())
@@ -81,6 +82,7 @@ async fn listen(binary: &Path, data: &Path, private: bool) -> (Process, String) 
             .args(["--addr", "127.0.0.1", "--port", &address.port().to_string(), "--data"])
             .arg(data);
         command.args(["--instance-url", &url].iter().filter(|_| !private));
+        command.args(&database);
         command.stderr(output.try_clone().expect("a log file")).stdout(output);
         let spawned = command.spawn().unwrap_or_else(|error| {
             panic!("cannot run {}: {error}; set MEMOS_BIN", binary.display())
@@ -99,12 +101,51 @@ async fn listen(binary: &Path, data: &Path, private: bool) -> (Process, String) 
     panic!("{} did not start:\n{}", binary.display(), log())
 }
 
+/// Memos' flags for a new, empty database on the server in `MEMOS_TEST_DATABASE`. With no such
+/// server there are none, and Memos uses SQLite.
+fn new_database() -> Vec<String> {
+    let Ok(server) = std::env::var("MEMOS_TEST_DATABASE") else { return Vec::new() };
+    let name = format!("memos_{}", fastrand::u64(..));
+    let parts = server.split_once("://").and_then(|(driver, rest)| {
+        let (user, address) = rest.split_once('@')?;
+        Some((driver, user, address.split_once(':')?))
+    });
+    let (driver, user, (host, port)) =
+        parts.expect("MEMOS_TEST_DATABASE is DRIVER://USER@HOST:PORT");
+    let create = format!("CREATE DATABASE {name}");
+    let (client, flags, dsn) = match driver {
+        "postgres" => (
+            "psql",
+            ["-U", user, "-h", host, "-p", port, "-c", &create],
+            format!("{server}/{name}?sslmode=disable"),
+        ),
+        _ => (
+            "mysql",
+            ["-u", user, "-h", host, "-P", port, "-e", &create],
+            format!("{user}@tcp({host}:{port})/{name}"),
+        ),
+    };
+    let created = Command::new(client).args(flags).output().expect("the database's client");
+    assert!(created.status.success(), "{}", String::from_utf8_lossy(&created.stderr));
+    ["--driver", driver, "--dsn", &dsn].map(str::to_owned).into()
+}
+
 /// The first user, who needs no `creator`, becomes the administrator.
 async fn add_user(creator: &Rest, username: &str) -> Rest {
     creator.post("users", json!({"username": username, "password": PASSWORD})).await;
-    let (session, tokens) = sign_in(creator, username).await;
+    token_for(creator, username).await
+}
+
+async fn token_for(anyone: &Rest, username: &str) -> Rest {
+    let (session, tokens) = sign_in(anyone, username).await;
     let made = session.post(&tokens, json!({"description": "scratch"})).await;
-    creator.with_token(made["token"].as_str().expect("a personal access token"))
+    anyone.with_token(made["token"].as_str().expect("a personal access token"))
+}
+
+/// The same user with another token.
+pub async fn new_token(user: &Rest) -> Rest {
+    let me = user.get("auth/me").await;
+    token_for(user, me["user"]["username"].as_str().expect("a username")).await
 }
 
 /// A session, and the path of its user's tokens.

@@ -2,14 +2,10 @@
 //!
 //! It is apart from the other chores so that it can be built as the product is.
 
-#[path = "../../../examples/notes_server/mod.rs"]
-mod notes_server;
-
 use axum::{Json, routing::post, serve::ListenerExt};
 use memos_mcp::{Backend, Credentials, Options, Profile, runtime::rmcp};
+use notes_server::{ANA_TOKEN, NotesServer, Release};
 use tokio::net::TcpListener;
-
-use self::notes_server::{ANA_TOKEN, NotesServer, Release};
 
 #[global_allocator]
 static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;

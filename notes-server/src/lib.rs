@@ -3,8 +3,6 @@
 //! It keeps Memos' sharp edges on purpose, such as the calls that delete files, because the tools
 //! exist to guard them. `cargo xtask live` holds it to the same scenarios as a real Memos.
 
-#![allow(dead_code, reason = "each program that includes this module uses a part of it")]
-
 mod files;
 mod filter;
 mod links;
@@ -96,6 +94,13 @@ impl NotesServer {
     /// Treats a token as no token from now on, as Memos does once one expires.
     pub fn expire(&self, token: &str) {
         self.store().tokens.retain(|(known, _)| *known != token);
+    }
+
+    /// Lets a user in with another token too.
+    pub fn add_token(&self, token: &'static str, beside: &str) {
+        let tokens = &mut self.store().tokens;
+        let user = tokens.iter().find(|(known, _)| *known == beside).map(|(_, user)| *user);
+        tokens.extend(user.map(|user| (token, user)));
     }
 
     /// Answers the next `count` requests with 429 and this `Retry-After`.

@@ -91,7 +91,7 @@ pub fn list(store: &Store, call: &Call) -> Reply {
         _ => None,
     };
     let shared = |file: &File| {
-        release >= V26_11_2 && memo_of(file).is_some_and(|memo| store.in_audience(memo, call.user))
+        release >= V26_10 && memo_of(file).is_some_and(|memo| store.in_audience(memo, call.user))
     };
     let visible = store.files.iter().filter(|file| file.creator == user || shared(file));
     let rows =

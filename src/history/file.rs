@@ -1,0 +1,174 @@
+//! The history's SQLite file: its place, its format and its connection.
+
+use std::{
+    fs::{self, File, OpenOptions},
+    io,
+    path::{Path, PathBuf},
+    time::Duration,
+};
+
+use memos_mcp_tools::Error;
+use rusqlite::Connection;
+
+pub(super) type Failure = Box<dyn std::error::Error + Send + Sync>;
+
+const NAME: &str = "history.sqlite";
+/// A later format must open files of this one. `tests/fixtures` has such a file.
+const FORMAT: i64 = 1;
+const WAIT_FOR_ANOTHER_PROCESS: Duration = Duration::from_secs(20);
+
+const TABLES: &str = "
+    CREATE TABLE changes (
+        number INTEGER PRIMARY KEY AUTOINCREMENT,
+        id TEXT NOT NULL UNIQUE,
+        owner TEXT NOT NULL,
+        time INTEGER NOT NULL,
+        tool TEXT NOT NULL,
+        undoes TEXT,
+        undone_by TEXT
+    );
+    CREATE INDEX changes_by_owner ON changes (owner, number);
+    CREATE INDEX changes_by_time ON changes (time);
+    CREATE INDEX undos ON changes (undoes) WHERE undoes IS NOT NULL;
+
+    -- One for each request to Memos. `steps` is a JSON list.
+    CREATE TABLE writes (
+        number INTEGER PRIMARY KEY AUTOINCREMENT,
+        change INTEGER NOT NULL REFERENCES changes ON DELETE CASCADE,
+        steps TEXT NOT NULL
+    );
+    CREATE INDEX writes_by_change ON writes (change);
+
+    -- The memos that each write concerns.
+    CREATE TABLE memos (
+        write INTEGER NOT NULL REFERENCES writes ON DELETE CASCADE,
+        name TEXT NOT NULL,
+        PRIMARY KEY (write, name)
+    ) WITHOUT ROWID;
+    CREATE INDEX memos_by_name ON memos (name);
+
+    -- The files that each write deletes.
+    CREATE TABLE files (
+        write INTEGER NOT NULL REFERENCES writes ON DELETE CASCADE,
+        name TEXT NOT NULL,
+        bytes BLOB NOT NULL,
+        PRIMARY KEY (write, name)
+    );
+";
+
+pub(super) fn path(folder: &Path) -> PathBuf {
+    folder.join(NAME)
+}
+
+/// Makes the folder and an empty file, which only their owner can read, unless they exist.
+///
+/// It never opens the file itself if that exists, since closing it would drop SQLite's locks.
+pub fn create_file(folder: &Path) -> io::Result<File> {
+    let (mut folders, mut files) = (fs::DirBuilder::new(), OpenOptions::new());
+    #[cfg(unix)]
+    {
+        use std::os::unix::fs::{DirBuilderExt, OpenOptionsExt};
+        folders.mode(0o700);
+        files.mode(0o600);
+    }
+    folders.recursive(true).create(folder)?;
+    let lock = files.write(true).create(true).open(folder.join("history.lock"))?;
+    lock.lock()?;
+    if !path(folder).exists() {
+        files.open(path(folder))?;
+    }
+    Ok(lock)
+}
+
+pub(super) fn open(folder: &Path) -> Result<Connection, Failure> {
+    // SQLite does not wait when two processes set up a new file at once.
+    let _turn = create_file(folder)?;
+    let mut connection = Connection::open(path(folder))?;
+    connection.busy_timeout(WAIT_FOR_ANOTHER_PROCESS)?;
+    connection.execute_batch(
+        "PRAGMA synchronous = FULL; PRAGMA secure_delete = ON; PRAGMA foreign_keys = ON;
+         PRAGMA journal_size_limit = 4000000;",
+    )?;
+    match connection.query_row("PRAGMA user_version", [], |row| row.get(0))? {
+        FORMAT => {}
+        0 => {
+            connection.execute_batch("PRAGMA auto_vacuum = FULL; PRAGMA journal_mode = WAL;")?;
+            let transaction = connection.transaction()?;
+            transaction.execute_batch(TABLES)?;
+            transaction.pragma_update(None, "user_version", FORMAT)?;
+            transaction.commit()?;
+        }
+        newer => return Err(Box::new(NewerFormat(newer))),
+    }
+    Ok(connection)
+}
+
+#[derive(Debug)]
+struct NewerFormat(i64);
+
+impl std::fmt::Display for NewerFormat {
+    fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        write!(
+            formatter,
+            "it has format {}, which a newer memos-mcp wrote. Upgrade this one",
+            self.0
+        )
+    }
+}
+
+impl std::error::Error for NewerFormat {}
+
+/// Deleted rows are overwritten in the file, but their old copies stay in SQLite's log until this.
+pub(super) fn empty_the_log(connection: &Connection) -> Result<(), Failure> {
+    let is_busy: bool =
+        connection.query_row("PRAGMA wal_checkpoint(TRUNCATE)", [], |row| row.get(0))?;
+    if is_busy { Err("another process is using it. Try again".into()) } else { Ok(()) }
+}
+
+/// Tells a file from one that has taken its place.
+pub(super) fn identity(folder: &Path) -> Option<u64> {
+    let found = fs::metadata(path(folder)).ok()?;
+    #[cfg(unix)]
+    return Some(std::os::unix::fs::MetadataExt::ino(&found));
+    // Windows does not let an open file be replaced.
+    #[cfg(not(unix))]
+    return found.is_file().then_some(0);
+}
+
+fn is_damage(failure: &Failure) -> bool {
+    use rusqlite::ErrorCode::{DatabaseCorrupt, NotADatabase, Unknown};
+    let code = failure.downcast_ref().and_then(rusqlite::Error::sqlite_error_code);
+    matches!(code, Some(DatabaseCorrupt | NotADatabase | Unknown))
+        || failure.is::<serde_json::Error>()
+}
+
+pub(super) fn explain(folder: &Path, failure: &Failure) -> Error {
+    let error =
+        Error::other(format!("The history {} cannot be used: {failure}", path(folder).display()));
+    if is_damage(failure) {
+        return error.advise("It is damaged; `memos-mcp history --erase` starts a new one.");
+    }
+    error.advise("Check that its disk has room and can be written.")
+}
+
+/// Erases every change of every user. A file that cannot be read is removed.
+pub fn erase(folder: &Path) -> Result<(), Error> {
+    let erase_rows = || -> Result<(), Failure> {
+        let connection = open(folder)?;
+        connection.execute_batch("DELETE FROM changes")?;
+        empty_the_log(&connection)
+    };
+    let remove_files = || {
+        ["-wal", "-shm", ""].into_iter().try_for_each(|ending| {
+            match fs::remove_file(folder.join([NAME, ending].concat())) {
+                Err(error) if error.kind() != io::ErrorKind::NotFound => Err(error.into()),
+                _ => Ok(()),
+            }
+        })
+    };
+    match erase_rows() {
+        Err(failure) if is_damage(&failure) || failure.is::<NewerFormat>() => remove_files(),
+        result => result,
+    }
+    .map_err(|failure| explain(folder, &failure))
+}

@@ -1,0 +1,105 @@
+//! Taking one edit out of a text that has been edited since.
+
+use similar::{MergeResolution, TextMerge};
+
+/// The lines of one place: before the edit, after it, and now.
+#[derive(Debug, PartialEq)]
+pub(super) struct Clash {
+    pub before: String,
+    pub after: String,
+    pub now: String,
+}
+
+/// `now`, without the edit that turned `before` into `after`.
+pub(super) fn take_back(before: &str, after: &str, now: &str) -> Result<String, Clash> {
+    // A last line has no line ending until something is appended, which does not change it.
+    let ending =
+        if [before, after, now].iter().any(|text| text.contains("\r\n")) { "\r\n" } else { "\n" };
+    let [before, after, now] = [before, after, now].map(|text| [text, ending].concat());
+    let merge = TextMerge::from_lines(&*after, &*before, &*now);
+    let mut merged = String::new();
+    for region in merge.regions() {
+        let after: Vec<&str> = region.base_range().filter_map(|at| merge.base_line(at)).collect();
+        let before: Vec<&str> = region.ours_range().filter_map(|at| merge.ours_line(at)).collect();
+        let now: Vec<&str> = region.theirs_range().filter_map(|at| merge.theirs_line(at)).collect();
+        match region.resolution() {
+            MergeResolution::Conflict => {
+                let has_same_lines = before.len() == after.len() && now.len() == after.len();
+                let lines = before.iter().zip(&after).zip(&now);
+                let lines = lines.map(|((before, after), now)| by_words(before, after, now));
+                let lines = lines.collect::<Option<String>>().filter(|_| has_same_lines);
+                merged += &lines.ok_or_else(|| Clash {
+                    before: before.concat(),
+                    after: after.concat(),
+                    now: now.concat(),
+                })?;
+            }
+            MergeResolution::Theirs => merged.extend(now),
+            _ => merged.extend(before),
+        }
+    }
+    let text = merged.strip_suffix(ending).or_else(|| merged.strip_suffix('\n'));
+    Ok(text.unwrap_or(&merged).to_owned())
+}
+
+/// A paragraph is one line, so two edits of a line can still be apart. They must not touch.
+fn by_words(before: &str, after: &str, now: &str) -> Option<String> {
+    let text = now.trim_end_matches(['\r', '\n']);
+    let words = |line: &str| line.trim_end_matches(['\r', '\n']).replace(' ', "\n") + "\n";
+    let [before, after, words_now] = [before, after, now].map(words);
+    let merge = TextMerge::from_lines(&*after, &*before, &*words_now);
+    let is_edit = |region: &similar::MergeRegion| region.resolution() != MergeResolution::Unchanged;
+    if merge.is_conflicted() || merge.regions().windows(2).any(|pair| pair.iter().all(is_edit)) {
+        return None;
+    }
+    Some(merge.to_string().strip_suffix('\n')?.replace('\n', " ") + &now[text.len()..])
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn later_edits_survive() {
+        for (before, after, now, expected) in [
+            ("a", "a\nours", "a\nours\ntheirs", "a\ntheirs"),
+            ("a\r\nb", "a\r\nb\r\nours", "A\r\nb\r\nours\r\ntheirs", "A\r\nb\r\ntheirs"),
+            ("[ ] a\n[ ] b", "[x] a\n[ ] b", "[x] a\n[x] b", "[ ] a\n[x] b"),
+            ("a\ngone\nb\n", "a\nb\n", "top\na\nb\n", "top\na\ngone\nb\n"),
+            (
+                "The lease ends.",
+                "The rent ends.",
+                "The rent ends. Call Ada.",
+                "The lease ends. Call Ada.",
+            ),
+        ] {
+            assert_eq!(take_back(before, after, now).as_deref(), Ok(expected));
+            assert_eq!(take_back(before, after, expected).as_deref(), Ok(expected), "a repeat");
+        }
+    }
+
+    #[test]
+    fn edits_of_the_same_words_clash() {
+        for (before, after, now) in [
+            ("buy milk", "buy oat milk", "buy soy milk"),
+            ("a", "a\n- rye", "a\n- rye bread"),
+            ("meet at five", "meet at six", "meet at six sharp"),
+        ] {
+            assert!(take_back(before, after, now).is_err(), "{now}");
+        }
+    }
+
+    #[test]
+    fn any_edit_alone_is_taken_back_exactly() {
+        let pieces = ["a", "é", " ", "\n", "\r\n", "\r", "\n\n", "word "];
+        let mut random = fastrand::Rng::with_seed(29);
+        for _ in 0..3000 {
+            let mut text = || {
+                (0..random.usize(..10)).filter_map(|_| random.choice(pieces)).collect::<String>()
+            };
+            let (before, after, other) = (text(), text(), text());
+            assert_eq!(take_back(&before, &after, &after).as_ref(), Ok(&before));
+            assert_eq!(take_back(&before, &before, &other).as_ref(), Ok(&other));
+        }
+    }
+}

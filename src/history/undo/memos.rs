@@ -1,0 +1,153 @@
+//! Carrying out the plan for each memo: bringing it back, changing it back, or removing it.
+
+use memos_mcp_tools::Error;
+
+use super::{
+    Undo, fields,
+    plan::{Plan, Revert},
+};
+use crate::{
+    api::{self, *},
+    client::{id_of, seconds},
+    guards::{self, SavedMemo},
+};
+
+impl Undo<'_> {
+    /// Makes each deleted memo again under its own name. It stays private until it is whole.
+    pub(super) async fn recreate_memos(&self, plan: &Plan<'_>) -> Result<(), Error> {
+        for name in plan.orphans.iter().rev() {
+            let removal = MemoDeleteMemoInput { memo: (*name).to_owned(), force: Some(true) };
+            self.attempt(name, api::memo_delete_memo(self.cx, removal)).await?;
+        }
+        for (name, saved) in &plan.restore {
+            if self.begun.contains(*name) && self.find(name).await?.is_some() {
+                continue;
+            }
+            // Some versions refuse a text that shows a file which the memo does not have yet.
+            let has_files =
+                self.effect.files.iter().any(|file| file.before.is_some_and(|it| it.memo == *name));
+            let content = if has_files { String::new() } else { saved.content.clone() };
+            let id = Some(id_of(name).to_owned());
+            if saved.parent.is_empty() {
+                // A date that is not yet its own marks the memo as unfinished.
+                let marker = if seconds(&saved.create_time) == 1 { 2 } else { 1 };
+                let create_time = Some(format!("1970-01-01T00:00:0{marker}Z"));
+                let body = MemoCreateMemoBody { content, create_time, ..Default::default() };
+                let input = MemoCreateMemoInput { memo_id: id, body };
+                self.attempt(name, api::memo_create_memo(self.cx, input)).await?;
+            } else {
+                let body = MemoCreateMemoCommentBody { content, ..Default::default() };
+                let input =
+                    MemoCreateMemoCommentInput { memo: saved.parent.clone(), comment_id: id, body };
+                self.attempt(name, api::memo_create_memo_comment(self.cx, input)).await?;
+            }
+        }
+        Ok(())
+    }
+
+    /// A memo comes before its comments, which can be no more public than it is.
+    pub(super) async fn restore_fields(&self, plan: &Plan<'_>) -> Result<(), Error> {
+        for (name, saved) in &plan.restore {
+            self.attempt(name, self.finish(plan, name, saved)).await?;
+        }
+        for revert in &plan.revert {
+            self.attempt(revert.name, self.revert(revert)).await?;
+        }
+        Ok(())
+    }
+
+    async fn finish(&self, plan: &Plan<'_>, name: &str, saved: &SavedMemo) -> Result<(), Error> {
+        let is_comment = !saved.parent.is_empty();
+        self.update(name, |now| {
+            let mut wanted = saved.clone();
+            if !now.content.is_empty() {
+                wanted.content.clone_from(&now.content);
+            }
+            if is_comment {
+                wanted.audience = SavedMemo::of(now).audience;
+            }
+            Ok(fields::update(now, &wanted, false).map(forced))
+        })
+        .await?;
+        // On its own, since Memos may refuse it, and the comment's text must be back all the same.
+        let parent = plan.restore.iter().find(|(parent, _)| *parent == saved.parent);
+        if parent.is_some_and(|(_, parent)| saved.audience.is_within(&parent.audience)) {
+            // Some versions hand a visibility down only once it has been written to the comment.
+            let mut replies = plan.restore.iter().filter(|(_, reply)| reply.parent == name);
+            let hands_down =
+                replies.any(|(_, reply)| reply.audience.visibility != Visibility::Private);
+            self.update(name, |now| {
+                let wanted = SavedMemo { audience: saved.audience.clone(), ..*SavedMemo::of(now) };
+                Ok(fields::update(now, &wanted, hands_down).map(forced))
+            })
+            .await?;
+        }
+        Ok(())
+    }
+
+    async fn revert(&self, revert: &Revert<'_>) -> Result<(), Error> {
+        let Revert { name, before, after, may_widen, update_time } = revert;
+        self.update(name, |now| {
+            let reverted =
+                fields::revert(now, before, after, *may_widen).map_err(Error::refused)?;
+            if let Some(reason) = reverted.withheld {
+                self.leave(name, reason);
+            }
+            let wanted = SavedMemo {
+                update_time: update_time.clone(),
+                comments: before.comments.clone(),
+                ..reverted.memo
+            };
+            // Even if it looks done: a comment may only show its parent's visibility, and hiding a
+            // memo may have stopped before its comments.
+            let sets_visibility = before.audience != after.audience
+                && wanted.audience == before.audience
+                && now.comment_count > 0;
+            Ok(fields::update(now, &wanted, sets_visibility))
+        })
+        .await
+    }
+
+    /// Sends the update that `decide` makes of the memo as it is under its lock.
+    pub(super) async fn update(
+        &self,
+        name: &str,
+        decide: impl Fn(&Memo) -> Result<Option<MemoUpdateMemoInput>, Error>,
+    ) -> Result<(), Error> {
+        guards::edit(self.cx, name, |cx, now| {
+            let update = decide(&now);
+            async move {
+                if let Some(update) = update? {
+                    api::memo_update_memo(&cx, update).await?;
+                }
+                Ok(())
+            }
+        })
+        .await
+    }
+
+    /// Deletes what the change made, a comment before its memo.
+    pub(super) async fn remove_additions(&self, plan: &Plan<'_>) -> Result<(), Error> {
+        for (name, made) in plan.remove.iter().rev() {
+            let removal = guards::edit(self.cx, name, |cx, now| async move {
+                if let Some(what) = self.addition_to(&now, made).await? {
+                    return Err(Error::refused(format!(
+                        "It has {what} since, so it is not deleted."
+                    )));
+                }
+                api::memo_delete_memo(
+                    &cx,
+                    MemoDeleteMemoInput { memo: now.name, force: Some(true) },
+                )
+                .await
+            });
+            self.attempt(name, removal).await?;
+        }
+        self.remove_files().await
+    }
+}
+
+/// The comments of a memo that comes back were as public as it was.
+fn forced(update: MemoUpdateMemoInput) -> MemoUpdateMemoInput {
+    MemoUpdateMemoInput { force: Some(true), ..update }
+}

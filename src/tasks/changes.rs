@@ -1,0 +1,129 @@
+//! `list_changes` and `undo_change`.
+
+use jiff::Timestamp;
+use memos_mcp_tools::{Context, Error, Hints, ToolInfo, support::is_unset};
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use super::given;
+use crate::{
+    client,
+    guards::{self, Call},
+    history::{self, Change},
+};
+
+pub(super) const LIST: ToolInfo = ToolInfo {
+    name: "list_changes",
+    title: "List Changes",
+    description: "List your changes made through these tools, newest first.",
+    toolset: "memos",
+    hints: Hints::READ,
+};
+
+pub(super) const UNDO: ToolInfo = ToolInfo {
+    name: "undo_change",
+    title: "Undo Change",
+    description: "Take back one call's changes to memos, comments, files, references and reactions. \
+        Later edits are kept. An undo can be undone.",
+    toolset: "memos",
+    hints: Hints::REPLACE,
+};
+
+const PAGE_SIZE: usize = 20;
+const MEMOS_NAMED: usize = 100;
+/// Several times a name's length, so that one change leaves room for others.
+const BUDGET_FOR_EACH_NAME: usize = 150;
+
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub(super) struct ListInput {
+    /// Only those of this memo.
+    name: Option<String>,
+    page_token: Option<String>,
+}
+
+#[derive(Serialize, JsonSchema)]
+pub(super) struct Changes {
+    changes: Vec<Entry>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    next_page_token: Option<String>,
+}
+
+#[derive(Serialize, JsonSchema)]
+struct Entry {
+    change: String,
+    time: String,
+    tool: String,
+    summary: String,
+    memos: Vec<String>,
+    /// How many more memos it changed.
+    #[serde(skip_serializing_if = "is_unset")]
+    more_memos: usize,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    undoes: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    undone_by: Option<String>,
+}
+
+pub(super) async fn list_changes(cx: Context, input: ListInput) -> Result<Changes, Error> {
+    let memo = given(input.name).as_deref().map(client::memo_name).transpose()?;
+    let from = given(input.page_token).map(|token| token.parse()).transpose().map_err(|_| {
+        Error::arguments("The page token is not from this listing. Leave it out to start again.")
+    })?;
+    let found = history::changes(&cx, memo, from, PAGE_SIZE + 1).await?;
+    let mut changes: Vec<Entry> =
+        found.iter().take(PAGE_SIZE).map(|change| entry(&cx, change)).collect();
+    changes.truncate(cx.fit(&changes, &[]));
+    let next_page_token = found.get(changes.len()).map(|next| next.number.to_string());
+    Ok(Changes { changes, next_page_token })
+}
+
+fn entry(cx: &Context, change: &Change) -> Entry {
+    let mut memos = history::memos_of(change);
+    let room = cx.max_result_bytes().map_or(MEMOS_NAMED, |budget| budget / BUDGET_FOR_EACH_NAME);
+    let named = memos.len().min(MEMOS_NAMED).min(room);
+    let more_memos = memos.drain(named..).count();
+    Entry {
+        change: change.id.clone(),
+        time: Timestamp::from_second(change.time).unwrap_or_default().to_string(),
+        tool: change.tool.clone(),
+        summary: history::summary(change),
+        memos,
+        more_memos,
+        undoes: change.undoes.clone(),
+        undone_by: change.undone_by.clone(),
+    }
+}
+
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub(super) struct UndoInput {
+    /// From a write's result, or from list_changes.
+    change: String,
+}
+
+#[derive(Serialize, JsonSchema)]
+pub(super) struct Undone {
+    /// What the change had done.
+    undid: String,
+    #[serde(skip_serializing_if = "is_unset")]
+    not_restored: Vec<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    notice: Option<String>,
+}
+
+pub(super) async fn undo_change(cx: Context, input: UndoInput) -> Result<Undone, Error> {
+    let change = history::change(&cx, &input.change).await?;
+    let undid = history::summary(&change);
+    if let Some(undo) = &change.undone_by {
+        let notice = Some(format!("It was already undone, by the change {undo}."));
+        return Ok(Undone { undid, not_restored: Vec::new(), notice });
+    }
+    let mut not_restored = history::undo(&cx, &change).await?;
+    let mut notice =
+        guards::keep_what_fits(&cx, &mut not_restored, "They are not restored either.");
+    if Call::of(&cx).and_then(|call| call.recorded()).is_none() {
+        notice = notice.or(Some("This call changed nothing.".to_owned()));
+    }
+    Ok(Undone { undid, not_restored, notice })
+}

@@ -1,0 +1,44 @@
+//! Nothing is lost or exposed: under interruptions, rival writers and faulty proxies, or by an undo.
+
+#![allow(clippy::expect_used, clippy::panic, clippy::unwrap_used, reason = "this is test code")]
+
+#[path = "../support/mod.rs"]
+mod support;
+
+mod answers;
+mod chores;
+mod history_file;
+mod leaks;
+mod requests;
+mod rivals;
+mod stale;
+mod stopping;
+mod undo;
+mod undo_sequences;
+
+use support::{Memos, Release};
+
+/// Runs on the real Memos, or on one release for each way of treating comments.
+async fn on_each_kind(scenario: impl AsyncFn(&Memos)) {
+    if support::is_live() {
+        return scenario(&Memos::start().await).await;
+    }
+    for release in [Release::V0_27, Release::V0_30, Release::Dev, Release::V0_31, Release::V26_11_2]
+    {
+        println!("on {}", release.version());
+        scenario(&Memos::playing(release).await).await;
+    }
+}
+
+/// A folder for one test's history.
+struct Folder(tempfile::TempDir);
+
+impl Folder {
+    fn new() -> Self {
+        Self(tempfile::tempdir().unwrap())
+    }
+
+    fn flags(&self) -> [&str; 2] {
+        ["--history", self.0.path().to_str().unwrap()]
+    }
+}
