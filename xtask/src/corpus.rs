@@ -2,11 +2,14 @@
 //!
 //! Each tool is called with its required arguments and with all of them. A recorder on loopback
 //! takes the requests, and another project's validator checks them against the original document.
+//! The recorder then answers with replies made from the document's schemas, and with ones that
+//! differ from them. All of their data must reach the caller, within the output schema.
 
 mod calls;
 mod lines;
 mod portable;
 mod recorder;
+mod replies;
 mod sample;
 mod validator;
 
@@ -17,12 +20,11 @@ use std::{
     time::Instant,
 };
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Result, ensure};
 use memos_mcp_codegen::{Checked, document::Document};
-use xshell::cmd;
 
 use self::{recorder::Recorder, validator::Python};
-use crate::workspace;
+use crate::{generated, workspace};
 
 /// With `--small`, a document with more types than this is only generated.
 const SMALL_TYPES: usize = 150;
@@ -48,7 +50,7 @@ pub struct Args {
 /// A call or a schema that is not as it should be.
 struct Failure {
     tool: String,
-    /// `schema`, or the arguments that were given: `required` or `all`.
+    /// `schema`, `reply`, or the arguments that were given: `required` or `all`.
     check: &'static str,
     cause: String,
 }
@@ -58,26 +60,21 @@ pub fn run(args: Args) -> Result<()> {
         return Python::install()?.lint();
     }
     let beside = workspace::root().join("../shared/specs");
-    if args.documents.is_empty() && !beside.is_dir() {
-        println!("skipped: there is no corpus beside the repository; name a folder of documents");
-        return Ok(());
-    }
+    ensure!(
+        !args.documents.is_empty() || beside.is_dir(),
+        "there is no corpus beside the repository: name a folder of documents"
+    );
     let places = if args.documents.is_empty() { &[beside][..] } else { &args.documents };
     let mut documents = Vec::new();
     for place in places {
         documents.extend(documents_in(&std::path::absolute(place)?, 2)?);
     }
     ensure!(!documents.is_empty(), "no document was found");
-    let corpus = Corpus {
-        generator: workspace::binary("memos-mcp-codegen", false)?,
-        python: Python::install()?,
-        recorder: Recorder::start()?,
-        args,
-    };
+    let corpus = Corpus { python: Python::install()?, recorder: Recorder::start()?, args };
     println!(
         "| Document | Operations | Tools | Untyped places | Calls | Valid | At first try \
-         | Generate (s) | Compile (s) |\n|---|{}",
-        "--:|".repeat(8)
+         | Replies | Delivered | Generate (s) | Compile (s) |\n|---|{}",
+        "--:|".repeat(10)
     );
     let mut problems = Vec::new();
     for path in documents {
@@ -105,7 +102,6 @@ fn documents_in(path: &Path, levels: usize) -> Result<Vec<PathBuf>> {
 
 struct Corpus {
     args: Args,
-    generator: PathBuf,
     python: Python,
     recorder: Recorder,
 }
@@ -125,53 +121,27 @@ impl Corpus {
         let (operations, tools) = (checked.listings().len(), checked.tools());
         let row = format!("| {name} | {operations} | {tools} | {}", checked.untyped_places());
         if self.args.small && checked.types() > SMALL_TYPES {
-            println!("{row} | | | | {generate:.1} | |");
+            println!("{row} | | | | | | {generate:.1} | |");
             return Ok(Vec::new());
         }
 
         let started = Instant::now();
-        let binary = self.compile(path, &format!("corpus-{name}"))?;
+        let binary = generated::build(&format!("corpus-{name}"), path, None)?;
         let compile = started.elapsed().as_secs_f64();
         let validator = self.python.validator(path)?;
-        let calls::Tally { calls, valid, at_first_try, failures } =
-            calls::call_all(&binary, &checked, &self.recorder, validator, self.args.verbose)?;
-        println!("{row} | {calls} | {valid} | {at_first_try} | {generate:.1} | {compile:.0} |");
+        let calls::Tally { calls, valid, at_first_try, replies, delivered, failures } =
+            calls::call_all(
+                &binary,
+                document.root(),
+                &checked,
+                &self.recorder,
+                validator,
+                self.args.verbose,
+            )?;
+        let counts = format!("{calls} | {valid} | {at_first_try} | {replies} | {delivered}");
+        println!("{row} | {counts} | {generate:.1} | {compile:.0} |");
         Ok(against_gaps(&name, failures))
     }
-
-    /// Builds the project that `new` writes, in the workspace's target folder to share its crates.
-    fn compile(&self, document: &Path, name: &str) -> Result<PathBuf> {
-        let (sh, root, generator) = (workspace::shell()?, workspace::root(), &self.generator);
-        let binaries = generator.parent().context("the generator is in no folder")?;
-        let target = binaries.parent().context("the generator is not in a target folder")?;
-        let project = target.join("corpus").join(name);
-        let scratch = tempfile::tempdir()?;
-        let fresh = scratch.path().join(name);
-        cmd!(sh, "{generator} new {fresh} --spec {document} --all --crates {root}")
-            .quiet()
-            .output()?;
-        copy_changed(&fresh, &project)?;
-        sh.change_dir(&project);
-        let build = cmd!(sh, "cargo build --quiet --target-dir {target}");
-        let output = build.env("CARGO_INCREMENTAL", "0").quiet().ignore_status().output()?;
-        let messages = String::from_utf8_lossy(&output.stderr);
-        ensure!(output.status.success() && messages.is_empty(), "no clean build:\n{messages}");
-        Ok(binaries.join(name))
-    }
-}
-
-/// Leaves alone the files that are already the same, so that Cargo does not build them again.
-fn copy_changed(from: &Path, to: &Path) -> Result<()> {
-    if from.is_dir() {
-        fs::create_dir_all(to)?;
-        for entry in fs::read_dir(from)? {
-            let entry = entry?;
-            copy_changed(&entry.path(), &to.join(entry.file_name()))?;
-        }
-    } else if fs::read(to).ok() != Some(fs::read(from)?) {
-        fs::copy(from, to)?;
-    }
-    Ok(())
 }
 
 /// The failures that are not known gaps, and the gaps that have closed.

@@ -1,4 +1,4 @@
-//! Calls each tool of a generated server over stdio, and judges the request that it makes.
+//! Calls each tool of a generated server over stdio, and judges its request and its results.
 
 use std::{path::Path, process::Command};
 
@@ -11,6 +11,7 @@ use super::{
     lines::Lines,
     portable,
     recorder::Recorder,
+    replies::{self, Reply},
     sample::{Sample, Wanted},
     validator::Validator,
 };
@@ -24,17 +25,21 @@ pub struct Tally {
     pub calls: usize,
     pub valid: usize,
     pub at_first_try: usize,
+    pub replies: usize,
+    pub delivered: usize,
     pub failures: Vec<Failure>,
 }
 
 pub fn call_all(
     binary: &Path,
+    document: &Value,
     checked: &Checked,
     recorder: &Recorder,
     validator: Validator,
     verbose: bool,
 ) -> Result<Tally> {
-    let mut session = Session { server: start(binary, checked, recorder)?, recorder, validator };
+    let mut session =
+        Session { server: start(binary, checked, recorder)?, recorder, validator, sent: None };
     let listed = session.server.ask(&request("tools/list", json!({})))?;
     let tools = listed["result"]["tools"].as_array().with_context(|| listed.to_string())?;
     ensure!(tools.len() == checked.tools(), "the server lists {} tools", tools.len());
@@ -65,6 +70,16 @@ pub fn call_all(
                 tally.valid += 1;
             }
         }
+        let Some(arguments) = session.sent.take() else { continue };
+        let schema = tool.get("outputSchema").map(jsonschema::validator_for).transpose()?;
+        let mut losses = Vec::new();
+        for reply in replies::of(document, route) {
+            let loss = session.loss(name, &arguments, &reply, schema.as_ref())?;
+            tally.replies += 1;
+            tally.delivered += usize::from(loss.is_none());
+            losses.extend(loss.map(|loss| format!("a reply {}: {loss}", reply.kind)));
+        }
+        tally.failures.extend(losses.into_iter().next().map(|loss| failure("reply", loss)));
     }
     Ok(tally)
 }
@@ -81,6 +96,7 @@ fn start(binary: &Path, checked: &Checked, recorder: &Recorder) -> Result<Lines>
         checked.schemes().into_iter().map(|it| (format!("{prefix}_{}", it.name), "a:secret"));
     let mut command = Command::new(binary);
     command.args(["stdio", "--log-level", "off", "--toolsets", "all", "--url", &recorder.url]);
+    command.args(["--max-result-bytes", "0", "--tool-search", "off"]);
     let mut server = Lines::start(command.env_clear().envs(secrets))?;
     let client = json!({ "name": "corpus", "version": "0" });
     let hello =
@@ -94,6 +110,8 @@ struct Session<'a> {
     server: Lines,
     recorder: &'a Recorder,
     validator: Validator,
+    /// The last arguments for which a request was sent.
+    sent: Option<Value>,
 }
 
 impl Session<'_> {
@@ -104,11 +122,39 @@ impl Session<'_> {
         let [(head, body)] = &self.recorder.take()[..] else {
             return Ok(Some(format!("refused: {}", reply["result"]["content"][0]["text"])));
         };
+        self.sent = Some(sample.arguments.clone());
         let sent = format!("{} {:?} {}", head.uri, head.headers, String::from_utf8_lossy(body));
         if let Some(lost) = sample.markers.iter().find(|marker| !sent.contains(*marker)) {
             return Ok(Some(format!("the value {lost} was not sent")));
         }
         let errors = self.validator.errors(route, head, body)?;
         Ok((!errors.is_empty()).then(|| format!("invalid: {}", errors.join("; "))))
+    }
+
+    /// Answers one call with a reply, and says what of it does not reach the caller.
+    fn loss(
+        &mut self,
+        tool: &str,
+        arguments: &Value,
+        reply: &Reply,
+        schema: Option<&jsonschema::Validator>,
+    ) -> Result<Option<String>> {
+        self.recorder.answer_next_with(reply.status.try_into()?, reply.body.to_string());
+        let call = request("tools/call", json!({ "name": tool, "arguments": arguments }));
+        let result = self.server.ask(&call)?["result"].take();
+        self.recorder.take();
+        let (shown, text) = (&result["structuredContent"], result["content"].to_string());
+        Ok(if result["isError"] == true {
+            Some(format!("an error: {text:.300}"))
+        } else if let Some(Err(error)) = schema.map(|schema| schema.validate(shown)) {
+            Some(format!("the result breaks its schema at {}", error.instance_path()))
+        } else if reply.kind == replies::DESCRIBED
+            && text.contains("differs from the API's document")
+        {
+            Some(format!("it is said to differ: {}", shown["notice"]))
+        } else {
+            let lost = reply.markers().into_iter().find(|marker| !text.contains(marker));
+            lost.map(|lost| format!("the value {lost} is lost"))
+        })
     }
 }

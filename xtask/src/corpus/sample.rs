@@ -47,7 +47,12 @@ impl Sample {
         };
         let mut sampler =
             Sampler { rng: Rng::with_seed(attempt), attempt, share, markers: Vec::new() };
-        let arguments = sampler.object(schema, f64::from(u8::from(wanted == Wanted::All)), "");
+        // Only a result can say what to give for this argument, and it is never sent.
+        let mut schema = schema.clone();
+        if let Some(arguments) = schema["properties"].as_object_mut() {
+            arguments.retain(|name, _| name != "read_from");
+        }
+        let arguments = sampler.object(&schema, f64::from(u8::from(wanted == Wanted::All)), "");
         Self { arguments, markers: sampler.markers }
     }
 }
