@@ -1,4 +1,4 @@
-//! The examples in the generator's page of the manual.
+//! The examples in the generator's pages of the manual.
 
 #![allow(clippy::unwrap_used)]
 
@@ -9,7 +9,8 @@ use memos_mcp_codegen::{Checked, document::Document, report::Source};
 use crate::harness::fixture;
 
 fn blocks(language: &str) -> Vec<String> {
-    let page = fs::read_to_string("../docs/generator.md").unwrap();
+    let read = |name| fs::read_to_string(format!("../docs/{name}.md")).unwrap();
+    let page = read("generator") + &read("curation");
     let fenced =
         page.split("```").filter_map(|part| part.strip_prefix(language)?.strip_prefix('\n'));
     let blocks: Vec<_> = fenced.map(str::to_owned).collect();
@@ -20,7 +21,11 @@ fn blocks(language: &str) -> Vec<String> {
 #[test]
 fn its_curations_pass() {
     let document = Document::load(fixture("cases/library.yaml")).unwrap();
-    for curation in blocks("toml") {
+    // `cargo xtask gitea` builds and uses the first, from the document that Gitea serves.
+    let curations = blocks("toml");
+    assert_eq!(curations[0], fs::read_to_string("../examples/gitea.toml").unwrap());
+    assert!(curations[0].lines().count() <= 60);
+    for curation in curations.into_iter().skip(1) {
         Checked::curated(&document, &Source::new("tools.toml", curation)).unwrap();
     }
 }
