@@ -1,7 +1,7 @@
 //! What a handler is given: the caller, and the way to the API.
 
 use std::{
-    sync::{Arc, Mutex},
+    sync::Arc,
     time::{Duration, Instant},
 };
 
@@ -24,7 +24,7 @@ const PROGRESS_INTERVAL: Duration = Duration::from_secs(5);
 #[derive(Clone)]
 pub struct Context {
     shared: Arc<Shared>,
-    visit: Arc<Visit>,
+    caller: Arc<Caller>,
     scope: Option<Arc<Extensions>>,
     budget: Option<usize>,
     /// Belongs to one operation's call, and is not passed on to the calls that its wrappers make.
@@ -39,17 +39,10 @@ pub(crate) struct Shared {
     pub values: Extensions,
 }
 
-/// What a context and its clones have in common.
-struct Visit {
-    caller: Caller,
-    remembered: Mutex<Extensions>,
-}
-
 impl Context {
     pub(crate) fn new(shared: Arc<Shared>, caller: Caller) -> Self {
         let budget = Some(shared.upstream.limits.max_result_bytes).filter(|bytes| *bytes > 0);
-        let visit = Arc::new(Visit { caller, remembered: Mutex::default() });
-        Self { shared, visit, scope: None, budget, record: None }
+        Self { shared, caller: Arc::new(caller), scope: None, budget, record: None }
     }
 
     /// Calls an operation through all its wrappers. The result is whole: the budget is only
@@ -142,21 +135,9 @@ impl Context {
         Self { scope: Some(Arc::new(scope)), ..self.clone() }
     }
 
-    /// Keeps a value for the rest of this tool call, such as who the caller turned out to be.
-    pub fn remember<T: Clone + Send + Sync + 'static>(&self, value: T) {
-        if let Ok(mut remembered) = self.visit.remembered.lock() {
-            remembered.insert(value);
-        }
-    }
-
-    /// The value of this type given to [`remember`](Self::remember).
-    pub fn recall<T: Clone + Send + Sync + 'static>(&self) -> Option<T> {
-        self.visit.remembered.lock().ok()?.get().cloned()
-    }
-
     /// Who is calling.
     pub fn caller(&self) -> &Caller {
-        &self.visit.caller
+        &self.caller
     }
 
     /// The caller's credentials.

@@ -75,6 +75,7 @@ impl<'t> OperationCall<'t> {
         if let Some(path) = &self.save_to {
             self.files()?.check_free(path)?;
         }
+        self.cursor.name_first_page(self.endpoint, self.tool.input());
         let (mut data, headers, sequel) = loop {
             let (outcome, reply) = self.send().await?;
             let headers = result::headers(self.endpoint, &reply, self.cx.credentials());

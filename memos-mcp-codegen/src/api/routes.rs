@@ -45,7 +45,8 @@ pub(super) fn suggests_slashes(parameter: &Value) -> bool {
 
 /// One spelling of an operation's path.
 pub(super) struct Route<'d> {
-    method: &'d str,
+    /// Its method, and its segments before the first value.
+    start: String,
     written: &'d str,
     segments: Vec<Segment>,
 }
@@ -61,15 +62,26 @@ impl<'d> Api<'d> {
     /// The paths of the other operations, with the same method, that some values would turn this
     /// one's into. `slashed` names its parameters that may hold slashes.
     pub fn other_paths(&mut self, heading: &Heading<'d>, slashed: &[&str]) -> Vec<String> {
-        let headings = &self.headings;
-        let routes = self.routes.get_or_insert_with(|| headings.iter().flat_map(routes).collect());
-        let own = segments(heading, heading.path, |name, _| slashed.contains(&name));
         if !heading.path.contains('{') {
             return Vec::new();
         }
-        let others = routes.iter().filter(|other| {
-            other.method == heading.method
-                && other.written != heading.path
+        let headings = &self.headings;
+        let routes = self.routes.get_or_insert_with(|| {
+            let mut all: Vec<_> = headings.iter().flat_map(routes).collect();
+            all.sort_by(|a, b| a.start.cmp(&b.start));
+            all
+        });
+        let own = segments(heading, heading.path, |name, _| slashed.contains(&name));
+        // Two paths can meet only if the fixed start of one is a start of the other's.
+        let start = fixed_start(heading.method, &own);
+        let from = |start: &str| &routes[routes.partition_point(|route| *route.start < *start)..];
+        let shorter =
+            start.match_indices('/').map(|(at, _)| &start[..=at]).filter(|it| *it != start);
+        let shorter =
+            shorter.flat_map(|it| from(it).iter().take_while(move |route| route.start == it));
+        let longer = from(&start).iter().take_while(|route| route.start.starts_with(&start));
+        let others = shorter.chain(longer).filter(|other| {
+            other.written != heading.path
                 && may_meet(&own, &other.segments)
                 && !always_meets(&own, &other.segments)
         });
@@ -77,6 +89,12 @@ impl<'d> Api<'d> {
             |other: &Route| other.segments.iter().map(|it| format!("/{}", it.text)).collect();
         others.map(text).collect()
     }
+}
+
+fn fixed_start(method: &str, segments: &[Segment]) -> String {
+    let fixed =
+        segments.iter().map(|segment| &*segment.text).take_while(|text| !text.contains('{'));
+    [method].into_iter().chain(fixed).flat_map(|text| [text, "/"]).collect()
 }
 
 fn parameters<'d>(heading: &Heading<'d>) -> impl Iterator<Item = (&'d str, &'d Value)> {
@@ -99,10 +117,9 @@ fn routes<'d>(heading: &Heading<'d>) -> Vec<Route<'d>> {
         }
     }
     let spans = |_: &str, node: &Value| node["allowReserved"] == true || suggests_slashes(node);
-    let route = |path: String| Route {
-        method: heading.method,
-        written: heading.path,
-        segments: segments(heading, &path, spans),
+    let route = |path: String| {
+        let segments = segments(heading, &path, spans);
+        Route { start: fixed_start(heading.method, &segments), written: heading.path, segments }
     };
     // A path with a query or a fragment is told apart by more than its segments.
     spellings.into_iter().filter(|path| !path.contains(['?', '#'])).map(route).collect()

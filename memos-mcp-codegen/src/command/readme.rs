@@ -14,6 +14,10 @@ pub fn credentials(prefix: &str, checked: &Checked) -> String {
     let own = schemes.iter().find(|scheme| scheme.name == "TOKEN");
     let description = own.map_or("", |scheme| &scheme.description);
     let mut rows = row("TOKEN", "a bearer token to send with every request", description);
+    if schemes.is_empty() {
+        rows += &row("BASIC", "instead of a token, `user:password`", "");
+        rows += &row("AUTHORIZATION", "instead of a token, the whole `Authorization` header", "");
+    }
     for Scheme { name, place, description, token_url, .. } in schemes {
         if name != "TOKEN" {
             rows += &row(name, &holds(place), description);

@@ -72,6 +72,21 @@ fn a_variable_that_is_never_sent_is_named() {
     }
 }
 
+#[test]
+fn a_document_with_no_scheme_still_takes_a_password_or_a_header() {
+    let variables =
+        [("A_BASIC", "ana:pw"), ("B_AUTHORIZATION", "Key k"), ("C_TOKEN", "t"), ("C_BASIC", "a:b")];
+    if with_variables("a_document_with_no_scheme_still_takes_a_password_or_a_header", &variables) {
+        for (prefix, header) in [("A", "Basic YW5hOnB3"), ("B", "Key k")] {
+            let api =
+                as_operator(StandIn::giving(crate::shaping::tools, json_reply(&json!([]))), prefix);
+            api.result("list_issues", json!({}));
+            assert_eq!(api.requests()[0].headers()["authorization"], header);
+        }
+        assert!(Credentials::from_env("C", &[]).is_err());
+    }
+}
+
 const CLIENT: [(&str, &str); 2] =
     [("A_ROBOT_CLIENT_ID", "id"), ("A_ROBOT_CLIENT_SECRET", "s3cret&")];
 

@@ -118,6 +118,20 @@ fn pages_that_start_at_0_unannounced_lose_nothing_and_a_total_ends_them() {
 }
 
 #[test]
+fn the_first_page_is_named_where_its_number_is_known() {
+    let api = StandIn::new(tools, api);
+    api.result("by_counted_page", json!({}));
+    assert_eq!(api.uris(), ["/counted?page=0"]);
+}
+
+#[test]
+fn a_next_page_header_is_a_link() {
+    let next = [("next-page", "http://api.example/links?from=30")];
+    let api = StandIn::giving(tools, reply(200, &next, "[]"));
+    assert_eq!(api.result("by_link", json!({}))["next_arguments"]["read_from"], "?from=30#");
+}
+
+#[test]
 fn an_api_that_ignores_the_page_gives_nothing_twice() {
     let api = StandIn::giving(tools, json_reply(&json!([{"id": 0}, {"id": 1}])));
     assert_eq!(ids(&api.results("by_page", json!({})), "result"), [0, 1]);

@@ -23,9 +23,7 @@ pub(crate) fn ignore_nulls(
         flat => flat.iter().any(|(argument, _)| *argument == name),
     };
     let given = arguments.iter().filter(|(name, _)| is_in_body(name));
-    if !body.media_type.contains("merge-patch")
-        || given.map(|(_, it)| leaves(it)).sum::<usize>() <= 1
-    {
+    if given.map(|(_, it)| leaves(it)).sum::<usize>() <= 1 {
         return None;
     }
     let mut ignored = Vec::new();

@@ -17,6 +17,17 @@ const AUTHORIZATION: Place = Place::Header("authorization");
 /// The end of the name of the variable whose bearer token goes with every request.
 const GENERAL: &str = "TOKEN";
 
+/// The ends of the names of the variables whose secret goes with every request.
+fn general_variables(schemes: &[Scheme]) -> &'static [(&'static str, Place)] {
+    match schemes {
+        // Many documents do not say how to authenticate, and not every API takes a bearer token.
+        [] => {
+            &[(GENERAL, Place::Bearer), ("BASIC", Place::Basic), ("AUTHORIZATION", AUTHORIZATION)]
+        }
+        _ => &[(GENERAL, Place::Bearer)],
+    }
+}
+
 /// What a caller authenticates with. Printing it shows no secret.
 #[derive(Clone, Default, PartialEq, Eq, Hash)]
 pub struct Credentials {
@@ -45,7 +56,8 @@ impl Credentials {
 
     /// The operator's credentials: a bearer token from `PREFIX_TOKEN`, and each scheme's secret
     /// from `PREFIX_NAME`. An OAuth scheme may have `PREFIX_NAME_CLIENT_ID` and
-    /// `PREFIX_NAME_CLIENT_SECRET` instead.
+    /// `PREFIX_NAME_CLIENT_SECRET` instead. With no schemes, `PREFIX_BASIC` or
+    /// `PREFIX_AUTHORIZATION` may take the token's place.
     pub fn from_env(prefix: &str, schemes: &[Scheme]) -> Result<Self, Error> {
         let read = |name: &str, scheme, place| {
             let variable = format!("{prefix}_{name}");
@@ -53,7 +65,15 @@ impl Credentials {
             Secret::typed(scheme, place, &value.to_string_lossy())
                 .map_err(|error| Error::other(format!("{variable}: {error}")))
         };
-        let mut credentials = Self::of(read(GENERAL, None, Place::Bearer)?);
+        let mut credentials = Self::default();
+        for (name, place) in general_variables(schemes) {
+            credentials.secrets.extend(read(name, None, *place)?);
+        }
+        if credentials.secrets.len() > 1 {
+            return Err(Error::other(format!(
+                "Set only one of {prefix}_TOKEN, {prefix}_BASIC and {prefix}_AUTHORIZATION."
+            )));
+        }
         for Scheme { name, place } in schemes.iter().copied() {
             let secret = if name == GENERAL { None } else { read(name, Some(name), place)? };
             if let Place::OAuth { token_url, .. } = place

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use super::{Credentials, GENERAL};
+use super::{Credentials, GENERAL, general_variables};
 use crate::{
     Tool, Tools,
     endpoint::{Place, Scheme},
@@ -11,7 +11,8 @@ use crate::{
 impl Credentials {
     /// The variables that [`from_env`](Self::from_env) reads.
     pub fn variables(prefix: &str, schemes: &[Scheme]) -> Vec<String> {
-        let mut variables = vec![format!("{prefix}_{GENERAL}")];
+        let general = general_variables(schemes).iter();
+        let mut variables: Vec<_> = general.map(|(name, _)| format!("{prefix}_{name}")).collect();
         for Scheme { name, place } in schemes {
             let endings = match place {
                 Place::OAuth { .. } => {

@@ -17,12 +17,13 @@ const UNDECLARED: &str = "The API links to a next page that this tool's argument
 const NOT_IN_THE_QUERY: &str =
     "The API links to a next page at another path, and this tool sends only to its own.";
 
+const NEXT_PAGE_HEADERS: [&str; 2] = ["next-page", "x-next-page"];
+
 /// A link's URL and its relations.
 static LINK: LazyLock<Option<Regex>> =
     LazyLock::new(|| Regex::new(r#"(?i)<([^>]*)>[^<]*?;\s*rel\s*=\s*(?:"([^"]*)"|(\w+))"#).ok());
 
-/// What a `Link` header says about pages.
-#[derive(Default)]
+/// What a reply's headers say about pages.
 pub(super) struct Header<'a> {
     pub next: Option<&'a str>,
     pub names_other_pages: bool,
@@ -30,7 +31,9 @@ pub(super) struct Header<'a> {
 
 impl<'a> Header<'a> {
     pub fn read(headers: &'a HeaderMap) -> Self {
-        let mut found = Self::default();
+        // Some APIs give the URL a header of its own.
+        let mut own = NEXT_PAGE_HEADERS.iter().filter_map(|name| headers.get(*name)?.to_str().ok());
+        let mut found = Self { next: own.find(|text| is_url(text)), names_other_pages: false };
         let values = headers.get_all(header::LINK).iter().filter_map(|value| value.to_str().ok());
         for link in values.flat_map(|value| LINK.iter().flat_map(|it| it.captures_iter(value))) {
             let relations = link.get(2).or(link.get(3)).map_or("", |it| it.as_str());

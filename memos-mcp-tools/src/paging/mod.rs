@@ -55,6 +55,17 @@ pub(crate) struct Fetched<'a> {
 }
 
 impl Cursor {
+    /// Names the first page if no page is named. Some APIs would otherwise give every item, and
+    /// then some of them again as page 2.
+    pub fn name_first_page(&mut self, endpoint: &Endpoint, input: &Shapes) {
+        let Some(paging) = endpoint.paging else { return };
+        let By::Page { argument, first: Some(first) } = paging.by else { return };
+        let fetched = Fetched { endpoint, paging, input, cursor: self, headers: &HeaderMap::new() };
+        if fetched.number(argument).is_none() {
+            self.arguments = fetched.with(argument, &first.to_string()).arguments;
+        }
+    }
+
     /// The arguments of a tool call.
     pub fn into_arguments(mut self) -> JsonObject {
         let bookmark = self.bookmark.to_string();

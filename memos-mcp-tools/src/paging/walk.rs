@@ -116,7 +116,8 @@ impl Context {
         let pages = stream::try_unfold(Some(start), move |step: Step| {
             let (cx, input) = (cx.clone(), Arc::clone(&shapes));
             async move {
-                let Some(cursor) = step.transpose()? else { return Ok(None) };
+                let Some(mut cursor) = step.transpose()? else { return Ok(None) };
+                cursor.name_first_page(&I::ENDPOINT, &input);
                 let record = Arc::new(Record::new(&I::ENDPOINT, &cursor));
                 let page: I = arguments::decode(&cursor.arguments.clone().into())?;
                 let output = cx.recording(&record).call_within_budget(page).await?;
