@@ -42,7 +42,7 @@ impl<'m> Emitter<'m> {
         let Tool { name, title, description, toolset, .. } = tool;
         let (input, output) = (self.ty(&Type::Named(tool.input)), self.ty(&tool.output));
         let (hints, endpoint) = (hints(tool.hints), self.endpoint(&tool.endpoint));
-        // An inline function is compiled only if something calls it.
+        // Unlike an `async fn`, this handler costs little to compile unless something calls it.
         let (doc, handler) = (Doc::new(description).comment, ident(&tool.handler));
         let paging =
             tool.endpoint.paging.as_ref().filter(|_| !matches!(tool.output, Type::Undescribed));
@@ -62,8 +62,8 @@ impl<'m> Emitter<'m> {
             #(impl rt::Listing for #input { type Item = #item; })*
             #doc
             #[inline]
-            pub async fn #handler(cx: &rt::Context, input: #input) -> Result<#output, rt::Error> {
-                cx.call(input).await
+            pub fn #handler(cx: &rt::Context, input: #input) -> impl ::core::future::Future<Output = Result<#output, rt::Error>> + '_ {
+                cx.call(input)
             }
         }
     }

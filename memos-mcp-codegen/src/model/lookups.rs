@@ -180,6 +180,14 @@ impl<'m> Need<'m> {
         if endpoint.method == "PUT" && endpoint.body.is_none() && after.len() <= 1 {
             return Some(need);
         }
+        // Such a POST makes the thing under a name of the caller's choice.
+        if endpoint.method == "POST"
+            && endpoint.body.is_some()
+            && after.is_empty()
+            && need.key.is_none()
+        {
+            return None;
+        }
         // In `/repos/{owner}/{repo}`, the collection's items are named by the last parameter.
         let is_last = !after.starts_with("/{");
         need.nouns.extend(noun(&anonymous(before)).filter(|_| is_last));
@@ -235,6 +243,7 @@ impl<'m> Listing<'m> {
             Some("index" | "number") => &["number", "index"],
             Some("name" | "slug" | "key" | "code") => &NAME_FIELDS,
             Some("sha" | "hash") => &[],
+            None if need.name.to_lowercase().ends_with("path") => &["path"],
             None if !need.is_number && need.is_in_path => &NAME_FIELDS,
             _ => &ID_FIELDS,
         };

@@ -27,6 +27,18 @@ pub fn call(api: &StandIn, tool: &str, arguments: Value) -> Result<Value, Error>
     call_without(api, "", tool, arguments)
 }
 
+/// One of the JSON examples in the manual.
+fn manual_example(index: usize) -> Value {
+    let manual = include_str!("../../../docs/large-apis.md");
+    let mut examples = manual.split("```").filter_map(|block| block.strip_prefix("json\n"));
+    serde_json::from_str(examples.nth(index).unwrap()).unwrap()
+}
+
+#[test]
+fn the_manuals_question_has_the_manuals_answer() {
+    assert_eq!(call(&tracker(120), "call_read_tool", manual_example(1)), Ok(manual_example(2)));
+}
+
 fn names(found: &Value) -> Vec<&str> {
     found["tools"].as_array().unwrap().iter().map(|hit| hit["name"].as_str().unwrap()).collect()
 }
@@ -37,19 +49,8 @@ fn a_hit_has_its_signature_and_is_followed_by_what_supplies_its_ids() {
     let found =
         call(&api, "find_tools", json!({"query": "close the ticket about the door"})).unwrap();
     assert_eq!(names(&found)[..3], ["edit_ticket", "list_tickets", "search_projects"]);
-    let expected = json!({
-        "name": "edit_ticket",
-        "description": "Edit a ticket",
-        "call_with": "call_write_tool",
-        "arguments": "{project_id: integer, index: integer, body: {state?: 'open'|'closed', labels?: [integer]}}",
-        "ids": {
-            "index": "number from list_tickets",
-            "project_id": "id from search_projects",
-            "body.labels": "id from list_labels",
-        },
-    });
-    assert_eq!(found["tools"][0], expected);
-    assert_eq!(found["tools"][1]["returns"], "a list of {id, number, title, closed, due, labels}");
+    assert_eq!(found["tools"][0], manual_example(0));
+    assert_eq!(found["tools"][1]["returns"], "a list of {id, number, title, due, closed, labels}");
     assert!(api.requests().is_empty());
 }
 
@@ -146,4 +147,29 @@ fn the_list_has_the_four_tools_and_the_pinned_one() {
         [Some((Some(true), Some(false))), Some((Some(false), Some(true)))]
     );
     assert!(json!(listed[..4]).to_string().len() < 5000);
+}
+
+#[cfg(feature = "cli")]
+#[test]
+fn new_takes_tags_and_names_them_for_a_large_document() {
+    let folder = tempfile::tempdir().unwrap();
+    let operation =
+        |at| json!({"get": {"tags": ["All", if at < 3 { "Pet Shop" } else { "other" }]}});
+    let paths: Value = (0..81).map(|at| (format!("/p{at}"), operation(at))).collect();
+    let document = json!({"openapi": "3.0.3", "paths": paths}).to_string();
+    std::fs::write(folder.path().join("api.json"), document).unwrap();
+    let new = |arguments: &[&str]| {
+        let mut command = std::process::Command::new(env!("CARGO_BIN_EXE_memos-mcp-codegen"));
+        command.current_dir(&folder).args(["new", "--spec", "api.json"]).args(arguments);
+        let output = command.output().unwrap();
+        String::from_utf8([output.stdout, output.stderr].concat()).unwrap()
+    };
+    assert!(
+        new(&["large", "--all"])
+            .contains("`new --tags` some of: all (81), other (78), pet-shop (3).")
+    );
+    assert!(new(&["typo", "--tags", "pet-shops"]).contains("did you mean `pet-shop`?"));
+    assert!(new(&["small", "--tags", "Pet Shop"]).starts_with("Wrote small: 3 tools"));
+    let curation = std::fs::read_to_string(folder.path().join("small/tools.toml")).unwrap();
+    assert_eq!(curation.matches("\n[[tool]]").count(), 3);
 }

@@ -1,7 +1,7 @@
 //! The results of `find_tools` and `describe_tool`.
 
 use std::{
-    collections::{BTreeMap, HashMap},
+    collections::{BTreeMap, HashMap, HashSet},
     sync::OnceLock,
 };
 
@@ -19,6 +19,7 @@ use crate::{Tool, Tools, error::excerpt};
 const MAX_HITS: usize = 8;
 /// A search costs time for each word.
 const MAX_TASK_CHARS: usize = 500;
+const MIN_SCOPE_USES: usize = 20;
 const MAX_SUMMARY_CHARS: usize = 200;
 
 /// The tools by number, in the order of their names.
@@ -26,6 +27,9 @@ pub(super) struct Catalog {
     names: Vec<&'static str>,
     index: OnceLock<Index>,
     lookups: HashMap<&'static str, Vec<Lookup>>,
+    /// The tools whose ids a large part of the API needs, such as an account's. A caller mostly
+    /// has those already, so they come last.
+    scopes: HashSet<&'static str>,
     /// The arguments and the result of each tool that has been a hit, in brief.
     signatures: Vec<OnceLock<(String, Option<String>)>>,
 }
@@ -62,10 +66,14 @@ pub(super) struct Description<'a> {
 impl Catalog {
     pub fn new(tools: &Tools, tables: &[&[Lookup]]) -> Self {
         let mut lookups = HashMap::<_, Vec<_>>::new();
+        let mut uses = HashMap::<_, usize>::new();
         for lookup in tables.iter().copied().flatten() {
+            *uses.entry(lookup.2).or_default() += 1;
             lookups.entry(lookup.0).or_default().push(*lookup);
         }
+        uses.retain(|_, count| *count > MIN_SCOPE_USES.max(tools.iter().count() / 3));
         Self {
+            scopes: uses.into_keys().collect(),
             names: tools.iter().map(|tool| tool.info().name).collect(),
             index: OnceLock::new(),
             lookups,
@@ -82,21 +90,24 @@ impl Catalog {
             .get(task.trim())
             .into_iter()
             .chain(ranked.filter_map(|at| tools.get(self.names[at])));
-        let mut chosen: Vec<&Tool> = Vec::new();
+        let (mut chosen, mut last) = (Vec::new(), None);
         for (rank, tool) in ranked.filter(|tool| permit(tool.info()).is_ok()).enumerate() {
-            let is_new = |chosen: &[&Tool], tool| !chosen.iter().any(|it| std::ptr::eq(*it, tool));
-            if is_new(&chosen, tool) {
-                chosen.push(tool);
-            }
+            add_new(&mut chosen, tool);
             let end = chosen.len() + if rank == 0 { 2 } else { 1 };
             for (_, supplier) in self.suppliers(tools, tool, permit) {
-                if chosen.len() < end && is_new(&chosen, supplier) {
-                    chosen.push(supplier);
+                if self.scopes.contains(supplier.info().name) {
+                    last = last.or(Some(supplier));
+                } else if chosen.len() < end {
+                    add_new(&mut chosen, supplier);
                 }
             }
             if chosen.len() >= MAX_HITS {
                 break;
             }
+        }
+        if let Some(last) = last {
+            chosen.truncate(MAX_HITS - 1);
+            add_new(&mut chosen, last);
         }
         chosen.into_iter().take(MAX_HITS).filter_map(|tool| self.hit(tools, tool, permit)).collect()
     }
@@ -152,6 +163,12 @@ impl Catalog {
             .filter_map(|lookup| Some((*lookup, tools.get(lookup.2)?)))
             .filter(|(_, supplier)| is_generated(supplier) && permit(supplier.info()).is_ok())
             .collect()
+    }
+}
+
+fn add_new<'t>(chosen: &mut Vec<&'t Tool>, tool: &'t Tool) {
+    if !chosen.iter().any(|known| std::ptr::eq(*known, tool)) {
+        chosen.push(tool);
     }
 }
 

@@ -105,11 +105,17 @@ impl Writer<'_> {
         let fields = object.listed().filter(|field| field.name != READ_FROM);
         let mut optional: Vec<_> = fields.clone().filter(|field| !is_needed(field)).collect();
         // What names a thing, and a request's body, are the last to be left out.
-        optional.sort_by_key(|field| !FIRST_FIELDS.contains(&&*field.name));
+        // Of a result's other fields, those with short names tend to be the basic ones.
+        optional.sort_by_key(|field| {
+            let place = FIRST_FIELDS.iter().position(|name| *name == field.name);
+            (place.unwrap_or(usize::MAX), if self.names_only { field.name.len() } else { 0 })
+        });
         let left_out = optional.len().saturating_sub(detail.optional_fields);
         optional.truncate(detail.optional_fields);
+        let mut needed: Vec<_> = fields.filter(is_needed).collect();
+        needed.sort_by_key(|field| field.name == "body");
         text.push('{');
-        for (at, field) in fields.filter(is_needed).chain(optional).enumerate() {
+        for (at, field) in needed.into_iter().chain(optional).enumerate() {
             text.extend([if at > 0 { ", " } else { "" }, &field.name]);
             if self.is_input && !field.required {
                 text.push('?');
@@ -133,7 +139,7 @@ impl Writer<'_> {
 }
 
 const FIRST_FIELDS: [&str; 10] =
-    ["body", "id", "pk", "uuid", "number", "name", "title", "description", "state", "status"];
+    ["id", "pk", "uuid", "number", "name", "title", "body", "description", "state", "status"];
 
 fn plain_type(shape: &Shape, target: &Shape) -> String {
     let choices = if shape.choices.is_empty() { &target.choices } else { &shape.choices };

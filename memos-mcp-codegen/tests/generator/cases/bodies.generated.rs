@@ -60,8 +60,11 @@ mod generated_tools {
     }
     /// POST /parts
     #[inline]
-    pub async fn parts(cx: &rt::Context, input: PartsInput) -> Result<rt::Empty, rt::Error> {
-        cx.call(input).await
+    pub fn parts(
+        cx: &rt::Context,
+        input: PartsInput,
+    ) -> impl ::core::future::Future<Output = Result<rt::Empty, rt::Error>> + '_ {
+        cx.call(input)
     }
 
     #[derive(Debug, Clone, Default, PartialEq, JsonSchema)]
@@ -109,8 +112,11 @@ mod generated_tools {
     }
     /// PUT /parts
     #[inline]
-    pub async fn files(cx: &rt::Context, input: FilesInput) -> Result<rt::Empty, rt::Error> {
-        cx.call(input).await
+    pub fn files(
+        cx: &rt::Context,
+        input: FilesInput,
+    ) -> impl ::core::future::Future<Output = Result<rt::Empty, rt::Error>> + '_ {
+        cx.call(input)
     }
 
     #[derive(Debug, Clone, Default, PartialEq, JsonSchema)]
@@ -156,11 +162,11 @@ mod generated_tools {
     }
     /// PATCH /parts
     #[inline]
-    pub async fn only_files(
+    pub fn only_files(
         cx: &rt::Context,
         input: OnlyFilesInput,
-    ) -> Result<rt::Empty, rt::Error> {
-        cx.call(input).await
+    ) -> impl ::core::future::Future<Output = Result<rt::Empty, rt::Error>> + '_ {
+        cx.call(input)
     }
 
     #[derive(Debug, Clone, Default, PartialEq, JsonSchema)]
@@ -187,8 +193,11 @@ mod generated_tools {
     }
     /// PUT /raw
     #[inline]
-    pub async fn raw(cx: &rt::Context, input: RawInput) -> Result<rt::Empty, rt::Error> {
-        cx.call(input).await
+    pub fn raw(
+        cx: &rt::Context,
+        input: RawInput,
+    ) -> impl ::core::future::Future<Output = Result<rt::Empty, rt::Error>> + '_ {
+        cx.call(input)
     }
 
     #[derive(Debug, Clone, Default, PartialEq, JsonSchema)]
@@ -218,11 +227,11 @@ mod generated_tools {
     }
     /// POST /either
     #[inline]
-    pub async fn either(
+    pub fn either(
         cx: &rt::Context,
         input: EitherInput,
-    ) -> Result<rt::Empty, rt::Error> {
-        cx.call(input).await
+    ) -> impl ::core::future::Future<Output = Result<rt::Empty, rt::Error>> + '_ {
+        cx.call(input)
     }
 
     #[derive(Debug, Clone, Default, PartialEq, JsonSchema)]
@@ -254,11 +263,11 @@ mod generated_tools {
     }
     /// PUT /nullable
     #[inline]
-    pub async fn nullable(
+    pub fn nullable(
         cx: &rt::Context,
         input: NullableInput,
-    ) -> Result<rt::Empty, rt::Error> {
-        cx.call(input).await
+    ) -> impl ::core::future::Future<Output = Result<rt::Empty, rt::Error>> + '_ {
+        cx.call(input)
     }
 
     #[derive(Debug, Clone, Default, PartialEq, JsonSchema)]
@@ -283,11 +292,11 @@ mod generated_tools {
     }
     /// POST /either
     #[inline]
-    pub async fn either_as_json(
+    pub fn either_as_json(
         cx: &rt::Context,
         input: EitherAsJsonInput,
-    ) -> Result<rt::Empty, rt::Error> {
-        cx.call(input).await
+    ) -> impl ::core::future::Future<Output = Result<rt::Empty, rt::Error>> + '_ {
+        cx.call(input)
     }
 
     #[derive(Debug, Clone, Default, PartialEq, JsonSchema)]
@@ -319,8 +328,11 @@ mod generated_tools {
     }
     /// PUT /open
     #[inline]
-    pub async fn open(cx: &rt::Context, input: OpenInput) -> Result<rt::Empty, rt::Error> {
-        cx.call(input).await
+    pub fn open(
+        cx: &rt::Context,
+        input: OpenInput,
+    ) -> impl ::core::future::Future<Output = Result<rt::Empty, rt::Error>> + '_ {
+        cx.call(input)
     }
 
     #[derive(Debug, Clone, Default, PartialEq, JsonSchema)]

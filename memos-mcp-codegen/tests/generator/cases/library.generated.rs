@@ -80,11 +80,13 @@ mod generated_tools {
     }
     /// List the books.
     #[inline]
-    pub async fn library_list_books(
+    pub fn library_list_books(
         cx: &rt::Context,
         input: LibraryListBooksInput,
-    ) -> Result<LibraryListBooksOutput, rt::Error> {
-        cx.call(input).await
+    ) -> impl ::core::future::Future<
+        Output = Result<LibraryListBooksOutput, rt::Error>,
+    > + '_ {
+        cx.call(input)
     }
 
     #[derive(Debug, Clone, PartialEq, Eq, Hash)]
@@ -189,11 +191,11 @@ mod generated_tools {
     }
     /// Change the fields given in body, and no others.
     #[inline]
-    pub async fn library_update_book(
+    pub fn library_update_book(
         cx: &rt::Context,
         input: LibraryUpdateBookInput,
-    ) -> Result<Book, rt::Error> {
-        cx.call(input).await
+    ) -> impl ::core::future::Future<Output = Result<Book, rt::Error>> + '_ {
+        cx.call(input)
     }
 
     #[derive(Debug, Clone, Default, PartialEq, JsonSchema)]
@@ -248,11 +250,11 @@ mod generated_tools {
     }
     /// DELETE /books/{book}
     #[inline]
-    pub async fn discard_book(
+    pub fn discard_book(
         cx: &rt::Context,
         input: DiscardBookInput,
-    ) -> Result<DiscardBookOutput, rt::Error> {
-        cx.call(input).await
+    ) -> impl ::core::future::Future<Output = Result<DiscardBookOutput, rt::Error>> + '_ {
+        cx.call(input)
     }
 
     #[derive(Debug, Clone, Default, PartialEq, JsonSchema)]

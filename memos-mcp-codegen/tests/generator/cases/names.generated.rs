@@ -46,8 +46,11 @@ mod generated_tools {
     ///
     /// &lt;script>
     #[inline]
-    pub async fn tools_2(cx: &rt::Context, input: ToolsInput) -> Result<Option2, rt::Error> {
-        cx.call(input).await
+    pub fn tools_2(
+        cx: &rt::Context,
+        input: ToolsInput,
+    ) -> impl ::core::future::Future<Output = Result<Option2, rt::Error>> + '_ {
+        cx.call(input)
     }
 
     #[derive(Debug, Clone, Default, PartialEq, JsonSchema)]
@@ -140,7 +143,10 @@ mod generated_tools {
     }
     /// POST /move
     #[inline]
-    pub async fn r#move(cx: &rt::Context, input: MoveInput) -> Result<rt::Empty, rt::Error> {
-        cx.call(input).await
+    pub fn r#move(
+        cx: &rt::Context,
+        input: MoveInput,
+    ) -> impl ::core::future::Future<Output = Result<rt::Empty, rt::Error>> + '_ {
+        cx.call(input)
     }
 }

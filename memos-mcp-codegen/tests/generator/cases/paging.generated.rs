@@ -63,11 +63,11 @@ mod generated_tools {
     }
     /// GET /pages
     #[inline]
-    pub async fn by_page(
+    pub fn by_page(
         cx: &rt::Context,
         input: ByPageInput,
-    ) -> Result<Vec<Pot>, rt::Error> {
-        cx.call(input).await
+    ) -> impl ::core::future::Future<Output = Result<Vec<Pot>, rt::Error>> + '_ {
+        cx.call(input)
     }
 
     #[derive(Debug, Clone, Default, PartialEq, JsonSchema)]
@@ -119,11 +119,11 @@ mod generated_tools {
     }
     /// GET /counted
     #[inline]
-    pub async fn by_counted_page(
+    pub fn by_counted_page(
         cx: &rt::Context,
         input: ByCountedPageInput,
-    ) -> Result<ByCountedPageOutput, rt::Error> {
-        cx.call(input).await
+    ) -> impl ::core::future::Future<Output = Result<ByCountedPageOutput, rt::Error>> + '_ {
+        cx.call(input)
     }
 
     #[derive(Debug, Clone, Default, PartialEq, JsonSchema)]
@@ -180,11 +180,11 @@ mod generated_tools {
     }
     /// GET /offsets
     #[inline]
-    pub async fn by_offset(
+    pub fn by_offset(
         cx: &rt::Context,
         input: ByOffsetInput,
-    ) -> Result<ByOffsetOutput, rt::Error> {
-        cx.call(input).await
+    ) -> impl ::core::future::Future<Output = Result<ByOffsetOutput, rt::Error>> + '_ {
+        cx.call(input)
     }
 
     #[derive(Debug, Clone, Default, PartialEq, JsonSchema)]
@@ -234,11 +234,11 @@ mod generated_tools {
     }
     /// GET /cursors
     #[inline]
-    pub async fn by_cursor(
+    pub fn by_cursor(
         cx: &rt::Context,
         input: ByCursorInput,
-    ) -> Result<ByCursorOutput, rt::Error> {
-        cx.call(input).await
+    ) -> impl ::core::future::Future<Output = Result<ByCursorOutput, rt::Error>> + '_ {
+        cx.call(input)
     }
 
     #[derive(Debug, Clone, Default, PartialEq, JsonSchema)]
@@ -299,11 +299,11 @@ mod generated_tools {
     }
     /// GET /after
     #[inline]
-    pub async fn by_last_item(
+    pub fn by_last_item(
         cx: &rt::Context,
         input: ByLastItemInput,
-    ) -> Result<ByLastItemOutput, rt::Error> {
-        cx.call(input).await
+    ) -> impl ::core::future::Future<Output = Result<ByLastItemOutput, rt::Error>> + '_ {
+        cx.call(input)
     }
 
     #[derive(Debug, Clone, Default, PartialEq, JsonSchema)]
@@ -355,11 +355,11 @@ mod generated_tools {
     }
     /// GET /links
     #[inline]
-    pub async fn by_link(
+    pub fn by_link(
         cx: &rt::Context,
         input: ByLinkInput,
-    ) -> Result<Vec<Pot>, rt::Error> {
-        cx.call(input).await
+    ) -> impl ::core::future::Future<Output = Result<Vec<Pot>, rt::Error>> + '_ {
+        cx.call(input)
     }
 
     #[derive(Debug, Clone, Default, PartialEq, JsonSchema)]
@@ -397,11 +397,11 @@ mod generated_tools {
     }
     /// GET /urls
     #[inline]
-    pub async fn by_url(
+    pub fn by_url(
         cx: &rt::Context,
         input: ByUrlInput,
-    ) -> Result<ByUrlOutput, rt::Error> {
-        cx.call(input).await
+    ) -> impl ::core::future::Future<Output = Result<ByUrlOutput, rt::Error>> + '_ {
+        cx.call(input)
     }
 
     #[derive(Debug, Clone, Default, PartialEq, JsonSchema)]
@@ -442,11 +442,11 @@ mod generated_tools {
     }
     /// GET /unpaged
     #[inline]
-    pub async fn unpaged(
+    pub fn unpaged(
         cx: &rt::Context,
         input: UnpagedInput,
-    ) -> Result<Vec<Pot>, rt::Error> {
-        cx.call(input).await
+    ) -> impl ::core::future::Future<Output = Result<Vec<Pot>, rt::Error>> + '_ {
+        cx.call(input)
     }
 
     const SECURITY_1: &[&[endpoint::Scheme]] = &[

@@ -52,11 +52,11 @@ mod generated_tools {
     }
     /// GET /pots
     #[inline]
-    pub async fn list_pots(
+    pub fn list_pots(
         cx: &rt::Context,
         input: ListPotsInput,
-    ) -> Result<Vec<Pot>, rt::Error> {
-        cx.call(input).await
+    ) -> impl ::core::future::Future<Output = Result<Vec<Pot>, rt::Error>> + '_ {
+        cx.call(input)
     }
 
     #[derive(Debug, Clone, Default, PartialEq, JsonSchema)]
@@ -125,11 +125,11 @@ mod generated_tools {
     }
     /// POST /pots
     #[inline]
-    pub async fn create_pot(
+    pub fn create_pot(
         cx: &rt::Context,
         input: CreatePotInput,
-    ) -> Result<rt::Empty, rt::Error> {
-        cx.call(input).await
+    ) -> impl ::core::future::Future<Output = Result<rt::Empty, rt::Error>> + '_ {
+        cx.call(input)
     }
 
     #[derive(Debug, Clone, Default, PartialEq, JsonSchema)]
@@ -160,11 +160,11 @@ mod generated_tools {
     }
     /// GET /pots/search
     #[inline]
-    pub async fn search_pots(
+    pub fn search_pots(
         cx: &rt::Context,
         input: SearchPotsInput,
-    ) -> Result<support::Undescribed, rt::Error> {
-        cx.call(input).await
+    ) -> impl ::core::future::Future<Output = Result<support::Undescribed, rt::Error>> + '_ {
+        cx.call(input)
     }
 
     #[derive(Debug, Clone, Default, PartialEq, JsonSchema)]
@@ -191,8 +191,11 @@ mod generated_tools {
     }
     /// GET /pots/{id}
     #[inline]
-    pub async fn get_pot(cx: &rt::Context, input: GetPotInput) -> Result<Pot, rt::Error> {
-        cx.call(input).await
+    pub fn get_pot(
+        cx: &rt::Context,
+        input: GetPotInput,
+    ) -> impl ::core::future::Future<Output = Result<Pot, rt::Error>> + '_ {
+        cx.call(input)
     }
 
     #[derive(Debug, Clone, Default, PartialEq, JsonSchema)]
@@ -232,11 +235,11 @@ mod generated_tools {
     }
     /// PATCH /pots/{id}
     #[inline]
-    pub async fn patch_pot(
+    pub fn patch_pot(
         cx: &rt::Context,
         input: PatchPotInput,
-    ) -> Result<Pot, rt::Error> {
-        cx.call(input).await
+    ) -> impl ::core::future::Future<Output = Result<Pot, rt::Error>> + '_ {
+        cx.call(input)
     }
 
     #[derive(Debug, Clone, Default, PartialEq, JsonSchema)]
@@ -304,8 +307,11 @@ mod generated_tools {
     }
     /// POST /plants
     #[inline]
-    pub async fn plant(cx: &rt::Context, input: PlantInput) -> Result<rt::Empty, rt::Error> {
-        cx.call(input).await
+    pub fn plant(
+        cx: &rt::Context,
+        input: PlantInput,
+    ) -> impl ::core::future::Future<Output = Result<rt::Empty, rt::Error>> + '_ {
+        cx.call(input)
     }
 
     #[derive(Debug, Clone, Default, PartialEq, JsonSchema)]
@@ -381,11 +387,11 @@ mod generated_tools {
     }
     /// DELETE /branches/{branch}
     #[inline]
-    pub async fn delete_branch(
+    pub fn delete_branch(
         cx: &rt::Context,
         input: DeleteBranchInput,
-    ) -> Result<rt::Empty, rt::Error> {
-        cx.call(input).await
+    ) -> impl ::core::future::Future<Output = Result<rt::Empty, rt::Error>> + '_ {
+        cx.call(input)
     }
 
     #[derive(Debug, Clone, Default, PartialEq, JsonSchema)]
@@ -412,11 +418,11 @@ mod generated_tools {
     }
     /// DELETE /branches/{branch}/protection
     #[inline]
-    pub async fn unprotect(
+    pub fn unprotect(
         cx: &rt::Context,
         input: UnprotectInput,
-    ) -> Result<rt::Empty, rt::Error> {
-        cx.call(input).await
+    ) -> impl ::core::future::Future<Output = Result<rt::Empty, rt::Error>> + '_ {
+        cx.call(input)
     }
 
     #[derive(Debug, Clone, Default, PartialEq, JsonSchema)]
@@ -443,11 +449,11 @@ mod generated_tools {
     }
     /// GET /files/{name}
     #[inline]
-    pub async fn get_file(
+    pub fn get_file(
         cx: &rt::Context,
         input: GetFileInput,
-    ) -> Result<rt::Media, rt::Error> {
-        cx.call(input).await
+    ) -> impl ::core::future::Future<Output = Result<rt::Media, rt::Error>> + '_ {
+        cx.call(input)
     }
 
     #[derive(Debug, Clone, Default, PartialEq, JsonSchema)]
@@ -477,11 +483,11 @@ mod generated_tools {
     }
     /// PUT /files/{name}
     #[inline]
-    pub async fn put_file(
+    pub fn put_file(
         cx: &rt::Context,
         input: PutFileInput,
-    ) -> Result<rt::Empty, rt::Error> {
-        cx.call(input).await
+    ) -> impl ::core::future::Future<Output = Result<rt::Empty, rt::Error>> + '_ {
+        cx.call(input)
     }
 
     #[derive(Debug, Clone, Default, PartialEq, JsonSchema)]
@@ -506,11 +512,11 @@ mod generated_tools {
     }
     /// GET /archive
     #[inline]
-    pub async fn get_archive(
+    pub fn get_archive(
         cx: &rt::Context,
         input: GetArchiveInput,
-    ) -> Result<support::Undescribed, rt::Error> {
-        cx.call(input).await
+    ) -> impl ::core::future::Future<Output = Result<support::Undescribed, rt::Error>> + '_ {
+        cx.call(input)
     }
 
     #[derive(Debug, Clone, Default, PartialEq, JsonSchema)]
@@ -536,11 +542,11 @@ mod generated_tools {
     }
     /// PUT /labels
     #[inline]
-    pub async fn set_labels(
+    pub fn set_labels(
         cx: &rt::Context,
         input: SetLabelsInput,
-    ) -> Result<rt::Empty, rt::Error> {
-        cx.call(input).await
+    ) -> impl ::core::future::Future<Output = Result<rt::Empty, rt::Error>> + '_ {
+        cx.call(input)
     }
 
     const SECURITY_1: &[&[endpoint::Scheme]] = &[

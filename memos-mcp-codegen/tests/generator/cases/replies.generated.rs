@@ -40,11 +40,11 @@ mod generated_tools {
     }
     /// PUT /book
     #[inline]
-    pub async fn save(
+    pub fn save(
         cx: &rt::Context,
         input: SaveInput,
-    ) -> Result<Option<SaveOutput>, rt::Error> {
-        cx.call(input).await
+    ) -> impl ::core::future::Future<Output = Result<Option<SaveOutput>, rt::Error>> + '_ {
+        cx.call(input)
     }
 
     #[derive(Debug, Clone, Default, PartialEq, JsonSchema)]
@@ -101,8 +101,11 @@ mod generated_tools {
     }
     /// GET /books
     #[inline]
-    pub async fn list(cx: &rt::Context, input: ListInput) -> Result<Vec<Book>, rt::Error> {
-        cx.call(input).await
+    pub fn list(
+        cx: &rt::Context,
+        input: ListInput,
+    ) -> impl ::core::future::Future<Output = Result<Vec<Book>, rt::Error>> + '_ {
+        cx.call(input)
     }
 
     #[derive(Debug, Clone, Default, PartialEq, JsonSchema)]
@@ -144,8 +147,11 @@ mod generated_tools {
     }
     /// GET /cover
     #[inline]
-    pub async fn cover(cx: &rt::Context, input: CoverInput) -> Result<rt::Media, rt::Error> {
-        cx.call(input).await
+    pub fn cover(
+        cx: &rt::Context,
+        input: CoverInput,
+    ) -> impl ::core::future::Future<Output = Result<rt::Media, rt::Error>> + '_ {
+        cx.call(input)
     }
 
     #[derive(Debug, Clone, Default, PartialEq, JsonSchema)]
@@ -169,11 +175,11 @@ mod generated_tools {
     }
     /// GET /export
     #[inline]
-    pub async fn export(
+    pub fn export(
         cx: &rt::Context,
         input: ExportInput,
-    ) -> Result<support::Undescribed, rt::Error> {
-        cx.call(input).await
+    ) -> impl ::core::future::Future<Output = Result<support::Undescribed, rt::Error>> + '_ {
+        cx.call(input)
     }
 
     const SECURITY_1: &[&[endpoint::Scheme]] = &[

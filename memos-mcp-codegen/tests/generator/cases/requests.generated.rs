@@ -93,11 +93,11 @@ mod generated_tools {
     }
     /// GET /query
     #[inline]
-    pub async fn query(
+    pub fn query(
         cx: &rt::Context,
         input: QueryInput,
-    ) -> Result<support::Undescribed, rt::Error> {
-        cx.call(input).await
+    ) -> impl ::core::future::Future<Output = Result<support::Undescribed, rt::Error>> + '_ {
+        cx.call(input)
     }
 
     #[derive(Debug, Clone, Default, PartialEq, JsonSchema)]
@@ -131,11 +131,11 @@ mod generated_tools {
     }
     /// DELETE /styles/{simple}/{label}/{matrix}
     #[inline]
-    pub async fn styles(
+    pub fn styles(
         cx: &rt::Context,
         input: StylesInput,
-    ) -> Result<rt::Empty, rt::Error> {
-        cx.call(input).await
+    ) -> impl ::core::future::Future<Output = Result<rt::Empty, rt::Error>> + '_ {
+        cx.call(input)
     }
 
     #[derive(Debug, Clone, Default, PartialEq, JsonSchema)]
@@ -163,11 +163,11 @@ mod generated_tools {
     }
     /// GET /pipes/{ids}
     #[inline]
-    pub async fn pipes(
+    pub fn pipes(
         cx: &rt::Context,
         input: PipesInput,
-    ) -> Result<support::Undescribed, rt::Error> {
-        cx.call(input).await
+    ) -> impl ::core::future::Future<Output = Result<support::Undescribed, rt::Error>> + '_ {
+        cx.call(input)
     }
 
     #[derive(Debug, Clone, Default, PartialEq, JsonSchema)]
@@ -204,11 +204,11 @@ mod generated_tools {
     }
     /// POST /v1/{name}:undelete?beta=true
     #[inline]
-    pub async fn undelete(
+    pub fn undelete(
         cx: &rt::Context,
         input: UndeleteInput,
-    ) -> Result<rt::Empty, rt::Error> {
-        cx.call(input).await
+    ) -> impl ::core::future::Future<Output = Result<rt::Empty, rt::Error>> + '_ {
+        cx.call(input)
     }
 
     #[derive(Debug, Clone, Default, PartialEq, JsonSchema)]
@@ -260,11 +260,11 @@ mod generated_tools {
     }
     /// PATCH /books/{id}
     #[inline]
-    pub async fn update(
+    pub fn update(
         cx: &rt::Context,
         input: UpdateInput,
-    ) -> Result<rt::Empty, rt::Error> {
-        cx.call(input).await
+    ) -> impl ::core::future::Future<Output = Result<rt::Empty, rt::Error>> + '_ {
+        cx.call(input)
     }
 
     #[derive(Debug, Clone, Default, PartialEq, JsonSchema)]
@@ -314,11 +314,11 @@ mod generated_tools {
     }
     /// DELETE /books
     #[inline]
-    pub async fn delete_many(
+    pub fn delete_many(
         cx: &rt::Context,
         input: DeleteManyInput,
-    ) -> Result<rt::Empty, rt::Error> {
-        cx.call(input).await
+    ) -> impl ::core::future::Future<Output = Result<rt::Empty, rt::Error>> + '_ {
+        cx.call(input)
     }
 
     #[derive(Debug, Clone, Default, PartialEq, JsonSchema)]
@@ -343,8 +343,11 @@ mod generated_tools {
     }
     /// PUT /books
     #[inline]
-    pub async fn label(cx: &rt::Context, input: LabelInput) -> Result<rt::Empty, rt::Error> {
-        cx.call(input).await
+    pub fn label(
+        cx: &rt::Context,
+        input: LabelInput,
+    ) -> impl ::core::future::Future<Output = Result<rt::Empty, rt::Error>> + '_ {
+        cx.call(input)
     }
 
     #[derive(Debug, Clone, Default, PartialEq, JsonSchema)]
@@ -379,8 +382,11 @@ mod generated_tools {
     }
     /// POST /form
     #[inline]
-    pub async fn form(cx: &rt::Context, input: FormInput) -> Result<rt::Empty, rt::Error> {
-        cx.call(input).await
+    pub fn form(
+        cx: &rt::Context,
+        input: FormInput,
+    ) -> impl ::core::future::Future<Output = Result<rt::Empty, rt::Error>> + '_ {
+        cx.call(input)
     }
 
     #[derive(Debug, Clone, Default, PartialEq, JsonSchema)]
@@ -428,11 +434,11 @@ mod generated_tools {
     }
     /// POST /upload
     #[inline]
-    pub async fn multipart(
+    pub fn multipart(
         cx: &rt::Context,
         input: MultipartInput,
-    ) -> Result<rt::Empty, rt::Error> {
-        cx.call(input).await
+    ) -> impl ::core::future::Future<Output = Result<rt::Empty, rt::Error>> + '_ {
+        cx.call(input)
     }
 
     #[derive(Debug, Clone, Default, PartialEq, JsonSchema)]
@@ -470,8 +476,11 @@ mod generated_tools {
     }
     /// PUT /upload
     #[inline]
-    pub async fn bytes(cx: &rt::Context, input: BytesInput) -> Result<rt::Empty, rt::Error> {
-        cx.call(input).await
+    pub fn bytes(
+        cx: &rt::Context,
+        input: BytesInput,
+    ) -> impl ::core::future::Future<Output = Result<rt::Empty, rt::Error>> + '_ {
+        cx.call(input)
     }
 
     #[derive(Debug, Clone, Default, PartialEq, JsonSchema)]
@@ -497,7 +506,10 @@ mod generated_tools {
     }
     /// PATCH /upload
     #[inline]
-    pub async fn text(cx: &rt::Context, input: TextInput) -> Result<rt::Empty, rt::Error> {
-        cx.call(input).await
+    pub fn text(
+        cx: &rt::Context,
+        input: TextInput,
+    ) -> impl ::core::future::Future<Output = Result<rt::Empty, rt::Error>> + '_ {
+        cx.call(input)
     }
 }

@@ -59,11 +59,11 @@ mod generated_tools {
     }
     /// Search for projects
     #[inline]
-    pub async fn search_projects(
+    pub fn search_projects(
         cx: &rt::Context,
         input: SearchProjectsInput,
-    ) -> Result<Vec<Project>, rt::Error> {
-        cx.call(input).await
+    ) -> impl ::core::future::Future<Output = Result<Vec<Project>, rt::Error>> + '_ {
+        cx.call(input)
     }
 
     #[derive(Debug, Clone, Default, PartialEq, JsonSchema)]
@@ -120,11 +120,11 @@ mod generated_tools {
     }
     /// List a project's tickets
     #[inline]
-    pub async fn list_tickets(
+    pub fn list_tickets(
         cx: &rt::Context,
         input: ListTicketsInput,
-    ) -> Result<Vec<Ticket>, rt::Error> {
-        cx.call(input).await
+    ) -> impl ::core::future::Future<Output = Result<Vec<Ticket>, rt::Error>> + '_ {
+        cx.call(input)
     }
 
     #[derive(Debug, Clone, Default, PartialEq, JsonSchema)]
@@ -195,11 +195,11 @@ mod generated_tools {
     }
     /// GET /projects/{project_id}/tickets/{index}
     #[inline]
-    pub async fn get_ticket(
+    pub fn get_ticket(
         cx: &rt::Context,
         input: GetTicketInput,
-    ) -> Result<Ticket, rt::Error> {
-        cx.call(input).await
+    ) -> impl ::core::future::Future<Output = Result<Ticket, rt::Error>> + '_ {
+        cx.call(input)
     }
 
     #[derive(Debug, Clone, Default, PartialEq, JsonSchema)]
@@ -233,11 +233,11 @@ mod generated_tools {
     }
     /// Edit a ticket
     #[inline]
-    pub async fn edit_ticket(
+    pub fn edit_ticket(
         cx: &rt::Context,
         input: EditTicketInput,
-    ) -> Result<rt::Empty, rt::Error> {
-        cx.call(input).await
+    ) -> impl ::core::future::Future<Output = Result<rt::Empty, rt::Error>> + '_ {
+        cx.call(input)
     }
 
     #[derive(Debug, Clone, Default, PartialEq, JsonSchema)]
@@ -280,10 +280,10 @@ mod generated_tools {
     }
     /// GET /labels
     #[inline]
-    pub async fn list_labels(
+    pub fn list_labels(
         cx: &rt::Context,
         input: ListLabelsInput,
-    ) -> Result<Vec<Label>, rt::Error> {
-        cx.call(input).await
+    ) -> impl ::core::future::Future<Output = Result<Vec<Label>, rt::Error>> + '_ {
+        cx.call(input)
     }
 }

@@ -74,11 +74,11 @@ mod generated_tools {
     }
     /// GET /issues
     #[inline]
-    pub async fn list_issues(
+    pub fn list_issues(
         cx: &rt::Context,
         input: ListIssuesInput,
-    ) -> Result<Vec<Issue>, rt::Error> {
-        cx.call(input).await
+    ) -> impl ::core::future::Future<Output = Result<Vec<Issue>, rt::Error>> + '_ {
+        cx.call(input)
     }
 
     #[derive(Debug, Clone, Default, PartialEq, JsonSchema)]
@@ -142,10 +142,10 @@ mod generated_tools {
     }
     /// PATCH /issues/{index}
     #[inline]
-    pub async fn edit_issue(
+    pub fn edit_issue(
         cx: &rt::Context,
         input: EditIssueInput,
-    ) -> Result<Issue, rt::Error> {
-        cx.call(input).await
+    ) -> impl ::core::future::Future<Output = Result<Issue, rt::Error>> + '_ {
+        cx.call(input)
     }
 }

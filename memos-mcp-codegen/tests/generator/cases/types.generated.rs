@@ -39,8 +39,11 @@ mod generated_tools {
     }
     /// POST /echo
     #[inline]
-    pub async fn echo(cx: &rt::Context, input: EchoInput) -> Result<All, rt::Error> {
-        cx.call(input).await
+    pub fn echo(
+        cx: &rt::Context,
+        input: EchoInput,
+    ) -> impl ::core::future::Future<Output = Result<All, rt::Error>> + '_ {
+        cx.call(input)
     }
 
     #[derive(Debug, Clone, Default, PartialEq, JsonSchema)]
