@@ -116,8 +116,9 @@ fn plain(file: &[u8]) -> Result<String, Unreadable> {
         Ok(text) => text.strip_prefix('\u{feff}').unwrap_or(text).to_owned(),
         Err(_) => in_another_encoding(file)?,
     };
-    // Any bytes are text in some encoding, but no text has these control characters.
-    if text.contains(|c| c < '\u{7}') { Err(Unreadable::NotText) } else { Ok(text) }
+    // Any bytes are text in some encoding, but text has at most a stray one of these codes.
+    let control_codes = text.bytes().filter(|&byte| byte < 7).count();
+    if control_codes > 1 + file.len() / 200 { Err(Unreadable::NotText) } else { Ok(text) }
 }
 
 #[cfg(feature = "file-readers")]

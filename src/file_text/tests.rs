@@ -84,6 +84,7 @@ async fn text_is_read_in_its_own_encoding() {
     let utf16 = "\u{feff}Grüße".encode_utf16().flat_map(u16::to_le_bytes).collect();
     for (file, expected) in [
         (utf16, "Grüße"),
+        (b"padded\0".to_vec(), "padded\0"),
         ("\u{feff}Grüße".into(), "Grüße"),
         (b"La r\xe9union co\xfbte 5 \x80".to_vec(), "La réunion coûte 5 €"),
         (b"\xcf\xf0\xe8\xe2\xe5\xf2, \xea\xe0\xea \xe4\xe5\xeb\xe0".to_vec(), "Привет, как дела"),

@@ -36,7 +36,7 @@ pub(super) fn text(file: &[u8], max_bytes: usize) -> Result<String, Unreadable> 
     }
     let document = document?;
     // One that opens without a password has been decrypted by now.
-    if document.is_encrypted() {
+    if document.trailer.has(b"Encrypt") {
         return Err(Unreadable::Encrypted);
     }
     if document.page_iter().next().is_none() {
