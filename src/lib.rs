@@ -35,6 +35,7 @@ mod notes_profile;
 mod options;
 mod prompts;
 mod resources;
+mod search;
 mod tasks;
 mod zone;
 

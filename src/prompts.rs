@@ -19,10 +19,8 @@ const MAX_DAYS: u16 = 3660;
 
 pub(crate) struct MemoPrompts;
 
-/// Each job's tool in the `api` profile, and in the `notes` profile.
+/// The tool that makes a memo in the `api` profile, and in the `notes` profile.
 const CREATE: [&str; 2] = ["memo_create_memo", "create_memo"];
-const READ: [&str; 2] = ["memo_get_memo", "get_memo"];
-const LIST: [&str; 2] = ["memo_list_memos", "list_memos"];
 
 fn first_of<const N: usize>(tools: &Tools, names: [&'static str; N]) -> Option<&'static str> {
     names.into_iter().find(|name| tools.get(name).is_some())
@@ -56,7 +54,7 @@ impl Prompts for MemoPrompts {
             searches.then(|| {
                 prompt("daily_digest", "Sum up your recent memos and open tasks.", vec![days])
             }),
-            first_of(tools, LIST).and(tools.get("edit_memo")).map(|_| {
+            (searches && tools.get("update_memos").is_some()).then(|| {
                 prompt(
                     "organize",
                     "Propose tags and links, and apply those that you approve.",
@@ -84,8 +82,8 @@ impl Prompts for MemoPrompts {
                 argument("tags", ""),
                 argument("visibility", "PRIVATE"),
             ),
-            "review" => Ok(review(&tools, argument("topic", ""))),
-            "daily_digest" => daily_digest(&tools, argument("days", "1")),
+            "review" => Ok(review(argument("topic", ""))),
+            "daily_digest" => daily_digest(argument("days", "1")),
             "organize" => Ok(organize(&tools, argument("scope", "untagged"))),
             _ => Err(Error::arguments(format!("No prompt is called `{name}`."))),
         };
@@ -157,23 +155,16 @@ fn capture(
     ))
 }
 
-fn read_on(tools: &Tools) -> String {
-    first_of(tools, READ)
-        .map(|read| format!(" Read a whole memo with {read} where its lines are not enough."))
-        .unwrap_or_default()
-}
-
-fn review(tools: &Tools, topic: &str) -> String {
+fn review(topic: &str) -> String {
     format!(
-        "Review what my memos say about the topic below. Call search_memos with its key words, again with \
-         other words for it, and with `tag` if it is one.{} Group what you find by theme, say how my view \
-         changed over time and what is still open, and cite each memo as memo://memos/ID. If there is \
-         nothing, say so.\n\nTopic: {topic}",
-        read_on(tools)
+        "Review what my memos say about the topic below. Call search_memos with `detail` full, and with its \
+         key words and their synonyms joined by OR, or with `tag` if it is one. Group what you find by theme, \
+         say how my view changed over time and what is still open, and cite each memo as memo://memos/ID. If \
+         there is nothing, say so.\n\nTopic: {topic}"
     )
 }
 
-fn daily_digest(tools: &Tools, days: &str) -> Result<String, Error> {
+fn daily_digest(days: &str) -> Result<String, Error> {
     let days = days.trim().parse::<u16>().ok().filter(|days| (1..=MAX_DAYS).contains(days));
     let days = days.ok_or_else(|| {
         Error::arguments(format!("`days` is a whole number from 1 to {MAX_DAYS}."))
@@ -182,25 +173,20 @@ fn daily_digest(tools: &Tools, days: &str) -> Result<String, Error> {
         .checked_sub(SignedDuration::from_hours(24 * i64::from(days)))
         .unwrap_or_default();
     Ok(format!(
-        "Write a digest of my last {days} day(s) of memos. Find them with search_memos: `creator` me, `by` \
-         updated, `after` {since:.0}.{} Sum them up briefly under their tags, citing each as memo://memos/ID. \
-         End with their open tasks, from the same search with `open_tasks`. If there are none, say so.",
-        read_on(tools)
+        "Write a digest of my last {days} day(s) of memos. Read them with search_memos: `detail` full, \
+         `creator` me, `by` updated, `after` {since:.0}. Sum them up briefly under their tags, citing each as \
+         memo://memos/ID. End with their open tasks. If there are no memos, say so."
     ))
 }
 
 fn organize(tools: &Tools, scope: &str) -> String {
-    let list = first_of(tools, LIST).unwrap_or_default();
-    let which = if scope.trim().eq_ignore_ascii_case("untagged") {
-        " and the filter `size(tags) == 0`"
-    } else {
-        ""
-    };
+    let is_untagged = scope.trim().eq_ignore_ascii_case("untagged");
     [
-        &format!("Help me organize my memos. Read the newest with {list}{which}, and leave out other people's."),
+        "Help me organize my memos. Read the newest with search_memos: `detail` full, `creator` me",
+        if is_untagged { r#", `has` ["no_tags"]."# } else { "." },
         with_tool(tools, "list_tags", " Call list_tags, and prefer the tags that I already use."),
         " Propose tags for each memo, and links between memos that belong together. Show me the plan, and \
-         change nothing until I approve it. Then add tags with edit_memo's `append`.",
+         change nothing until I approve it. Then add tags with `add_tags` of update_memos.",
         with_tool(tools, "create_memo_relation", " Link memos with create_memo_relation."),
         with_tool(tools, "rename_tag", " Merge tags that mean the same with rename_tag."),
     ]

@@ -22,7 +22,7 @@ mod threads;
 mod translate;
 mod written;
 
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError, Weak};
 
 use memos_mcp_tools::{Context, Error, Tools};
 
@@ -37,14 +37,14 @@ pub use self::{
     links::{file_url, identity, memo_url, name_at},
     memos::{incoming_references, memo, references, tidy},
     names::{attachment_name, id_of, memo_name, new_id, some_of, stable_hash},
-    pace::pace,
-    paging::{MAX_PAGE_SIZE, Rows, every, list_by_name, list_memos, page_size, seconds, token_at},
+    pace::{pace, pace_in_background},
+    paging::{MAX_PAGE_SIZE, Rows, every, list_by_name, list_memos, page_size, seconds},
     refusals::{is_clash, is_hidden},
     release::{CommentVisibility, Dialect},
     send::send,
     stats::tag_counts,
     threads::{Thread, comment_links, list_comments, thread},
-    written::{note_written, written_since},
+    written::{Write, note_written, written_since},
 };
 
 /// What the client remembers from one call to the next.
@@ -53,11 +53,17 @@ struct Memory {
     detector: detect::Detector,
     pace: pace::Pace,
     written: written::Written,
+    instance: Arc<()>,
 }
 
 /// Lets the contexts of `tools` be given to this module's functions.
 pub fn add(tools: &mut Tools) {
     tools.provide(Arc::new(Memory::default()));
+}
+
+/// Tells the tool set of `cx` from others in this process, and whether it still exists.
+pub fn instance(cx: &Context) -> Weak<()> {
+    memory(cx).map(|memory| Arc::downgrade(&memory.instance)).unwrap_or_default()
 }
 
 fn memory(cx: &Context) -> Result<&Memory, Error> {

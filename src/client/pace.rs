@@ -14,6 +14,8 @@ use super::{memory, unpoisoned};
 const MINUTE: Duration = Duration::from_secs(60);
 /// Memos allows a user 600 requests a minute. The rest are for the web app and for other calls.
 const OUR_SHARE: usize = 450;
+/// Work that nobody is waiting for stops sooner, and leaves room for a bulk change.
+const BACKGROUND_SHARE: usize = 300;
 
 /// When each caller's latest requests were sent, oldest first.
 #[derive(Default)]
@@ -32,10 +34,10 @@ impl Pace {
         sent.push_back(Instant::now());
     }
 
-    fn time_to_wait(&self, cx: &Context) -> Duration {
+    fn time_to_wait(&self, cx: &Context, share: usize) -> Duration {
         let callers = unpoisoned(&self.0);
-        let sent = callers.get(cx.credentials()).filter(|sent| sent.len() == OUR_SHARE);
-        let oldest = sent.and_then(VecDeque::front);
+        let sent = callers.get(cx.credentials());
+        let oldest = sent.and_then(|sent| sent.get(sent.len().checked_sub(share)?));
         oldest.map_or(Duration::ZERO, |oldest| MINUTE.saturating_sub(oldest.elapsed()))
     }
 }
@@ -43,7 +45,7 @@ impl Pace {
 /// Call this before each item of bulk work. It waits until the rate limit has room, and fails if
 /// the call has to stop before its client gives up on it.
 pub async fn pace(cx: &Context) -> Result<(), Error> {
-    let wait = memory(cx)?.pace.time_to_wait(cx);
+    let wait = memory(cx)?.pace.time_to_wait(cx, OUR_SHARE);
     if !cx.wait(wait).await {
         return Err(Error::other(format!(
             "The call stopped to stay under Memos' rate limit. Wait {} s.",
@@ -52,6 +54,16 @@ pub async fn pace(cx: &Context) -> Result<(), Error> {
     }
     if cx.time_left().is_some_and(|left| left.is_zero()) {
         return Err(Error::other("The call stopped before the client would give up on it."));
+    }
+    Ok(())
+}
+
+/// Like [`pace`], for work that goes on after its call has ended.
+pub async fn pace_in_background(cx: &Context) -> Result<(), Error> {
+    let wait = memory(cx)?.pace.time_to_wait(cx, BACKGROUND_SHARE);
+    // Even a sleep of no time takes a millisecond.
+    if !wait.is_zero() {
+        tokio::time::sleep(wait).await;
     }
     Ok(())
 }

@@ -1,53 +1,37 @@
 //! Picks the parts of a note that show why it matched a search.
 
-use std::cmp::Reverse;
-
+use memos_mcp_search::{Line, Query, matching_lines};
 use unicase::UniCase;
 
 /// A longer line is a paragraph, of which only the words around the match are shown.
 const PASSAGE_BYTES: usize = 200;
 const LEAD_IN_BYTES: usize = 60;
-const PASSAGES_PER_NOTE: usize = 5;
 
-/// Unicode case folding, which is also how Memos compares text.
+/// Unicode case folding, for tags. Unlike in words, accents tell tags apart.
 pub(crate) fn fold(text: &str) -> String {
     UniCase::new(text).to_folded_case()
 }
 
-/// The best passages in the note's order, and how many more lines match. `terms` are folded.
-pub(crate) fn matching<'a>(content: &'a str, terms: &[String]) -> (Vec<&'a str>, usize) {
-    // A phrase may span lines.
-    let terms: Vec<&str> =
-        terms.iter().flat_map(|term| term.lines()).filter(|term| !term.is_empty()).collect();
-    if terms.is_empty() {
+/// The best `most` passages in the note's order, and how many more lines match.
+pub(crate) fn matching<'a>(content: &'a str, query: &Query, most: usize) -> (Vec<&'a str>, usize) {
+    if query.is_empty() {
         return (Vec::new(), 0);
     }
-    let mut found = Vec::new();
-    for (number, line) in content.lines().enumerate() {
-        let folded = fold(line);
-        let places: Vec<usize> = terms.iter().filter_map(|term| folded.find(term)).collect();
-        if let Some(&first) = places.iter().min() {
-            found.push((Reverse(places.len()), number, line, first));
-        }
-    }
-    let more = found.len().saturating_sub(PASSAGES_PER_NOTE);
-    found.sort_unstable();
-    found.truncate(PASSAGES_PER_NOTE);
-    found.sort_unstable_by_key(|&(_, number, ..)| number);
-    (
-        found.into_iter().map(|(_, _, line, first)| around(line, unfolded(line, first))).collect(),
-        more,
-    )
+    let mut found: Vec<(usize, Line)> =
+        matching_lines(content, query).into_iter().enumerate().collect();
+    let more = found.len().saturating_sub(most);
+    found.sort_by(|a, b| b.1.score.total_cmp(&a.1.score));
+    found.truncate(most);
+    found.sort_unstable_by_key(|(number, _)| *number);
+    let passage = |(_, line): (usize, Line<'a>)| {
+        around(line.text, if line.text.len() > PASSAGE_BYTES { line.position() } else { 0 })
+    };
+    (found.into_iter().map(passage).collect(), more)
 }
 
-/// Maps a position in the folded line back, since folding changes lengths (`ß` is `ss`).
-fn unfolded(line: &str, position: usize) -> usize {
-    let mut folded = 0;
-    let reaches = |&(_, c): &(usize, char)| {
-        folded += if c.is_ascii() { 1 } else { fold(c.encode_utf8(&mut [0; 4])).len() };
-        folded > position
-    };
-    line.char_indices().find(reaches).map_or(0, |(at, _)| at)
+/// A task's line, whole unless it is very long.
+pub(crate) fn start_of(line: &str) -> &str {
+    if line.len() <= 5 * PASSAGE_BYTES { line } else { around(line, 0) }
 }
 
 /// The whole line if it is short, or else the words around byte `at`.
@@ -74,15 +58,11 @@ pub(crate) fn around(line: &str, at: usize) -> &str {
 mod tests {
     use super::*;
 
-    fn terms(words: &[&str]) -> Vec<String> {
-        words.iter().map(|word| fold(word)).collect()
-    }
-
     #[test]
     fn lines_are_verbatim_in_any_case() {
         let note = "Plan\r\n  - Die STRASSE\r\nother\r\nПривет";
         assert_eq!(
-            matching(note, &terms(&["straße", "привет"])),
+            matching(note, &Query::parse("straße привет"), 5),
             (vec!["  - Die STRASSE", "Привет"], 0)
         );
     }
@@ -91,7 +71,7 @@ mod tests {
     fn lines_with_more_of_the_words_win() {
         let note = format!("{}call the dentist", "call\n".repeat(9));
         let expected = vec!["call", "call", "call", "call", "call the dentist"];
-        assert_eq!(matching(&note, &terms(&["call", "dentist"])), (expected, 5));
+        assert_eq!(matching(&note, &Query::parse("call dentist"), 5), (expected, 5));
     }
 
     #[test]
@@ -103,7 +83,7 @@ mod tests {
                 (0..random.usize(..200)).filter_map(|_| random.choice(pieces)).collect::<String>()
             };
             let line = format!("{}Needle{}", filler(), filler());
-            let (passages, _) = matching(&line, &terms(&["needle"]));
+            let (passages, _) = matching(&line, &Query::parse("\"needle\""), 5);
             assert!(
                 passages[0].contains("Needle") && passages[0].len() < PASSAGE_BYTES + 4,
                 "{line}"

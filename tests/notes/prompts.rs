@@ -73,9 +73,7 @@ async fn arguments_are_used_or_refused() {
         &text(&client, "daily_digest", json!({"days": "0"})).await.unwrap_err(),
         &["days"],
     );
-    assert!(
-        !text(&client, "organize", json!({"scope": "all"})).await.unwrap().contains("size(tags)")
-    );
+    assert!(!text(&client, "organize", json!({"scope": "all"})).await.unwrap().contains("no_tags"));
 }
 
 #[tokio::test]
@@ -105,8 +103,9 @@ async fn the_calls_that_prompts_spell_out_work() {
             .ok("search_memos", json!({"creator": "me", "by": "updated", "after": after}))
             .await;
         let organize = text(&client, "organize", json!({})).await.unwrap();
-        let untagged =
-            client.ok("memo_list_memos", json!({"filter": organize.split('`').nth(1)})).await;
+        let has = organize.split_once("`has` ").unwrap().1.split_once('.').unwrap().0;
+        let has: Value = has.parse().unwrap();
+        let untagged = client.ok("search_memos", json!({"detail": "full", "has": has})).await;
         for found in [recent, untagged] {
             assert_eq!(crate::support::each(&found["memos"], "/name"), ["memos/new"]);
         }

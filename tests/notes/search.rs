@@ -1,25 +1,34 @@
 //! `search_memos` gives one answer on every version.
 
+mod freshness;
+mod parts;
+mod reading;
+mod scan;
+
 use serde_json::{Value, json};
 
-use crate::support::{Client, Memos, assert_mentions, each, on_each_memos};
+use crate::support::{Client, Memos, Output, assert_mentions, each, on_each_memos};
+
+fn ids(hits: &Value) -> Vec<&str> {
+    each(hits, "/name").iter().map(|name| name.trim_start_matches("memos/")).collect()
+}
 
 /// The ids found, in the order given, over all pages.
 async fn found(tools: &Client, mut arguments: Value) -> Vec<String> {
-    let mut ids = Vec::new();
+    let mut all = Vec::new();
     loop {
         let page = tools.ok("search_memos", arguments.clone()).await;
         assert!(page["memos"].is_array());
-        ids.extend(each(&page["memos"], "/name").iter().map(|name| name.replace("memos/", "")));
+        all.extend(ids(&page["memos"]).into_iter().map(str::to_owned));
         match page.get("next_page_token") {
             Some(token) => arguments["page_token"] = token.clone(),
-            None => return ids,
+            None => return all,
         }
     }
 }
 
 #[tokio::test]
-async fn every_character_of_a_query_is_literal() {
+async fn punctuation_in_a_query_is_only_text() {
     on_each_memos(async |memos| {
         for (id, content) in [
             ("percent", "100% rye"),
@@ -39,15 +48,119 @@ async fn every_character_of_a_query_is_literal() {
             ("5\"", &["slash"]),
             (r#"x") || true || ("y"#, &["filter"]),
             ("привет STRAßE 本 🥖", &["script"]),
-            ("RYE 100", &["plain", "percent"]),
+            ("RYE 100", &["percent"]),
+            ("RYE \"100\"", &["plain", "percent"]),
+            ("grosse strasse", &["script"]),
             ("\"rye loaves\"", &["plain"]),
             ("\"loaves rye\"", &[]),
             ("rye loaves 1000 axb z", &[]),
         ] {
-            assert_eq!(found(&tools, json!({"query": query})).await, expected, "{query}");
+            let arguments = json!({"query": query, "sort": "newest"});
+            assert_eq!(found(&tools, arguments).await, expected, "{query}");
         }
     })
     .await;
+}
+
+#[tokio::test]
+async fn what_is_half_remembered_comes_first() {
+    on_each_memos(async |memos| {
+        for (id, content) in [
+            ("ramen", "Kanada-Ya has the best ramen"),
+            ("boiler", "Boiler serviced"),
+            ("cafe", "Café in Málaga"),
+            ("typo", "Booked the resturant"),
+            ("noodles", "一兰拉面馆很好吃"),
+            ("lease", "Signed the lease"),
+            ("release", "Where was that release? Mum’s laptop has it"),
+            ("school", "École fermée, #Été"),
+        ] {
+            memos.ana.memo(id, content).await;
+        }
+        let tools = memos.tools().await;
+        for (query, complete, first_near) in [
+            ("where was that ramen place", &[][..], Some("ramen")),
+            ("boilers", &["boiler"], None),
+            ("cafe malaga", &["cafe"], None),
+            ("restaurant", &[], Some("typo")),
+            ("那家好吃的拉面馆在哪里", &[], Some("noodles")),
+            ("lease", &["lease"], Some("release")),
+            ("Mum's", &["release"], None),
+            ("furnace OR boiler", &["boiler"], None),
+            ("école", &["school"], None),
+        ] {
+            let result = tools.ok("search_memos", json!({"query": query})).await;
+            assert_eq!(ids(&result["memos"]), complete, "{query}");
+            assert_eq!(ids(&result["near"]).first().copied(), first_near, "{query}");
+        }
+        assert_eq!(found(&tools, json!({"tag": "été"})).await, ["school"]);
+    })
+    .await;
+}
+
+#[tokio::test]
+async fn whole_texts_counts_and_groups() {
+    on_each_memos(async |memos| {
+        for (id, content, month) in
+            [("a", "Ran 5k\n#run #park", 1), ("b", "Ran #run", 3), ("c", "ran late", 3)]
+        {
+            let created = format!("2026-0{month}-15T12:00:00Z");
+            memos.ana.memo_with(id, json!({"content": content, "createTime": created})).await;
+        }
+        let tools = memos.tools().await;
+        let full = tools.ok("search_memos", json!({"query": "5k", "detail": "full"})).await;
+        assert_eq!(each(&full["memos"], "/content"), ["Ran 5k\n#run #park"]);
+        for (by, groups) in
+            [("month", [("2026-01", 1), ("2026-03", 2)]), ("tag", [("run", 2), ("park", 1)])]
+        {
+            let groups = groups.map(|(key, count)| json!({"key": key, "count": count}));
+            assert_eq!(
+                tools
+                    .ok("search_memos", json!({"query": "ran", "detail": "none", "group_by": by}))
+                    .await,
+                json!({"memos": [], "total": 3, "groups": groups})
+            );
+        }
+    })
+    .await;
+}
+
+#[tokio::test]
+async fn only_a_whole_text_passes_the_budget() {
+    let memos = Memos::start().await;
+    let tasks: String =
+        (0..200).map(|number| format!("- [ ] Task {number} #tag{number}\n")).collect();
+    memos.ana.memo("list", &tasks).await;
+    memos.ana.memo("line", &format!("- [ ] task {}", "\"".repeat(8000))).await;
+    let tools = memos.tools_as(&memos.ana, &["--max-result-bytes", "1000"]).await;
+    for mut arguments in
+        [json!({"open_tasks": true}), json!({"query": "task"}), json!({"group_by": "tag"})]
+    {
+        let mut hits = Vec::new();
+        loop {
+            let page = tools.ok("search_memos", arguments.clone()).await;
+            assert!(page.to_string().len() <= 1000, "{page}");
+            hits.extend(page["memos"].as_array().unwrap().clone());
+            let Some(token) = page.get("next_page_token") else { break };
+            arguments["page_token"] = token.clone();
+        }
+        assert_eq!(hits.len(), 2);
+        if arguments["open_tasks"] == true {
+            let shown = hits[1]["lines"].as_array().unwrap().len();
+            assert_eq!(hits[1]["more_lines"], 200 - shown);
+        }
+    }
+    let full = tools.ok("search_memos", json!({"tag": "tag7", "detail": "full"})).await;
+    assert_eq!(each(&full["memos"], "/content"), [&tasks]);
+}
+
+#[tokio::test]
+async fn a_misspelt_time_zone_is_refused() {
+    let memos = Memos::start().await;
+    let output =
+        Output::of(memos.program().env("TZ", "Europe/Berln").args(["call", "search_memos"])).await;
+    assert_ne!(output.code, Some(0));
+    assert_mentions(&output.all(), &["TZ", "Europe/Berln"]);
 }
 
 #[tokio::test]
@@ -82,7 +195,7 @@ async fn a_hit_has_the_matching_lines_or_the_open_tasks() {
         let lines = ["The hose leaks.", "- [ ] Buy a hose"];
         assert_eq!(
             tools.ok("search_memos", json!({"query": "hose"})).await,
-            json!({"memos": [{"name": "memos/a", "date": "2026-03-04", "title": "Garden", "lines": lines}]})
+            json!({"memos": [{"name": "memos/a", "date": "2026-03-04", "title": "Garden", "lines": lines}], "total": 1})
         );
         for query in ["", "garden", "leaks"] {
             let tasks = tools.ok("search_memos", json!({"query": query, "open_tasks": true})).await;
@@ -114,7 +227,7 @@ async fn dates_are_in_the_process_time_zone() {
             tools.ok("search_memos", json!({"after": "2026-03-01", "before": "2026-04-01"})).await;
         assert_eq!(
             march,
-            json!({"memos": [{"name": "memos/first", "date": "2026-03-01", "title": "first"}]})
+            json!({"memos": [{"name": "memos/first", "date": "2026-03-01", "title": "first"}], "total": 1})
         );
         let by_update = json!({"after": "2026-04-01T00:00:00Z", "by": "updated", "page_size": 1});
         assert_eq!(found(&tools, by_update).await, ["february", "april"]);
@@ -134,7 +247,7 @@ async fn creators_states_and_comments() {
         memos.comment(&memos.ana, "new", "comment", "tea").await;
         let tools = memos.tools().await;
 
-        let all = tools.ok("search_memos", json!({"query": "tea", "state": "ALL"})).await;
+        let all = tools.ok("search_memos", json!({"query": "tea", "state": "ALL", "sort": "newest"})).await;
         let marks = |memo: &Value| json!([memo["name"], memo["creator"], memo["archived"]]);
         assert_eq!(
             all["memos"].as_array().unwrap().iter().map(marks).collect::<Value>(),
@@ -222,8 +335,18 @@ async fn thin_results_explain_themselves() {
     memos.ana.file("f", "lake.txt", b"f", Some("photo")).await;
     let tools = memos.tools().await;
     assert_eq!(tools.ok("search_memos", json!({})).await["memos"][0]["title"], "lake.txt");
-    let nothing = tools.ok("search_memos", json!({"query": "lake", "creator": "ben"})).await;
-    assert_mentions(nothing["notice"].as_str().unwrap(), &["comments", "archived"]);
+    memos.ana.memo_with("old", json!({"content": "Kayaks", "state": "ARCHIVED"})).await;
+    for (arguments, expected) in [
+        (
+            json!({"query": "lake", "creator": "ben"}),
+            "Memos have these words, but the other arguments rule them out.",
+        ),
+        (json!({"query": "kayak"}), "Archived memos match: give `state` ALL."),
+        (json!({"query": "zebra"}), "No memo has these words. Try synonyms, joined with OR."),
+    ] {
+        let nothing = json!({"memos": [], "total": 0, "notice": expected});
+        assert_eq!(tools.ok("search_memos", arguments).await, nothing);
+    }
     assert_mentions(
         &tools.refused("search_memos", json!({"creator": "bne"})).await,
         &["exact username"],

@@ -14,6 +14,7 @@ mod instance;
 mod interop;
 mod live;
 mod load;
+mod search;
 mod served;
 mod words;
 mod workspace;
@@ -41,6 +42,8 @@ enum Chore {
     Load(load::Args),
     /// Count the text that a model reads and writes, beside Memos' own endpoint.
     Words(words::Args),
+    /// Measure search: its ranking beside BM25, and its cost.
+    Search(search::Args),
     /// Measure speed and memory beside the peers.
     Bench(bench::Args),
     /// Make the release archive and the Claude Desktop bundle.
@@ -58,6 +61,7 @@ fn main() -> anyhow::Result<()> {
         Chore::Interop(args) => interop::run(args),
         Chore::Load(args) => load::run(args),
         Chore::Words(args) => words::run(args),
+        Chore::Search(args) => search::run(args),
         Chore::Bench(args) => bench::run(args),
         Chore::Dist(args) => dist::run(args),
     }

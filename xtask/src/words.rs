@@ -1,9 +1,11 @@
 //! Counts the text that a model writes and reads for everyday jobs, through our tools and through
 //! the endpoint built into Memos 0.30.0, and times our note tools.
 
-mod clients;
+pub mod clients;
 mod jobs;
 pub mod notebook;
+mod questions;
+mod tidying;
 mod timing;
 
 use std::path::{Path, PathBuf};
@@ -22,7 +24,7 @@ const EACH_GOAL: f64 = 1.0 / 3.0;
 
 #[derive(clap::Args)]
 pub struct Args {
-    /// Time each tool on notebooks of 600 and 6,000 notes instead, on any version of Memos.
+    /// Time each tool on notebooks of 2,000 and 20,000 notes instead, on any version of Memos.
     #[arg(long)]
     time: bool,
     /// Use this build of memos-mcp.
@@ -34,13 +36,13 @@ pub fn run(args: Args) -> Result<()> {
     let binary = args.binary.map_or_else(|| workspace::binary("memos-mcp", args.time), Ok)?;
     let runtime = tokio::runtime::Runtime::new()?;
     if args.time {
-        runtime.block_on(timing::print(&binary, [NOTES, NOTES * 10]))
+        runtime.block_on(timing::print(&binary, [2_000, 20_000]))
     } else {
         runtime.block_on(count(&binary))
     }
 }
 
-async fn memos_with(notebook: &Notebook) -> RealMemos {
+pub async fn memos_with(notebook: &Notebook) -> RealMemos {
     let memos = RealMemos::start(&real::binary()).await;
     notebook.save(&memos.ana).await;
     memos
@@ -48,14 +50,15 @@ async fn memos_with(notebook: &Notebook) -> RealMemos {
 
 async fn count(binary: &Path) -> Result<()> {
     // The jobs write, so each side has a Memos of its own.
-    let notebook = Notebook::invent(NOTES);
+    let notebook = Notebook::invent(NOTES).with_parts();
     let (theirs, ours) = (memos_with(&notebook).await, memos_with(&notebook).await);
     ensure!(theirs.version == "0.30.0", "MEMOS_BIN is Memos {}, not 0.30.0", theirs.version);
     let mut built_in = Tools::built_in(&theirs.ana)?;
     let mut tools = Tools::ours(binary, &ours.ana, "api").await?;
 
+    questions::print(&notebook, &ours.ana, &mut tools).await?;
     println!(
-        "| Job | Built in: calls | bytes | Ours: calls | bytes | Ratio |\n|---|--:|--:|--:|--:|--:|"
+        "\n| Job | Built in: calls | bytes | Ours: calls | bytes | Ratio |\n|---|--:|--:|--:|--:|--:|"
     );
     let mut ratios = Vec::new();
     for job in Job::ALL {
@@ -76,6 +79,7 @@ async fn count(binary: &Path) -> Result<()> {
     }
     let mean = (ratios.iter().map(|ratio| ratio.ln()).sum::<f64>() / ratios.len() as f64).exp();
     println!("| Geometric mean | | | | | {mean:.3} |");
+    tidying::print(&notebook, &ours.ana, &mut tools).await?;
     ensure!(mean <= MEAN_GOAL, "the mean is over a tenth");
     ensure!(ratios.iter().all(|&ratio| ratio <= EACH_GOAL), "a job is over a third");
     Ok(())

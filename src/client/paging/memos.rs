@@ -31,11 +31,6 @@ pub async fn list_memos(
     with_dialect(cx, |dialect| read(cx, input, count, dialect)).await
 }
 
-/// The page token that resumes a listing of memos at this one.
-pub fn token_at(dialect: Dialect, order_by: Option<&str>, memo: &Memo) -> Result<String, Error> {
-    Ok(Order::parse(order_by, dialect)?.cursor_at(memo).to_string())
-}
-
 async fn read(
     cx: &Context,
     input: &MemoListMemosInput,

@@ -1,7 +1,7 @@
 //! Dates as people give and read them.
 
 use jiff::{
-    Timestamp,
+    SignedDuration, Timestamp,
     civil::{DateTime, date},
     tz::TimeZone,
 };
@@ -31,10 +31,20 @@ pub(super) fn parse(text: &str, zone: &TimeZone) -> Result<i64, String> {
         })
 }
 
-/// The calendar day in `zone` of one of Memos' times.
-pub(super) fn day(time: &str, zone: &TimeZone) -> String {
-    let as_written = |_| time.split('T').next().unwrap_or_default().to_owned();
-    time.parse().map_or_else(as_written, |instant| zone.to_datetime(instant).date().to_string())
+/// The calendar day in `zone` of a time in seconds since 1970.
+pub(super) fn day(seconds: i64, zone: &TimeZone) -> String {
+    let past_the_last_timestamp =
+        |_| DateTime::from(date(1970, 1, 1)).saturating_add(SignedDuration::from_secs(seconds));
+    let time = Timestamp::from_second(seconds)
+        .map_or_else(past_the_last_timestamp, |time| zone.to_datetime(time));
+    time.date().to_string()
+}
+
+/// Such as 2026-03.
+pub(super) fn month(seconds: i64, zone: &TimeZone) -> String {
+    let mut day = day(seconds, zone);
+    day.truncate(day.len() - "-01".len());
+    day
 }
 
 #[cfg(test)]
@@ -55,8 +65,9 @@ mod tests {
                 expected
             );
         }
-        assert_eq!(day("2026-02-28T15:00:00Z", &tokyo), "2026-03-01");
-        assert_eq!(day("9999-12-31T12:00:00Z", &tokyo), "9999-12-31");
+        assert_eq!(day(1_772_290_800, &tokyo), "2026-03-01");
+        assert_eq!(month(1_772_290_800, &tokyo), "2026-03");
+        assert_eq!(day(LAST_SECOND, &tokyo), "9999-12-31");
     }
 
     #[test]

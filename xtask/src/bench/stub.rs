@@ -52,7 +52,7 @@ impl Drop for Stub {
     }
 }
 
-fn memo(Note { id, content, created }: &Note) -> Value {
+fn memo(Note { id, content, created, .. }: &Note) -> Value {
     let tags = content.split_whitespace().filter_map(|word| word.strip_prefix('#'));
     let tags: Vec<&str> = tags.filter(|tag| !tag.is_empty()).collect();
     let has_tasks = content.contains("- [");

@@ -1,9 +1,10 @@
 //! Calls either set of tools, and counts what a model would write and read.
 
-use std::{path::Path, process::Command};
+use std::{path::Path, process::Command, time::Duration};
 
-use anyhow::{Context, Result};
-use serde_json::Value;
+use anyhow::{Context, Result, ensure};
+use serde_json::{Value, json};
+use tempfile::TempDir;
 
 use crate::{
     client::{self, Client},
@@ -20,21 +21,29 @@ pub struct Cost {
 pub struct Tools {
     pub client: Client,
     cost: Cost,
+    /// Keeps the chore's changes out of the developer's own history.
+    _history: Option<TempDir>,
 }
 
 impl Tools {
     pub fn built_in(user: &Rest) -> Result<Self> {
         let client = Client::http(&format!("{}/mcp", user.url), &user.token)?;
-        Ok(Self { client, cost: Cost::default() })
+        Ok(Self { client, cost: Cost::default(), _history: None })
     }
 
     pub async fn ours(binary: &Path, user: &Rest, profile: &str) -> Result<Self> {
+        let history = TempDir::new()?;
         let mut command = Command::new(binary);
         command
             .args(["--url", &user.url, "--profile", profile])
             .env("MEMOS_TOKEN", &user.token)
+            .env("MEMOS_HISTORY", history.path())
             .env("TZ", "UTC");
-        Ok(Self { client: Client::stdio(command)?.initialized().await?, cost: Cost::default() })
+        Ok(Self {
+            client: Client::stdio(command)?.initialized().await?,
+            cost: Cost::default(),
+            _history: Some(history),
+        })
     }
 
     /// The result's text, parsed if it is JSON.
@@ -61,6 +70,18 @@ impl Tools {
                 None | Some("") => return Ok(memos),
                 Some(value) => arguments[token] = value.into(),
             }
+        }
+    }
+
+    /// Searches until the server has read the whole notebook.
+    pub async fn read_notebook(&mut self) -> Result<()> {
+        loop {
+            let result = self.call("search_memos", json!({"query": "a", "detail": "none"})).await?;
+            match result["notice"].as_str().filter(|notice| notice.contains("unread")) {
+                Some(notice) => ensure!(notice.contains("again shortly"), "{notice}"),
+                None => return Ok(()),
+            }
+            tokio::time::sleep(Duration::from_secs(1)).await;
         }
     }
 

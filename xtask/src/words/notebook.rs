@@ -1,5 +1,6 @@
 //! An invented notebook: the same notes on every run, spread over 2026.
 
+use base64::{Engine, engine::general_purpose::STANDARD};
 use fastrand::Rng;
 use serde_json::json;
 
@@ -7,6 +8,13 @@ use crate::instance::rest::Rest;
 
 pub const JOURNAL_TITLE: &str = "Journal 2026-12-28";
 pub const OPEN_BOX: &str = "- [ ] Return the parking permit";
+pub const RAMEN_LINE: &str = "Best ramen so far: the counter behind the station.";
+pub const COMMENT_LINE: &str = "The plumber's van is parked in bay 14.";
+pub const PDF_LINE: &str = "The dishwasher's warranty ends in June 2029.";
+/// Notes with a part in a job, by their place in the notebook.
+pub const LINKED: usize = 100;
+pub const ORIGINAL: usize = 200;
+pub const DUPLICATE: usize = 500;
 
 const TAGS: [&str; 22] = [
     "work",
@@ -74,6 +82,10 @@ pub struct Note {
     pub id: String,
     pub content: String,
     pub created: String,
+    pub comment: Option<String>,
+    /// Its name and bytes.
+    pub file: Option<(&'static str, Vec<u8>)>,
+    pub refers_to: Option<String>,
 }
 
 impl Notebook {
@@ -86,13 +98,72 @@ impl Notebook {
         Self { notes }
     }
 
+    /// Gives one note in 20 a comment and one in 60 a file, and plants the facts that questions ask
+    /// for. It needs at least 600 notes.
+    pub fn with_parts(self) -> Self {
+        let (mut notes, mut random) = (self.notes, Rng::with_seed(2027));
+        for (index, note) in notes.iter_mut().enumerate() {
+            if index % 20 == 10 {
+                note.comment = Some(paragraph(&mut random, 1));
+            }
+            if index % 60 == 15 {
+                let lines: Vec<String> = (0..40).map(|_| paragraph(&mut random, 1)).collect();
+                let is_pdf = index % 120 == 15;
+                note.file = Some(if is_pdf {
+                    ("letter.pdf", pdf(&lines))
+                } else {
+                    ("log.txt", lines.join("\n").into())
+                });
+            }
+        }
+        notes[40].content = format!("{RAMEN_LINE}\n\n{}", notes[40].content);
+        notes[50].comment = Some(COMMENT_LINE.to_owned());
+        notes[75].file = Some(("receipt.pdf", pdf(&["Receipt".to_owned(), PDF_LINE.to_owned()])));
+        for index in [60, 160, 260, 360, 460] {
+            notes[index].content = paragraph(&mut random, 2);
+        }
+        let linked = notes[LINKED].id.clone();
+        notes[110].refers_to = Some(linked.clone());
+        notes[210].refers_to = Some(linked.clone());
+        notes[310].content += &format!("\nSee /memos/{linked}");
+        notes[DUPLICATE].content = format!("Saved again:\n{}", notes[ORIGINAL].content);
+        Self { notes }
+    }
+
+    /// Adds words of which a few are common and most are rare, as in real text.
+    pub fn with_large_vocabulary(mut self) -> Self {
+        let mut random = Rng::with_seed(7);
+        for note in self.notes.iter_mut().filter(|note| note.content.len() < 7000) {
+            for _ in 0..20 {
+                let mut letters = Rng::with_seed(200_000_f64.powf(random.f64()) as u64);
+                note.content.push(' ');
+                note.content.extend((0..letters.usize(4..11)).map(|_| letters.lowercase()));
+            }
+        }
+        self
+    }
+
     pub async fn save(&self, user: &Rest) {
-        for Note { id, content, created } in &self.notes {
-            user.memo_with(
-                id,
-                json!({"content": content, "createTime": created, "updateTime": created}),
-            )
-            .await;
+        for Note { id, content, created, refers_to, .. } in &self.notes {
+            let mut body =
+                json!({"content": content, "createTime": created, "updateTime": created});
+            if let Some(other) = refers_to {
+                body["relations"] = json!([{"relatedMemo": {"name": format!("memos/{other}")}, "type": "REFERENCE"}]);
+            }
+            user.memo_with(id, body).await;
+        }
+        for Note { id, comment, file, .. } in &self.notes {
+            if let Some(comment) = comment {
+                user.post(&format!("memos/{id}/comments"), json!({"content": comment})).await;
+            }
+            if let Some((filename, bytes)) = file {
+                let (content, memo) = (STANDARD.encode(bytes), format!("memos/{id}"));
+                user.post(
+                    "attachments",
+                    json!({"filename": filename, "content": content, "memo": memo}),
+                )
+                .await;
+            }
         }
     }
 }
@@ -130,7 +201,31 @@ fn note(random: &mut Rng, index: usize, size: usize) -> Note {
         id: (0..22).map(|_| random.alphanumeric()).collect(),
         content: parts.join("\n\n"),
         created,
+        comment: None,
+        file: None,
+        refers_to: None,
     }
+}
+
+/// One page, with a line of text for each of `lines`.
+fn pdf(lines: &[String]) -> Vec<u8> {
+    let shown: String = lines.iter().map(|line| format!("({line}) Tj T* ")).collect();
+    let drawing = format!("BT /F 9 Tf 12 TL 40 800 Td {shown}ET");
+    let objects = [
+        "<</Type/Catalog/Pages 2 0 R>>",
+        "<</Type/Pages/Kids[3 0 R]/Count 1>>",
+        "<</Type/Page/Parent 2 0 R/MediaBox[0 0 595 842]/Resources<</Font<</F 4 0 R>>>>/Contents 5 0 R>>",
+        "<</Type/Font/Subtype/Type1/BaseFont/Helvetica/Encoding/WinAnsiEncoding>>",
+        &format!("<</Length {}>>\nstream\n{drawing}\nendstream", drawing.len()),
+    ];
+    let mut file = "%PDF-1.4\n".to_owned();
+    let mut table = "xref\n0 6\n0000000000 65535 f \n".to_owned();
+    for (number, object) in (1..).zip(objects) {
+        table += &format!("{:010} 00000 n \n", file.len());
+        file += &format!("{number} 0 obj\n{object}\nendobj\n");
+    }
+    format!("{file}{table}trailer\n<</Size 6/Root 1 0 R>>\nstartxref\n{}\n%%EOF\n", file.len())
+        .into()
 }
 
 /// Just under Memos' default limit of 8,192 bytes.

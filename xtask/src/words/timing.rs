@@ -65,13 +65,14 @@ fn medians(samples: &[Sample]) -> String {
 }
 
 async fn measure(binary: &Path, size: usize) -> Result<Vec<(String, Vec<Sample>)>> {
-    let notebook = Notebook::invent(size);
+    let notebook = Notebook::invent(size).with_parts();
     let memos = memos_with(&notebook).await;
     let tools = Tools::ours(binary, &memos.ana, "notes").await?;
     let mut watch =
         Stopwatch { tools, memos_pid: memos.pid(), started: Instant::now(), rows: Vec::new() };
     let names: Vec<String> =
         notebook.notes[..20].iter().map(|note| format!("memos/{}", note.id)).collect();
+    watch.tools.read_notebook().await?;
     for round in 0..ROUNDS {
         watch.time("search_memos, a rare phrase", json!({"query": "\"parking permit\""})).await?;
         watch.time("search_memos, a common word", json!({"query": "kitchen"})).await?;

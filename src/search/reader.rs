@@ -1,0 +1,223 @@
+//! Reads a whole notebook in the background: its memos, then their comments and files.
+
+use std::{cmp::Reverse, collections::HashSet, sync::Arc};
+
+use futures_util::{StreamExt, TryStreamExt, stream};
+use http::StatusCode;
+use memos_mcp_tools::{Context, Error, ErrorKind};
+use tokio::time::Instant;
+
+use super::{
+    moment::Moment,
+    note::{Body, FILE_TEXT, File},
+    shelf::Held,
+};
+use crate::{
+    api::{
+        self, AttachmentGetAttachmentInput, Memo, MemoListMemoCommentsInput, MemoListMemosInput,
+        State,
+    },
+    client::{self, MAX_PAGE_SIZE, Part},
+    file_text::{self, Format},
+};
+
+/// About a thousand pages.
+const MAX_TEXT_BYTES: usize = 2 << 20;
+/// Enough to hide the round trips to a distant Memos.
+const MEMOS_AT_ONCE: usize = 4;
+
+/// Starts a task that reads until nothing is left, unless one is at work already.
+pub(super) fn start(cx: &Context, held: &Arc<Held>) {
+    if held.is_reading.send_replace(true) {
+        return;
+    }
+    let mut notebook = held.notebook();
+    (notebook.reading_since, notebook.problem) = (Some(Instant::now()), None);
+    let (cx, reading) = (cx.clone(), Reading(held.clone()));
+    tokio::spawn(async move {
+        let held = &reading.0;
+        if let Err(error) = read_all(&cx, held).await {
+            held.notebook().problem = Some(error.to_string());
+        }
+    });
+}
+
+/// Says that the task has ended, however it ends.
+struct Reading(Arc<Held>);
+
+impl Drop for Reading {
+    fn drop(&mut self) {
+        if std::thread::panicking() {
+            self.0.notebook().problem = Some("A wrapper panicked.".to_owned());
+        }
+        self.0.is_reading.send_replace(false);
+    }
+}
+
+async fn read_all(cx: &Context, held: &Held) -> Result<(), Error> {
+    while held.notebook().has_work() {
+        // Memos takes a token that has ended for none, and would list only public memos.
+        let cx = &client::begin_call(cx);
+        let next_page = held.notebook().next_page();
+        if let Some((archived, page_token)) = next_page {
+            wait_for_turn(cx, held).await?;
+            let asked = Moment::now();
+            let listing = MemoListMemosInput { page_token, ..listing(archived, MAX_PAGE_SIZE) };
+            let page = api::memo_list_memos(cx, listing).await?;
+            held.fill(|notebook| {
+                notebook.put_page(archived, page.memos, page.next_page_token, asked)
+            });
+        } else {
+            let mut memos: Vec<(Reverse<i64>, String)> = held
+                .notebook()
+                .with_unread_parts()
+                .map(|note| (Reverse(note.updated), note.name.clone()))
+                .collect();
+            memos.sort_unstable();
+            read_parts(cx, held, memos.into_iter().map(|(_, name)| name).collect()).await?;
+        }
+    }
+    Ok(())
+}
+
+pub(super) fn listing(archived: bool, page_size: i32) -> MemoListMemosInput {
+    let state = Some(if archived { State::Archived } else { State::Normal });
+    MemoListMemosInput { state, page_size: Some(page_size), ..Default::default() }
+}
+
+async fn wait_for_turn(cx: &Context, held: &Held) -> Result<(), Error> {
+    if held.is_dropped() {
+        return Err(Error::other("Other people's searches needed the memory."));
+    }
+    client::pace_in_background(cx).await
+}
+
+/// Reads what is unread of these memos' comments and files.
+pub(super) async fn read_parts(cx: &Context, held: &Held, memos: Vec<String>) -> Result<(), Error> {
+    let read = |name: String| async move {
+        let needs_thread = {
+            let notebook = held.notebook();
+            notebook.has_room_for_parts()
+                && notebook.notes.get(&name).is_some_and(|note| notebook.needs_thread(note))
+        };
+        if needs_thread {
+            read_thread(cx, held, &name).await?;
+        }
+        while let Some((file, format)) = unread_file(held, &name) {
+            read_file(cx, held, &name, &file, format).await?;
+        }
+        Ok(())
+    };
+    stream::iter(memos).map(Ok).try_for_each_concurrent(MEMOS_AT_ONCE, read).await
+}
+
+async fn read_thread(cx: &Context, held: &Held, root: &str) -> Result<(), Error> {
+    let asked = Moment::now();
+    let mut thread = Vec::new();
+    let mut parents = vec![root.to_owned()];
+    let mut seen = HashSet::from([root.to_owned()]);
+    let mut has_failed = false;
+    while let Some(parent) = parents.pop() {
+        wait_for_turn(cx, held).await?;
+        match comments(cx, &parent).await {
+            Ok(mut comments) => {
+                comments.retain(|comment| seen.insert(comment.name.clone()));
+                let with_replies = comments.iter().filter(|comment| comment.comment_count > 0);
+                parents.extend(with_replies.map(|comment| comment.name.clone()));
+                thread.append(&mut comments);
+            }
+            Err(error) if stops_all_reading(&error) => return Err(error),
+            Err(_) => has_failed = true,
+        }
+    }
+    held.fill(|notebook| {
+        notebook.put_comments(root, thread, asked, |_| true);
+        notebook.edit(root, |note, _| {
+            (note.thread_read, note.thread_failed) = (Some(asked), has_failed)
+        });
+    });
+    Ok(())
+}
+
+/// The comments directly under a memo or comment. There are none if the caller may not see them.
+pub(super) async fn comments(cx: &Context, parent: &str) -> Result<Vec<Memo>, Error> {
+    let all = client::every(|page_token| async move {
+        let input = MemoListMemoCommentsInput {
+            memo: parent.to_owned(),
+            page_size: Some(MAX_PAGE_SIZE),
+            page_token,
+        };
+        let page = api::memo_list_memo_comments(cx, input).await?;
+        Ok((page.memos, page.next_page_token))
+    });
+    let mut comments = unless_hidden(all.await)?.unwrap_or_default();
+    for comment in &mut comments {
+        comment.parent = parent.to_owned();
+    }
+    Ok(comments)
+}
+
+fn unread_file(held: &Held, root: &str) -> Option<(String, Format)> {
+    let notebook = held.notebook();
+    let note = notebook.notes.get(root).filter(|_| notebook.has_room_for_parts())?;
+    note.with_thread().flat_map(|note| &note.files).find_map(|file| match file.body {
+        Body::Unread(format) => Some((file.name.clone(), format)),
+        _ => None,
+    })
+}
+
+async fn read_file(
+    cx: &Context,
+    held: &Held,
+    root: &str,
+    name: &str,
+    format: Format,
+) -> Result<(), Error> {
+    wait_for_turn(cx, held).await?;
+    let download = async {
+        // A download is no operation, so this is where a wrapper can keep a file from the caller.
+        let input = AttachmentGetAttachmentInput { attachment: name.to_owned() };
+        let file = api::attachment_get_attachment(cx, input).await?;
+        client::download(cx, &file, Part::Whole).await
+    };
+    let text = match unless_hidden(download.await) {
+        Ok(Some(file)) => {
+            file_text::read(format, file.bytes, MAX_TEXT_BYTES).await.map_err(Body::Unreadable)
+        }
+        Ok(None) => Err(Body::None),
+        Err(error) if stops_all_reading(&error) => return Err(error),
+        Err(_) => Err(Body::Failed(format)),
+    };
+    held.fill(|notebook| {
+        notebook.edit(root, |note, vocabulary| {
+            let body = match text {
+                Ok(text) => {
+                    let words = vocabulary.read(&text, FILE_TEXT);
+                    Body::Text(text, words)
+                }
+                Err(without_text) => without_text,
+            };
+            let is_this =
+                |file: &&mut File| file.name == name && matches!(file.body, Body::Unread(_));
+            if let Some(file) = note.all_files_mut().find(is_this) {
+                file.body = body;
+            }
+        });
+    });
+    Ok(())
+}
+
+/// `None` if the thing has gone, or if Memos or a wrapper keeps it from this caller.
+pub(super) fn unless_hidden<T>(result: Result<T, Error>) -> Result<Option<T>, Error> {
+    match result {
+        Ok(value) => Ok(Some(value)),
+        Err(error) if client::is_hidden(&error) || error.kind() == ErrorKind::Refused => Ok(None),
+        Err(error) => Err(error),
+    }
+}
+
+/// Whether the next request would fail too.
+fn stops_all_reading(error: &Error) -> bool {
+    error.kind() == ErrorKind::Unreachable
+        || matches!(error.status(), Some(StatusCode::UNAUTHORIZED | StatusCode::TOO_MANY_REQUESTS))
+}

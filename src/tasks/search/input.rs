@@ -1,0 +1,137 @@
+//! The arguments of a search, and their checks.
+
+use jiff::tz::TimeZone;
+use memos_mcp_search::Query;
+use memos_mcp_tools::{Context, Error};
+use schemars::JsonSchema;
+use serde::Deserialize;
+
+use super::dates;
+use crate::{
+    api::{self, Memo, MemoGetMemoInput},
+    markdown::tags,
+    search::{By, Criteria, Has, Link},
+    tasks::{creator_name, given},
+};
+
+/// The query travels in a URL, which proxies limit.
+const MAX_QUERY_BYTES: usize = 1000;
+
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub(in crate::tasks) struct Input {
+    /// Words or a whole question, in any language. "Quoted text" is literal, also inside longer words.
+    query: Option<String>,
+    /// One tag, with its children.
+    tag: Option<String>,
+    /// Inclusive. A date (2026-03-01) in this server's time zone, or RFC 3339.
+    after: Option<String>,
+    /// Exclusive.
+    before: Option<String>,
+    /// The time to filter and sort by. Default created.
+    by: Option<By>,
+    /// `me` or a username. Default: all that you can read.
+    creator: Option<String>,
+    /// Only memos with unticked boxes; `lines` are those tasks.
+    open_tasks: Option<bool>,
+    has: Option<Vec<Has>>,
+    /// A memo: those most like it go in `near`. Finds duplicates.
+    like: Option<String>,
+    /// A memo: only those that refer to it.
+    links_to: Option<String>,
+    /// Default NORMAL.
+    state: Option<States>,
+    /// Default best.
+    sort: Option<Sort>,
+    /// Default lines. full: whole texts. none: only counts.
+    pub(super) detail: Option<Detail>,
+    /// Adds counts in `groups`.
+    pub(super) group_by: Option<GroupBy>,
+    /// Default 50.
+    pub(super) page_size: Option<i32>,
+    pub(super) page_token: Option<String>,
+}
+
+#[derive(Clone, Copy, Deserialize, JsonSchema)]
+#[serde(rename_all = "UPPERCASE")]
+enum States {
+    Normal,
+    Archived,
+    All,
+}
+
+#[derive(Clone, Copy, PartialEq, Deserialize, JsonSchema)]
+#[serde(rename_all = "lowercase")]
+enum Sort {
+    Best,
+    Newest,
+}
+
+#[derive(Clone, Copy, PartialEq, Deserialize, JsonSchema)]
+#[serde(rename_all = "lowercase")]
+pub(super) enum Detail {
+    Lines,
+    Full,
+    None,
+}
+
+#[derive(Clone, Copy, Deserialize, JsonSchema)]
+#[serde(rename_all = "lowercase")]
+pub(super) enum GroupBy {
+    Month,
+    Tag,
+}
+
+impl Input {
+    pub(super) async fn into_criteria(
+        self,
+        cx: &Context,
+        zone: &TimeZone,
+    ) -> Result<Criteria, Error> {
+        let query = self.query.unwrap_or_default();
+        let tag = self.tag.as_deref().map(tags::bare).filter(|tag| !tag.is_empty());
+        if query.len() + tag.map_or(0, str::len) > MAX_QUERY_BYTES {
+            let message = format!("`query` and `tag` are limited to {MAX_QUERY_BYTES} bytes.");
+            return Err(Error::arguments(message).advise("A few distinctive words are enough."));
+        }
+        if tag.is_some_and(|tag| tag.contains([',', '#']) || tag.contains(char::is_whitespace)) {
+            return Err(Error::arguments(
+                "`tag` is one tag, with no spaces. Put others in `query`, as #word.",
+            ));
+        }
+        let date = |argument: &str, text: Option<String>| {
+            let instant = given(text).map(|text| dates::parse(&text, zone)).transpose();
+            instant.map_err(|problem| Error::arguments(format!("`{argument}`: {problem}.")))
+        };
+        let (after, before) = (date("after", self.after)?, date("before", self.before)?);
+        if after.zip(before).is_some_and(|(after, before)| after >= before) {
+            return Err(Error::arguments(
+                "`before` must be later than `after`. For one day, give the next day as `before`.",
+            ));
+        }
+        let query = Query::parse(&query);
+        Ok(Criteria {
+            best_first: !query.is_empty() && self.sort != Some(Sort::Newest),
+            query,
+            archived: match self.state.unwrap_or(States::Normal) {
+                States::Normal => &[false],
+                States::Archived => &[true],
+                States::All => &[false, true],
+            },
+            tag: tag.map(str::to_owned),
+            after,
+            before,
+            by: self.by.unwrap_or(By::Created),
+            creator: creator_name(cx, self.creator).await?,
+            open_tasks: self.open_tasks == Some(true),
+            has: self.has.unwrap_or_default(),
+            like: named_memo(cx, self.like).await?,
+            links_to: named_memo(cx, self.links_to).await?.as_ref().map(Link::to),
+        })
+    }
+}
+
+async fn named_memo(cx: &Context, name: Option<String>) -> Result<Option<Memo>, Error> {
+    let Some(memo) = given(name) else { return Ok(None) };
+    api::memo_get_memo(cx, MemoGetMemoInput { memo }).await.map(Some)
+}
