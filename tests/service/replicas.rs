@@ -23,13 +23,11 @@ struct Cluster {
 }
 
 impl Cluster {
-    async fn start(memos: &Memos) -> Option<Self> {
+    async fn start(memos: &Memos) -> Self {
         let is_installed =
             |program: &&str| std::process::Command::new(program).arg("-v").output().is_ok();
-        let Some(nginx) = ["nginx", "/usr/sbin/nginx"].into_iter().find(is_installed) else {
-            eprintln!("skipped: nginx is not installed");
-            return None;
-        };
+        let nginx = ["nginx", "/usr/sbin/nginx"].into_iter().find(is_installed);
+        let nginx = nginx.expect("nginx is not installed");
         let flags = ["--public-url", &format!("https://{HOST}/notes/mcp")];
         let replicas = [memos.serve(&flags).await, memos.serve(&flags).await];
         let address = TcpListener::bind("127.0.0.1:0").unwrap().local_addr().unwrap().to_string();
@@ -43,7 +41,7 @@ impl Cluster {
             assert!(nginx.try_wait().unwrap().is_none(), "nginx did not start");
             tokio::time::sleep(Duration::from_millis(10)).await;
         }
-        Some(Self { url: format!("http://{address}/notes/mcp"), replicas, folder, _nginx: nginx })
+        Self { url: format!("http://{address}/notes/mcp"), replicas, folder, _nginx: nginx }
     }
 
     async fn client(&self, user: &Rest, route: &str) -> Client {
@@ -84,9 +82,10 @@ fn configuration(listen: &str, [first, second]: &[Served; 2]) -> String {
 }
 
 #[tokio::test]
+#[ignore = "needs nginx"]
 async fn two_users_at_once_see_only_their_own_notes() {
     let memos = Memos::start().await;
-    let Some(cluster) = Cluster::start(&memos).await else { return };
+    let cluster = Cluster::start(&memos).await;
     let work = async |user: &Rest, own: &str, other: &str| {
         let tools = cluster.client(user, "").await;
         join_all((0..10).map(async |number| {
@@ -107,9 +106,10 @@ async fn two_users_at_once_see_only_their_own_notes() {
 }
 
 #[tokio::test]
+#[ignore = "needs nginx"]
 async fn parallel_appends_survive_while_their_replica_stops() {
     let memos = Memos::start().await;
-    let Some(mut cluster) = Cluster::start(&memos).await else { return };
+    let mut cluster = Cluster::start(&memos).await;
     memos.ana.memo("list", "Start").await;
     let tools = cluster.client(&memos.ana, "").await;
     let chosen = cluster.first_chosen();

@@ -73,8 +73,10 @@ async fn sign_in(url: &str, client: &str, token: &str) -> (String, String) {
 }
 
 async fn is_accepted(served: &Served, token: &str) -> bool {
-    let request = Request::get("/").header("authorization", format!("Bearer {token}"));
-    send(&served.url, request, String::new()).await.status() == 200
+    let request = Request::post("/").header("authorization", format!("Bearer {token}"));
+    let ping = json!({"jsonrpc": "2.0", "id": 1, "method": "ping"}).to_string();
+    send(&served.url, request.header("content-type", "application/json"), ping).await.status()
+        == 200
 }
 
 #[tokio::test]
@@ -93,6 +95,12 @@ async fn a_signed_in_client_works_as_its_user_and_holds_nothing_that_memos_takes
     assert!(!is_accepted(&served, &memos.ben.token).await);
     let direct = Output::of(program(&memos.url, &token).args(["call", "memo_list_memos"])).await;
     assert_mentions(&direct.stderr, &["401"]);
+
+    // A new process remembers no check, which spares this test the 30 seconds.
+    memos.revoke(&memos.ben).await;
+    assert!(
+        !is_accepted(&Served::start(with_state(&memos.url, &state), &FLAGS).await, &token).await
+    );
 }
 
 #[tokio::test]

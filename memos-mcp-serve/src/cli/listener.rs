@@ -6,7 +6,7 @@ use futures_util::future::Either;
 use http::{Request, StatusCode};
 use hyper::{body::Incoming, server::conn::http1, service::service_fn};
 use hyper_util::rt::{TokioIo, TokioTimer};
-use memos_mcp_tools::Error;
+use memos_mcp_tools::{Error, ExtraHeaders};
 use tokio::{
     io::AsyncWriteExt,
     net::{TcpListener, TcpSocket, TcpStream},
@@ -37,6 +37,14 @@ pub async fn serve(
     server: Arc<Server>,
     flags: Serve,
 ) -> Result<(), Error> {
+    let has_headers = !ExtraHeaders::from_env(app.env_prefix)?.is_empty();
+    if has_headers && flags.public_url.is_some() && server.checks.is_none() {
+        return Err(Error::other(format!(
+            "This server cannot check a token, so a made-up one could use {}_HEADERS. Name a read \
+             that fails without a good token in the curation: `check` in its `[token]` table.",
+            app.env_prefix
+        )));
+    }
     let address = flags.listen.clone();
     let cannot_listen = |error| {
         Error::other(format!("Cannot listen on {address}: {error}. Give --listen as HOST:PORT."))

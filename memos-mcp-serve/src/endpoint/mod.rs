@@ -121,7 +121,7 @@ impl Endpoint {
     pub(crate) async fn drain(&self) {
         let Gate { server, queue, options, .. } = &*self.0;
         server.shutdown.begun.cancel();
-        let _every_place = queue.acquire_many(options.max_in_progress.into()).await;
+        let _whole_queue = queue.acquire_many(options.max_in_progress.into()).await;
         queue.close();
     }
 }
@@ -165,7 +165,7 @@ impl Gate {
             Caller { credentials, extensions: head.extensions.clone(), ..Caller::default() };
         let checked = self.check(&caller).await?;
         let (body, mut permits) = self.read(&head, body, &caller, &checked).await?;
-        permits.push(self.place().await?);
+        permits.push(self.join_queue().await?);
 
         // rmcp serves only a client that names both types.
         let both = HeaderValue::from_static("application/json, text/event-stream");
@@ -206,7 +206,7 @@ impl Gate {
         Ok(reply)
     }
 
-    async fn place(&self) -> Result<OwnedSemaphorePermit, Refusal> {
+    async fn join_queue(&self) -> Result<OwnedSemaphorePermit, Refusal> {
         let shutdown = &self.server.shutdown;
         if shutdown.begun.is_cancelled() {
             // Refused at once, a call could run on another replica beside one that is still
@@ -221,8 +221,8 @@ impl Gate {
     /// Refuses wrong credentials. If the check got no answer, its error is kept for the requests
     /// that need the API.
     async fn check(&self, caller: &Caller) -> Result<Result<(), Error>, Refusal> {
-        // The place is given back while the body is read, so slow senders cannot fill the queue.
-        let _place = self.place().await?;
+        // The permit is given back while the body is read, so slow senders cannot fill the queue.
+        let _permit = self.join_queue().await?;
         match self.server.verify(caller).await {
             Err(error) if is_rejection(&error) => {
                 Err(Refusal::new(StatusCode::UNAUTHORIZED, error.to_string()))

@@ -83,7 +83,8 @@ impl ExtraHeaders {
         Self::new(pairs.iter().map(|(name, value)| (name.as_str(), value.as_str())))
     }
 
-    pub(super) fn is_empty(&self) -> bool {
+    /// Whether there are none.
+    pub fn is_empty(&self) -> bool {
         self.headers.is_empty()
     }
 
