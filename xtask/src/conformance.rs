@@ -4,7 +4,7 @@
 //! need no fixture then run on `memos-mcp` itself, in front of a real Memos.
 
 use anyhow::{Result, ensure};
-use xshell::cmd;
+use xshell::{Shell, cmd};
 
 use crate::{
     instance::real::{self, RealMemos},
@@ -12,7 +12,7 @@ use crate::{
     workspace,
 };
 
-const SUITE: &str = "@modelcontextprotocol/conformance@0.2.0-alpha.12";
+pub const SUITE: &str = "@modelcontextprotocol/conformance@0.2.0-alpha.12";
 
 /// A revision, the flags under which all of it is offered, and its scenarios without fixtures.
 const REVISIONS: [(&str, &[&str], &[&str]); 2] = [
@@ -39,10 +39,15 @@ const IN_BOTH: [&str; 6] = [
 #[derive(clap::Args)]
 pub struct Args {}
 
-pub fn run(_: Args) -> Result<()> {
-    let sh = workspace::shell()?;
+pub fn require_node(sh: &Shell) -> Result<()> {
     let is_recent = "typeof require('fs').globSync";
     ensure!(cmd!(sh, "node --print {is_recent}").read()? == "function", "this needs Node.js 22");
+    Ok(())
+}
+
+pub fn run(_: Args) -> Result<()> {
+    let sh = workspace::shell()?;
+    require_node(&sh)?;
     let product = workspace::binary("memos-mcp", false)?;
     cmd!(sh, "cargo build --workspace --example conformance").run()?;
     let fixtures = product.with_file_name("examples").join("conformance");

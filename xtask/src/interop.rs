@@ -54,6 +54,7 @@ pub fn run(Args { lint, clients }: Args) -> Result<()> {
             let memos = runtime.block_on(RealMemos::start(&real::binary()));
             let steps = runtime.block_on(tour::prepare(&memos.ana, profile));
             let served = Served::start(&binary, &["--url", &memos.url, "--profile", profile])?;
+            let history = tempfile::TempDir::new()?;
             let target = match transport {
                 "http" => json!({"url": served.url, "token": memos.ana.token}),
                 _ => json!({"command": binary, "env": {
@@ -61,6 +62,7 @@ pub fn run(Args { lint, clients }: Args) -> Result<()> {
                     "MEMOS_TOKEN": memos.ana.token,
                     "MEMOS_PROFILE": profile,
                     "MEMOS_LOG_LEVEL": "warn",
+                    "MEMOS_HISTORY": history.path(),
                 }}),
             };
             let run = format!("{client:?}, {profile} profile, {transport}");
@@ -71,14 +73,14 @@ pub fn run(Args { lint, clients }: Args) -> Result<()> {
     Ok(())
 }
 
-struct Scripts {
-    sh: Shell,
+pub struct Scripts {
+    pub sh: Shell,
     /// Where the virtual environment keeps its programs.
-    python_bin: PathBuf,
+    pub python_bin: PathBuf,
 }
 
 impl Scripts {
-    fn install() -> Result<Self> {
+    pub fn install() -> Result<Self> {
         let sh = workspace::shell()?;
         let environment = workspace::root().join("target/interop-venv");
         let python_bin = environment.join("bin");
@@ -97,11 +99,15 @@ impl Scripts {
 
     fn lint(&self) -> Result<()> {
         let Self { sh, python_bin } = self;
-        cmd!(sh, "node_modules/.bin/biome ci --error-on-warnings client.ts").run()?;
-        cmd!(sh, "{python_bin}/ruff check client.py").run()?;
-        cmd!(sh, "{python_bin}/ruff format --check client.py").run()?;
-        Ok(cmd!(sh, "{python_bin}/mypy --strict --cache-dir={python_bin}/../mypy client.py")
-            .run()?)
+        cmd!(sh, "node_modules/.bin/biome ci --error-on-warnings browser.ts client.ts sign_in.ts")
+            .run()?;
+        cmd!(sh, "{python_bin}/ruff check client.py sign_in.py").run()?;
+        cmd!(sh, "{python_bin}/ruff format --check client.py sign_in.py").run()?;
+        Ok(cmd!(
+            sh,
+            "{python_bin}/mypy --strict --cache-dir={python_bin}/../mypy client.py sign_in.py"
+        )
+        .run()?)
     }
 
     /// Takes the steps, checks their results, and returns how many tools there were.

@@ -17,9 +17,14 @@ pub struct Served {
 
 impl Served {
     pub fn start(program: &Path, flags: &[&str]) -> Result<Self> {
+        Self::start_with(program, flags, &[])
+    }
+
+    /// `variables` are its whole environment.
+    pub fn start_with(program: &Path, flags: &[&str], variables: &[(&str, &str)]) -> Result<Self> {
         let mut command = Command::new(program);
         command.args(["serve", "--listen", "127.0.0.1:0"]).args(flags).env_clear();
-        let process = command.stderr(Stdio::piped()).spawn()?;
+        let process = command.envs(variables.iter().copied()).stderr(Stdio::piped()).spawn()?;
         let mut served = Self { url: String::new(), process };
         let mut log = BufReader::new(served.process.stderr.take().context("no stderr")?);
         let mut line = String::new();
