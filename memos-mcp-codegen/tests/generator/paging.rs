@@ -132,6 +132,22 @@ fn a_next_page_header_is_a_link() {
 }
 
 #[test]
+fn a_total_that_counts_only_its_page_ends_nothing() {
+    let api = StandIn::new(tools, |request| {
+        let items = pots(numbers(request).get("offset").copied().unwrap_or(0));
+        json_reply(&json!({"total": items.len(), "pots": items}))
+    });
+    assert_eq!(ids(&api.results("by_offset", json!({})), "pots"), all_ids());
+}
+
+#[test]
+fn a_page_number_may_be_a_field_of_a_parameter() {
+    let api = StandIn::giving(tools, json_reply(&json!([{"id": 1}])));
+    let mut result = api.result("by_nested_page", json!({"page": {"number": 2, "size": 1}}));
+    assert_eq!(result["next_arguments"]["page"].take(), json!({"number": 3, "size": 1}));
+}
+
+#[test]
 fn an_api_that_ignores_the_page_gives_nothing_twice() {
     let api = StandIn::giving(tools, json_reply(&json!([{"id": 0}, {"id": 1}])));
     assert_eq!(ids(&api.results("by_page", json!({})), "result"), [0, 1]);

@@ -105,9 +105,14 @@ fn encodings_and_charsets_are_decoded() {
     // Each holds the bytes in one block that is not compressed.
     let zstd = [b"\x28\xb5\x2f\xfd\x20\x0f\x79\0\0", &latin[..]].concat();
     let brotli = [b"\x0b\x07\x80", &latin[..], b"\x03"].concat();
-    for (encoding, body) in
-        [("gzip", gzip(latin)), ("zstd", zstd), ("br", brotli), ("identity", latin.into())]
-    {
+    let deflate = [b"\x78\x01\x01\x0f\0\xf0\xff", &latin[..], b"\x29\x1e\x05\x6f"].concat();
+    for (encoding, body) in [
+        ("gzip", gzip(latin)),
+        ("deflate", deflate),
+        ("zstd", zstd),
+        ("br", brotli),
+        ("identity", latin.into()),
+    ] {
         let headers = [
             ("content-encoding", encoding),
             ("content-type", "application/json; charset=ISO-8859-1"),

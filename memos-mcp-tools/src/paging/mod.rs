@@ -80,7 +80,7 @@ impl Fetched<'_> {
     pub fn sequel(&self, result: &mut Value) -> Sequel {
         let in_header = |name: &&str| self.headers.get(*name)?.to_str().ok()?.trim().parse().ok();
         let total = self.paging.total.and_then(|total| count(result.pointer(total)?));
-        let total = total.or_else(|| TOTAL_HEADERS.iter().find_map(in_header));
+        let total = total.max(TOTAL_HEADERS.iter().find_map(in_header));
         let previous = self.cursor.bookmark.previous_page;
         if let Some(Value::Array(items)) = result.pointer_mut(self.paging.items)
             && previous.is_some_and(|previous| previous == fingerprint(items))
@@ -135,12 +135,22 @@ impl Fetched<'_> {
                 (argument, seen, seen)
             }
         };
+        // Some APIs give the size of the page as their total.
+        let total = total.filter(|total| *total != items.len() as u64 || !self.may_be_full(*total));
         if items.is_empty() || total.is_some_and(|total| seen >= total) {
             return Ok(None);
         }
         let previous_page = Some(fingerprint(items));
         let bookmark = Bookmark { seen, previous_page, ..Bookmark::default() };
         Ok(Some(Cursor { bookmark, ..self.with(argument, &number.to_string()) }))
+    }
+
+    /// Whether this many items could be a whole page: a round number, or one that was asked for.
+    fn may_be_full(&self, items: u64) -> bool {
+        items.is_multiple_of(5) || self.cursor.arguments.iter().any(|(name, given)| {
+            let is_page = matches!(self.paging.by, By::Page { argument, .. } if argument.strip_prefix('/') == Some(name));
+            !is_page && count(given) == Some(items)
+        })
     }
 
     /// Page 2, if page 1 has just turned out to be the first.

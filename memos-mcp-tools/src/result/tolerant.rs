@@ -135,7 +135,8 @@ impl Conformer<'_> {
 fn convert(kind: &Kind, value: &Value) -> Option<Value> {
     // Only text that is written back the same: `007` is no number.
     let parsed = value.as_str().and_then(|text| {
-        serde_json::from_str::<Value>(text).ok().filter(|parsed| parsed.to_string() == *text)
+        let parsed: Value = serde_json::from_str(text).ok()?;
+        (serde_json::to_string(&parsed).ok()? == text).then_some(parsed)
     });
     let value = parsed.as_ref().unwrap_or(value);
     match kind {

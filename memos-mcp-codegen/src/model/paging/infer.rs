@@ -49,7 +49,10 @@ struct Places<'t>(Vec<(Steps, &'t Type)>);
 impl Places<'_> {
     fn find(&self, names: &str, is_fit: fn(&Type) -> bool) -> Option<Steps> {
         let called = |name: &str| {
-            let is_called = |steps: &Steps| steps.last().is_some_and(|last| fold(last) == name);
+            // `page.number` is `pagenumber` too.
+            let is_called = |steps: &Steps| {
+                steps.last().is_some_and(|last| fold(last) == name) || fold(&steps.concat()) == name
+            };
             self.0.iter().find(|(steps, ty)| is_fit(ty) && is_called(steps))
         };
         names.split_whitespace().find_map(called).map(|(steps, _)| steps.clone())

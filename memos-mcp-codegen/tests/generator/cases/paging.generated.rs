@@ -20,6 +20,7 @@ mod generated_tools {
         tools.operation::<ByLastItemInput>();
         tools.operation::<ByLinkInput>();
         tools.operation::<ByUrlInput>();
+        tools.operation::<ByNestedPageInput>();
         tools.operation::<UnpagedInput>();
         tools
     }
@@ -417,6 +418,58 @@ mod generated_tools {
     rt::fields!(
         ByUrlOutput { results : optional("results"), next : optional("next") } extra
     );
+
+    #[derive(Debug, Clone, Default, PartialEq, JsonSchema)]
+    #[schemars(crate = "rt::schemars", deny_unknown_fields)]
+    pub struct ByNestedPageInput {
+        pub page: Option<ByNestedPagePage>,
+    }
+    rt::fields!(ByNestedPageInput { page : optional("page") });
+    impl rt::Operation for ByNestedPageInput {
+        type Output = Vec<Pot>;
+        const INFO: rt::ToolInfo = rt::ToolInfo {
+            name: "by_nested_page",
+            title: "By Nested Page",
+            description: "GET /nested",
+            toolset: "api",
+            hints: rt::Hints::READ,
+        };
+        const ENDPOINT: endpoint::Endpoint = endpoint::Endpoint {
+            parameters: &[
+                endpoint::Parameter::query("page").style(endpoint::Style::DeepObject, true),
+            ],
+            security: SECURITY_1,
+            paging: Some(
+                endpoint::Paging::new(
+                    "/result",
+                    endpoint::By::Page {
+                        argument: "/page/number",
+                        first: None,
+                    },
+                ),
+            ),
+            ..endpoint::Endpoint::new("GET", "/nested")
+        };
+    }
+    impl rt::Listing for ByNestedPageInput {
+        type Item = Pot;
+    }
+    /// GET /nested
+    #[inline]
+    pub fn by_nested_page(
+        cx: &rt::Context,
+        input: ByNestedPageInput,
+    ) -> impl ::core::future::Future<Output = Result<Vec<Pot>, rt::Error>> + '_ {
+        cx.call(input)
+    }
+
+    #[derive(Debug, Clone, Default, PartialEq, JsonSchema)]
+    #[schemars(crate = "rt::schemars", deny_unknown_fields)]
+    pub struct ByNestedPagePage {
+        pub number: Option<i64>,
+        pub size: Option<i64>,
+    }
+    rt::fields!(ByNestedPagePage { number : optional("number"), size : optional("size") });
 
     #[derive(Debug, Clone, Default, PartialEq, JsonSchema)]
     #[schemars(crate = "rt::schemars", deny_unknown_fields)]

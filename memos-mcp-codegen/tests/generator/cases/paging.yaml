@@ -59,6 +59,12 @@ paths:
         '200':
           description: Pots
           content: {application/json: {schema: {properties: {results: *pots, next: {type: string, nullable: true}}}}}
+  /nested:
+    get:
+      operationId: byNestedPage
+      parameters:
+        - {name: page, in: query, style: deepObject, schema: {properties: {number: {type: integer}, size: {type: integer}}}}
+      responses: *bare
   /unpaged:
     get: {operationId: unpaged, responses: *bare}
 components:
