@@ -158,6 +158,10 @@ async fn an_http_proxy_forwards_plain_requests_and_tunnels_tls() {
         let error = failure(&mut through(&format!("ana:{SECRET}"))).await;
         assert_mentions(&error, &["Check --proxy", "password"]);
     }
+    let refusing = Router::new().fallback((StatusCode::UNAUTHORIZED, Html("<html>No</html>")));
+    let error =
+        failure(memos.program().args(LIST).args(["--proxy", &listen(refusing).await])).await;
+    assert_mentions(&error, &["Check --proxy"]);
     let unknown = format!("ftp://ana:{SECRET}@localhost");
     let error = failure(memos.program().args(LIST).env("MEMOS_PROXY", unknown)).await;
     assert_mentions(&error, &["http://HOST:PORT"]);

@@ -117,11 +117,15 @@ impl Network {
         if status == StatusCode::PROXY_AUTHENTICATION_REQUIRED {
             return Err(Error::other(format!("A proxy answered {status}")).advise(PROXY_ADVICE));
         }
-        match access::refusal(&head, &body, path) {
-            Some(sign) => Err(Error::other(format!("The server answered {status}: {sign}"))
-                .advise(headers.advice(has_extra_headers))),
-            None => Ok(boxed(Response::from_parts(head, Full::new(body)))),
+        let Some(sign) = access::refusal(&head, &body, path) else {
+            return Ok(boxed(Response::from_parts(head, Full::new(body))));
+        };
+        let mut error = Error::other(format!("The server answered {status}: {sign}"));
+        // Some forward proxies refuse a wrong password or host with such a page.
+        if self.options.proxy.is_some() {
+            error = error.advise(PROXY_ADVICE);
         }
+        Err(error.advise(headers.advice(has_extra_headers)))
     }
 
     fn explain(&self, error: &legacy::Error) -> Error {
