@@ -16,6 +16,10 @@ impl Emitter<'_> {
         });
         let table = (!lookups.is_empty()).then(|| quote!(tools.add_lookups(&[#(#rows),*]);));
         let pinned = self.model.tools.iter().filter(|tool| tool.is_pinned).map(|tool| &tool.name);
-        quote!(#table #(tools.pin(#pinned);)*)
+        let words = self.model.tools.iter().map(|tool| (&tool.name, self.model.keywords(tool)));
+        let (names, words): (Vec<_>, Vec<_>) = words.filter(|(_, words)| !words.is_empty()).unzip();
+        let keywords =
+            (!names.is_empty()).then(|| quote!(tools.add_keywords(&[#((#names, #words)),*]);));
+        quote!(#table #keywords #(tools.pin(#pinned);)*)
     }
 }

@@ -2,10 +2,12 @@
 
 #![allow(clippy::unwrap_used)]
 
+use memos_mcp_codegen::Checked;
 use memos_mcp_tools::{Error, ToolInfo, ToolSearch};
 use serde_json::{Value, json};
 
 use crate::{
+    harness::document,
     queries::tracker,
     stand_in::{StandIn, block_on},
 };
@@ -64,6 +66,57 @@ fn a_tool_that_is_not_on_offer_is_never_named() {
     assert!(!format!("{found} {described} {unknown}").contains("list_tickets"));
     for tool in ["describe_tool", "call_read_tool", "call_write_tool"] {
         assert_eq!(without(tool, json!({"name": "list_tickets"})), Err(Error::refused("off")));
+    }
+}
+
+#[test]
+fn a_write_is_found_by_its_fields_and_its_result_can_be_cut_down() {
+    let api = tracker(0);
+    assert_eq!(
+        names(&call(&api, "find_tools", json!({"query": "state"})).unwrap())[0],
+        "edit_ticket"
+    );
+    let arguments = json!({"project_id": 1, "index": 6, "body": {}});
+    let edit = |field| {
+        call(
+            &api,
+            "call_write_tool",
+            json!({"name": "edit_ticket", "arguments": arguments, "fields": [field]}),
+        )
+    };
+    assert!(edit("titel").unwrap_err().to_string().contains("Did you mean `title`?"));
+    assert!(api.requests().is_empty());
+    assert_eq!(edit("title"), Ok(json!({"title": "Ticket 6"})));
+}
+
+#[test]
+fn an_id_comes_from_where_all_such_things_are_listed() {
+    let replying = |schema| json!({"responses": {"200": {"content": {"application/json": {"schema": schema}}}}});
+    let named = |name| json!({"$ref": format!("#/components/schemas/{name}")});
+    let listing = |name| json!({"get": replying(json!({"items": named(name)}))});
+    let write =
+        json!({"requestBody": {"content": {"application/json": {"schema": named("Page")}}}});
+    let with = |field: &str| json!({"properties": {field: {"type": "string"}}});
+    let document = document(&json!({
+        "openapi": "3.0.3",
+        "paths": {
+            "/people": listing("Person"),
+            "/user/teams": listing("Team"),
+            "/orgs/{org}/teams/search": listing("Team"),
+            "/teams/{id}/members": listing("Person"),
+            "/teams/{id}/members/{member}": {"put": write, "delete": {}},
+            "/home": {"get": replying(named("Page")), "put": write},
+        },
+        "components": {"schemas": {"Person": with("login"), "Team": with("id"), "Page": with("etag")}},
+    }));
+    let module: String = Checked::all(&document).expand().unwrap().split_whitespace().collect();
+    for row in [
+        r#""id","get_orgs_by_org_teams_search","id""#,
+        r#""put_teams_by_id_members_by_member","member","get_people","login""#,
+        r#""delete_teams_by_id_members_by_member","member","get_teams_by_id_members","login""#,
+        r#""put_home","body.etag","get_home","etag""#,
+    ] {
+        assert!(module.contains(row), "{row} in {module:.2500}");
     }
 }
 

@@ -51,6 +51,10 @@ fn added_names(tool: &Tool) -> &'static [&'static str] {
 }
 
 impl Query {
+    pub fn selecting(fields: Vec<String>) -> Self {
+        Self { fields, ..Self::default() }
+    }
+
     /// The arguments that a tool gains if its curation allows queries.
     pub fn arguments(tool: &Tool) -> Vec<Field> {
         let names = added_names(tool);

@@ -43,6 +43,9 @@ pub(super) struct Write {
     /// The tool's own arguments.
     #[serde(default)]
     pub arguments: JsonObject,
+    /// Return only these fields of the result.
+    #[serde(default)]
+    pub fields: Vec<String>,
 }
 
 pub(super) struct Definition {
@@ -63,7 +66,8 @@ pub(super) static FOUR: LazyLock<[Definition; 4]> = LazyLock::new(|| {
             schema_for!(Find),
             "Start here. Finds this API's tools for a task, best first. Each hit has its arguments \
              (`?` marks an optional one), which is enough to call most. `ids` says which tool \
-             lists the values for an argument.",
+             lists the values for an argument. If no hit fits, try the API's likely words, or a \
+             more general step such as \"edit an account\".",
         ),
         tool(
             DESCRIBE,

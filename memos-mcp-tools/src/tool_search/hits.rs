@@ -9,7 +9,7 @@ use rmcp::model::JsonObject;
 use serde::Serialize;
 
 use super::{
-    Lookup, Permit,
+    Lookup, Permit, SearchHints,
     definitions::{CALL_READ, CALL_WRITE},
     index::{Entry, Index, split_summary},
     signature,
@@ -27,6 +27,7 @@ pub(super) struct Catalog {
     names: Vec<&'static str>,
     index: OnceLock<Index>,
     lookups: HashMap<&'static str, Vec<Lookup>>,
+    keywords: HashMap<&'static str, &'static str>,
     /// The tools whose ids a large part of the API needs, such as an account's. A caller mostly
     /// has those already, so they come last.
     scopes: HashSet<&'static str>,
@@ -64,10 +65,10 @@ pub(super) struct Description<'a> {
 }
 
 impl Catalog {
-    pub fn new(tools: &Tools, tables: &[&[Lookup]]) -> Self {
+    pub fn new(tools: &Tools, hints: &SearchHints) -> Self {
         let mut lookups = HashMap::<_, Vec<_>>::new();
         let mut uses = HashMap::<_, usize>::new();
-        for lookup in tables.iter().copied().flatten() {
+        for lookup in hints.lookups.iter().copied().flatten() {
             *uses.entry(lookup.2).or_default() += 1;
             lookups.entry(lookup.0).or_default().push(*lookup);
         }
@@ -77,13 +78,16 @@ impl Catalog {
             names: tools.iter().map(|tool| tool.info().name).collect(),
             index: OnceLock::new(),
             lookups,
+            keywords: hints.keywords.iter().copied().flatten().copied().collect(),
             signatures: tools.iter().map(|_| OnceLock::new()).collect(),
         }
     }
 
     /// The best tools for a task, each followed by what supplies its ids.
     pub fn find<'a>(&'a self, tools: &'a Tools, task: &str, permit: Permit) -> Vec<Hit<'a>> {
-        let index = self.index.get_or_init(|| Index::new(tools.iter().map(entry)));
+        let index = self
+            .index
+            .get_or_init(|| Index::new(tools.iter().map(|tool| entry(tool, &self.keywords))));
         let ranked = index.rank(&excerpt(task, MAX_TASK_CHARS)).into_iter();
         // A tool that is asked for by its name comes first.
         let ranked = tools
@@ -172,11 +176,12 @@ fn add_new<'t>(chosen: &mut Vec<&'t Tool>, tool: &'t Tool) {
     }
 }
 
-fn entry(tool: &Tool) -> Entry<'_> {
+fn entry<'a>(tool: &'a Tool, keywords: &HashMap<&str, &'a str>) -> Entry<'a> {
     let info = tool.info();
     let (method, path) = tool.endpoint().map_or(("", ""), |it| (it.method, it.path));
     let (name, description, toolset) = (info.name, info.description, info.toolset);
-    Entry { name, description, toolset, method, path, read_only: info.hints.read_only }
+    let keywords = keywords.get(name).copied().unwrap_or_default();
+    Entry { name, description, toolset, method, path, keywords, read_only: info.hints.read_only }
 }
 
 fn caller_of(tool: &Tool) -> &'static str {

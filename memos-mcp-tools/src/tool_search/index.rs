@@ -8,6 +8,7 @@ const HEADLINE: Field = Field { id: 0, weight: 1.0 };
 const SUBJECT: Field = Field { id: 1, weight: 1.0 };
 const ACTION: Field = Field { id: 2, weight: 1.0 };
 const DETAILS: Field = Field { id: 3, weight: 0.4 };
+const KEYWORDS: Field = Field { id: 4, weight: 0.4 };
 
 /// What a score is multiplied by for a write, where the task asks a question.
 const WRITE_FOR_A_QUESTION: f32 = 0.5;
@@ -23,12 +24,14 @@ pub(super) struct Entry<'a> {
     /// Empty for a tool that was written by hand, as is `path`.
     pub method: &'a str,
     pub path: &'a str,
+    /// The words of its body's fields.
+    pub keywords: &'a str,
     pub read_only: bool,
 }
 
 pub(super) struct Index {
     vocabulary: Vocabulary,
-    documents: Vec<[Text; 4]>,
+    documents: Vec<[Text; 5]>,
     /// What each tool's score is multiplied by.
     priors: Vec<f32>,
     is_read: Vec<bool>,
@@ -48,6 +51,7 @@ impl Index {
                 (literals().next_back().unwrap_or(entry.name).to_owned(), SUBJECT),
                 (verbs(entry.method).to_owned(), ACTION),
                 (format!("{} {details}", entry.toolset), DETAILS),
+                (entry.keywords.to_owned(), KEYWORDS),
             ];
             documents.push(texts.map(|(text, field)| vocabulary.read(&spaced(&text), field)));
             let depth = entry.path.split('/').filter(|it| !it.is_empty()).count() as f32;
@@ -79,8 +83,8 @@ fn verbs(method: &str) -> &'static str {
     match method {
         "GET" => "get list show read find search",
         "POST" => "create add make new open",
-        "PUT" => "set add update change replace",
-        "PATCH" => "update edit change set rename close",
+        "PUT" => "set add update change replace give",
+        "PATCH" => "update edit change set rename close turn enable disable",
         "DELETE" => "delete remove revoke cancel",
         _ => "",
     }

@@ -14,7 +14,7 @@ use self::{
     definitions::{CALL_READ, CALL_WRITE, DESCRIBE, Describe, FIND, FOUR, Find, Read, Write},
     hits::Catalog,
 };
-use crate::{Caller, Error, Outcome, Tool, ToolInfo, Tools};
+use crate::{Caller, Error, Outcome, Tool, ToolInfo, Tools, query::Query};
 
 /// Refuses a tool that is not on offer to a caller.
 pub type Permit<'a> = &'a (dyn Fn(&ToolInfo) -> Result<(), Error> + Sync);
@@ -27,6 +27,7 @@ pub struct Lookup(pub &'static str, pub &'static str, pub &'static str, pub &'st
 #[derive(Clone, Default)]
 struct SearchHints {
     lookups: Vec<&'static [Lookup]>,
+    keywords: Vec<&'static [(&'static str, &'static str)]>,
     pinned: BTreeSet<&'static str>,
 }
 
@@ -40,6 +41,14 @@ impl Tools {
     pub fn add_lookups(&mut self, lookups: &'static [Lookup]) -> &mut Self {
         let mut hints = self.search_hints();
         hints.lookups.push(lookups);
+        self.provide(hints)
+    }
+
+    /// Adds the generator's table of tools, each with the words of its body's fields.
+    #[doc(hidden)]
+    pub fn add_keywords(&mut self, keywords: &'static [(&'static str, &'static str)]) -> &mut Self {
+        let mut hints = self.search_hints();
+        hints.keywords.push(keywords);
         self.provide(hints)
     }
 
@@ -123,9 +132,9 @@ impl ToolSearch {
                 query.answer(&self.tools, tool, arguments, caller).await
             }
             CALL_WRITE => {
-                let Write { name, arguments } = definitions::read(name, given)?;
-                self.tool(&name, permit)?;
-                Ok(self.tools.call(&name, arguments, caller).await)
+                let Write { name, arguments, fields } = definitions::read(name, given)?;
+                let tool = self.tool(&name, permit)?;
+                Query::selecting(fields).answer(&self.tools, tool, arguments, caller).await
             }
             _ => Err(self.unknown(name, permit)),
         }
@@ -142,7 +151,7 @@ impl ToolSearch {
     }
 
     fn catalog(&self) -> &Catalog {
-        self.catalog.get_or_init(|| Catalog::new(&self.tools, &self.hints.lookups))
+        self.catalog.get_or_init(|| Catalog::new(&self.tools, &self.hints))
     }
 
     fn tool(&self, name: &str, permit: Permit<'_>) -> Result<&Tool, Error> {

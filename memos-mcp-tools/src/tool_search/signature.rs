@@ -2,18 +2,25 @@
 
 use crate::{
     Tool,
+    error::excerpt,
     paging::READ_FROM,
     schema::{Field, Kind, Object, Shape, Shapes},
 };
 
-const ARGUMENT_BYTES: usize = 700;
+const ARGUMENT_BYTES: usize = 900;
 const BRIEF_RESULT_BYTES: usize = 240;
 const RESULT_BYTES: usize = 3000;
+const MAX_REMARK_CHARS: usize = 140;
 const MAX_CHOICES: usize = 8;
 
 pub(super) fn arguments(tool: &Tool) -> String {
+    let root = &tool.input().root;
     let writer = Writer { shapes: tool.input(), is_input: true, names_only: false };
-    writer.fitted(&tool.input().root, 4, 2, ARGUMENT_BYTES)
+    let typed = (2..=4).rev().find_map(|levels| {
+        writer.text(root, Detail { levels, optional_fields: usize::MAX }, ARGUMENT_BYTES)
+    });
+    // A name without its type tells more than a field that is left out.
+    typed.unwrap_or_else(|| Writer { names_only: true, ..writer }.fitted(root, 2, ARGUMENT_BYTES))
 }
 
 /// The names of the fields of the result, or of its items.
@@ -29,16 +36,16 @@ fn of_result(tool: &Tool, names_only: bool, levels: usize, room: usize) -> Optio
     let shapes = tool.output()?;
     let writer = Writer { shapes, is_input: false, names_only };
     if let Some(item) = crate::query::item_shape(tool) {
-        return Some(format!("a list of {}", writer.fitted(item, levels, 1, room)));
+        return Some(format!("a list of {}", writer.fitted(item, levels, room)));
     }
     let is_telling = !matches!(shapes.resolve(&shapes.root).kind, Kind::Any);
-    is_telling.then(|| writer.fitted(&shapes.root, levels, 1, room))
+    is_telling.then(|| writer.fitted(&shapes.root, levels, room))
 }
 
 struct Writer<'a> {
     shapes: &'a Shapes,
     is_input: bool,
-    /// Whether the types of plain fields are left out.
+    /// Whether the types of optional fields are left out.
     names_only: bool,
 }
 
@@ -50,23 +57,23 @@ struct Detail {
 }
 
 impl Writer<'_> {
-    /// The fullest form that fits: first with fewer levels, and then with fewer fields.
-    fn fitted(
-        &self,
-        shape: &Shape,
-        most_levels: usize,
-        least_levels: usize,
-        room: usize,
-    ) -> String {
-        let whole = (least_levels..=most_levels).rev().map(|levels| (levels, usize::MAX));
-        let cut = [32, 24, 20, 16, 12, 8, 4, 0].map(|fields| (least_levels, fields));
-        let mut attempts = whole.chain(cut).chain([(1, 0)]);
-        let fitting = attempts.find_map(|(levels, optional_fields)| {
-            let mut text = String::new();
-            self.write(shape, Detail { levels, optional_fields }, room, &mut text)?;
-            Some(text)
-        });
-        fitting.unwrap_or_else(|| "{… see describe_tool}".to_owned())
+    /// The fullest form that fits: with as many optional fields as there is room for.
+    fn fitted(&self, shape: &Shape, levels: usize, room: usize) -> String {
+        let fewer = [40, 32, 24, 20, 16, 12, 8, 4, 0].map(|fields| (levels, fields));
+        let whole =
+            [(levels, usize::MAX)].into_iter().chain((!self.is_input).then_some((1, usize::MAX)));
+        let mut attempts = whole.chain(fewer).chain([(1, 0)]);
+        attempts
+            .find_map(|(levels, optional_fields)| {
+                self.text(shape, Detail { levels, optional_fields }, room)
+            })
+            .unwrap_or_else(|| "{… see describe_tool}".to_owned())
+    }
+
+    fn text(&self, shape: &Shape, detail: Detail, room: usize) -> Option<String> {
+        let mut text = String::new();
+        self.write(shape, detail, room, &mut text)?;
+        Some(text)
     }
 
     /// `None` as soon as the text is longer than `room`, so that a type that multiplies costs little.
@@ -83,6 +90,11 @@ impl Writer<'_> {
                 text.push('[');
                 self.write(item, detail, room, text)?;
                 text.push(']');
+                // Only the document's words say what such a list takes.
+                let is_untyped = self.is_input && matches!(item.kind, Kind::Any);
+                if let Some(words) = shape.description.as_ref().filter(|_| is_untyped) {
+                    text.extend([" (", &excerpt(words, MAX_REMARK_CHARS), ")"]);
+                }
             }
             Kind::Union(branches) => {
                 let kinds =
@@ -108,7 +120,10 @@ impl Writer<'_> {
         // Of a result's other fields, those with short names tend to be the basic ones.
         optional.sort_by_key(|field| {
             let place = FIRST_FIELDS.iter().position(|name| *name == field.name);
-            (place.unwrap_or(usize::MAX), if self.names_only { field.name.len() } else { 0 })
+            (
+                place.unwrap_or(usize::MAX),
+                if self.names_only && !self.is_input { field.name.len() } else { 0 },
+            )
         });
         let left_out = optional.len().saturating_sub(detail.optional_fields);
         optional.truncate(detail.optional_fields);
@@ -120,7 +135,7 @@ impl Writer<'_> {
             if self.is_input && !field.required {
                 text.push('?');
             }
-            if !self.names_only {
+            if !self.names_only || is_needed(&field) || (self.is_input && field.name == "body") {
                 text.push_str(": ");
                 self.write(
                     &field.shape,

@@ -22,6 +22,15 @@ mod generated_tools {
         tools.operation::<EitherAsJsonInput>();
         tools.operation::<OpenInput>();
         tools
+            .add_keywords(
+                &[
+                    ("parts", "tags table raw xml word"),
+                    ("files", "book"),
+                    ("either", "cover"),
+                    ("either_as_json", "title"),
+                ],
+            );
+        tools
     }
 
     #[derive(Debug, Clone, Default, PartialEq, JsonSchema)]

@@ -29,6 +29,10 @@ mod generated_tools {
                 ],
             );
         tools
+            .add_keywords(
+                &[("library_update_book", "title state SHELVED LENT LOST due date authors")],
+            );
+        tools
     }
 
     #[derive(Debug, Clone, Default, PartialEq, JsonSchema)]

@@ -15,6 +15,7 @@ mod generated_tools {
         let mut tools = rt::Tools::new(backend);
         tools.operation::<ToolsInput>();
         tools.operation::<MoveInput>();
+        tools.add_keywords(&[("tools", "ref self  extra user id 2 field 2fa")]);
         tools
     }
 

@@ -22,6 +22,7 @@ mod generated_tools {
         tools.operation::<ByUrlInput>();
         tools.operation::<ByNestedPageInput>();
         tools.operation::<UnpagedInput>();
+        tools.add_keywords(&[("by_nested_page", "number size")]);
         tools
     }
 

@@ -26,6 +26,14 @@ mod generated_tools {
         tools.operation::<GetArchiveInput>();
         tools.operation::<SetLabelsInput>();
         tools
+            .add_keywords(
+                &[
+                    ("create_pot", "name"),
+                    ("patch_pot", "name size weight note tags pin glaze"),
+                    ("plant", "kind sown cut seeds parent"),
+                ],
+            );
+        tools
     }
 
     #[derive(Debug, Clone, Default, PartialEq, JsonSchema)]

@@ -25,6 +25,14 @@ mod generated_tools {
         tools.operation::<BytesInput>();
         tools.operation::<TextInput>();
         tools
+            .add_keywords(
+                &[
+                    ("update", "id note title public"),
+                    ("form", "to media tags card"),
+                    ("multipart", "title sizes pages sound"),
+                ],
+            );
+        tools
     }
 
     #[derive(Debug, Clone, Default, PartialEq, JsonSchema)]

@@ -29,6 +29,7 @@ mod generated_tools {
                     support::Lookup("edit_ticket", "body.labels", "list_labels", "id"),
                 ],
             );
+        tools.add_keywords(&[("edit_ticket", "state open closed labels")]);
         tools.pin("search_projects");
         tools
     }
@@ -214,7 +215,7 @@ mod generated_tools {
         body : required("body") }
     );
     impl rt::Operation for EditTicketInput {
-        type Output = rt::Empty;
+        type Output = Ticket;
         const INFO: rt::ToolInfo = rt::ToolInfo {
             name: "edit_ticket",
             title: "Edit Ticket",
@@ -236,7 +237,7 @@ mod generated_tools {
     pub fn edit_ticket(
         cx: &rt::Context,
         input: EditTicketInput,
-    ) -> impl ::core::future::Future<Output = Result<rt::Empty, rt::Error>> + '_ {
+    ) -> impl ::core::future::Future<Output = Result<Ticket, rt::Error>> + '_ {
         cx.call(input)
     }
 

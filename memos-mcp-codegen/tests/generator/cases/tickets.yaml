@@ -31,6 +31,7 @@ paths:
               properties:
                 state: {enum: [open, closed]}
                 labels: {items: {type: integer}}
+      responses: {200: {content: {application/json: {schema: {$ref: '#/components/schemas/Ticket'}}}}}
   /labels:
     get:
       operationId: listLabels

@@ -22,6 +22,7 @@ mod generated_tools {
             .add_lookups(
                 &[support::Lookup("edit_issue", "number", "list_issues", "number")],
             );
+        tools.add_keywords(&[("edit_issue", "title body")]);
         tools
     }
 

@@ -15,6 +15,15 @@ mod generated_tools {
         let mut tools = rt::Tools::new(backend);
         tools.operation::<EchoInput>();
         tools
+            .add_keywords(
+                &[
+                    (
+                        "echo",
+                        "password tree pet overlap contradiction order a_b a__b  -1 Other model prompt maybe loose email count ratio weight word setting login",
+                    ),
+                ],
+            );
+        tools
     }
 
     #[derive(Debug, Clone, Default, PartialEq, JsonSchema)]
