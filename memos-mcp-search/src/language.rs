@@ -141,14 +141,20 @@ impl Stems {
 
     /// Whether the other word is a form of this one.
     pub(crate) fn shared_with(&self, spelling: &str, folded: &str) -> bool {
-        // Most stemmers change only the end of a word, which rules out nearly every word at once.
-        let strips_prefixes = matches!(
-            self.stemmer.algorithm(),
-            Algorithm::Arabic | Algorithm::Persian | Algorithm::Indonesian
-        );
-        let starts_alike = self.stems[1].chars().zip(folded.chars()).take(2).all(|(a, b)| a == b);
-        (strips_prefixes || starts_alike)
+        self.may_be_in(folded)
             && stems(self.stemmer, spelling, folded).iter().any(|stem| self.stems.contains(stem))
+    }
+
+    /// Rules out nearly every word without stemming it.
+    fn may_be_in(&self, folded: &str) -> bool {
+        let stem = &self.stems[1];
+        match self.stemmer.algorithm() {
+            // These strip prefixes too, and may then change the first letter.
+            Algorithm::Arabic | Algorithm::Persian | Algorithm::Indonesian => {
+                stem.chars().skip(1).take(2).all(|letter| folded.contains(letter))
+            }
+            _ => stem.chars().zip(folded.chars()).take(2).all(|(a, b)| a == b),
+        }
     }
 }
 

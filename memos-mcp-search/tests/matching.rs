@@ -56,6 +56,7 @@ fn forms_of_a_word_match_in_the_language_of_the_text() {
         ("Las reuniones con el arquitecto", "reunión"),
         ("Ho comprato i pomodori per la cena", "pomodoro"),
         ("Купил новые книги", "книга"),
+        ("Saya sudah membaca surat untuk dia", "bacaan"),
         ("قرأت الكتاب", "كتاب"),
         ("किताबें खरीदीं", "किताब"),
         ("这家拉面馆很好吃", "拉面"),

@@ -135,5 +135,6 @@ fn in_another_encoding(_: &[u8]) -> Result<String, Unreadable> {
     Err(Unreadable::NoReader)
 }
 
-#[cfg(all(test, feature = "file-readers"))]
+#[cfg(test)]
+#[cfg(feature = "file-readers")]
 mod tests;

@@ -107,7 +107,7 @@ impl Job {
     fn rewrite(self, content: &str) -> String {
         match self {
             Self::Tick => content.replace(OPEN_BOX, TICKED_BOX),
-            Self::Append => format!("{content}\n{NEW_LINE}"),
+            Self::Append => content.replace("\n\n#journal", &format!("\n{NEW_LINE}\n\n#journal")),
             _ => content.replace("#allotment", "#plot"),
         }
     }
