@@ -24,10 +24,8 @@ pub(super) fn take_back(before: &str, after: &str, now: &str) -> Result<String, 
         let now: Vec<&str> = region.theirs_range().filter_map(|at| merge.theirs_line(at)).collect();
         match region.resolution() {
             MergeResolution::Conflict => {
-                let has_same_lines = before.len() == after.len() && now.len() == after.len();
-                let lines = before.iter().zip(&after).zip(&now);
-                let lines = lines.map(|((before, after), now)| by_words(before, after, now));
-                let lines = lines.collect::<Option<String>>().filter(|_| has_same_lines);
+                let lines = beside(&before, &after, &now);
+                let lines = lines.or_else(|| line_by_line(&before, &after, &now));
                 merged += &lines.ok_or_else(|| Clash {
                     before: before.concat(),
                     after: after.concat(),
@@ -40,6 +38,39 @@ pub(super) fn take_back(before: &str, after: &str, now: &str) -> Result<String, 
     }
     let text = merged.strip_suffix(ending).or_else(|| merged.strip_suffix('\n'));
     Ok(text.unwrap_or(&merged).to_owned())
+}
+
+/// The library calls edits of neighbouring lines a conflict. In a note, two appends are not one.
+fn beside(before: &[&str], after: &[&str], now: &[&str]) -> Option<String> {
+    let head = before.iter().zip(after).take_while(|(one, other)| one == other).count();
+    let ends = before[head..].iter().rev().zip(after[head..].iter().rev());
+    let tail = ends.take_while(|(one, other)| one == other).count();
+    let (removed, added) = (&before[head..before.len() - tail], &after[head..after.len() - tail]);
+    let find = |lines: &[&str]| now.windows(lines.len().max(1)).position(|run| run == lines);
+    let at = match find(added) {
+        Some(at) => at,
+        None if find(removed).is_some() => return Some(now.concat()),
+        None if removed.is_empty() && !share_a_word(added, now) => return Some(now.concat()),
+        None if added.is_empty() && head == 0 => 0,
+        None if added.is_empty() && tail == 0 => now.len(),
+        None => return None,
+    };
+    Some([&now[..at], removed, &now[at + added.len()..]].concat().concat())
+}
+
+/// Tells lines that were reworded from lines that are gone.
+fn share_a_word(lines: &[&str], others: &[&str]) -> bool {
+    let (lines, others) = (lines.concat(), others.concat());
+    let mut words = lines.split(|letter: char| !letter.is_alphanumeric());
+    words.any(|word| !word.is_empty() && others.contains(word))
+}
+
+fn line_by_line(before: &[&str], after: &[&str], now: &[&str]) -> Option<String> {
+    if before.len() != after.len() || now.len() != after.len() {
+        return None;
+    }
+    let lines = before.iter().zip(after).zip(now);
+    lines.map(|((before, after), now)| by_words(before, after, now)).collect()
 }
 
 /// A paragraph is one line, so two edits of a line can still be apart. They must not touch.
@@ -65,6 +96,9 @@ mod tests {
             ("a", "a\nours", "a\nours\ntheirs", "a\ntheirs"),
             ("a\r\nb", "a\r\nb\r\nours", "A\r\nb\r\nours\r\ntheirs", "A\r\nb\r\ntheirs"),
             ("[ ] a\n[ ] b", "[x] a\n[ ] b", "[x] a\n[x] b", "[ ] a\n[x] b"),
+            ("milk\nAda", "tea\nAda", "tea\nAda now\nPack", "milk\nAda now\nPack"),
+            ("a\ngone\nb", "a\nb", "a\nB", "a\ngone\nB"),
+            ("a\ngone\nb", "a\nb", "A\nb", "A\ngone\nb"),
             ("a\ngone\nb\n", "a\nb\n", "top\na\nb\n", "top\na\ngone\nb\n"),
             (
                 "The lease ends.",

@@ -87,8 +87,9 @@ fn fits(template: &str, path: &str) -> bool {
 }
 
 #[test]
+#[ignore = "needs the OpenAPI document of Memos 26.11 in MEMOS_WIRE_DOCUMENT"]
 fn the_check_refuses_what_older_releases_take() {
-    let Some(document) = DOCUMENT.as_ref() else { return };
+    let document = DOCUMENT.as_ref().expect("set MEMOS_WIRE_DOCUMENT");
     let verdict = |method, uri: &str, body| {
         validate(
             document,

@@ -153,6 +153,11 @@ async fn any_sequence_of_writes_is_undone_whole() {
                             format!("seed {seed}: {tool} {arguments}"),
                         ));
                     }
+                    // A call that did only a part of its work names the change.
+                    Err(error) if error.contains(" is the change ") => {
+                        let change = error.rsplit(' ').next().unwrap().trim_end_matches('.');
+                        done.push((json!(change), before, format!("seed {seed}: {error}")));
+                    }
                     outcome => assert_eq!(
                         memos.snapshot(&names).await,
                         before,

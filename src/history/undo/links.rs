@@ -8,7 +8,7 @@ use super::{Undo, fields, found, plan::Plan};
 use crate::{
     api::{self, *},
     client::{self, id_of},
-    guards::{self, Audience, SavedFile, SavedMemo},
+    guards::{self, Audience, SavedFile, SavedMemo, Step},
 };
 
 impl Undo<'_> {
@@ -153,10 +153,9 @@ impl Undo<'_> {
         let present: Vec<String> = now.attachments.iter().map(|file| file.name.clone()).collect();
         let mut wanted = present.clone();
         change(&mut wanted);
-        if wanted == present {
-            return Ok(());
+        if wanted != present {
+            api::memo_set_memo_attachments(&cx, guards::set_files_request(memo, wanted)).await?;
         }
-        api::memo_set_memo_attachments(&cx, guards::set_files_request(memo, wanted)).await?;
         drop(cx);
         self.keep_update_time(plan, &now).await
     }
@@ -173,10 +172,12 @@ impl Undo<'_> {
                 targets.iter().filter(|(_, existed)| *existed).map(|(to, _)| (*to).to_owned()),
             );
         };
-        let before = guards::change_references(self.cx, from, change)
-            .await
-            .map_err(|error| error.advise("So its references are not as they were."))?;
-        self.keep_update_time(plan, &before).await
+        let only_removes = targets.iter().all(|(_, existed)| !existed);
+        match guards::change_references(self.cx, from, change).await {
+            Ok(before) => self.keep_update_time(plan, &before).await,
+            Err(error) if only_removes && client::is_hidden(&error) => Ok(()),
+            Err(error) => Err(error.advise("So its references are not as they were.")),
+        }
     }
 
     /// Setting files or references moves a memo's update time. The plan sets it for its own memos.
@@ -186,9 +187,16 @@ impl Undo<'_> {
         {
             return Ok(());
         }
+        // An earlier try may have stopped between moving the time and setting it back.
+        let first = self.earlier_steps.iter().find_map(|step| match step {
+            Step::Memo { name, before: Some(saved), .. } if *name == before.name => {
+                (saved.content == before.content).then_some(&saved.update_time)
+            }
+            _ => None,
+        });
+        let update_time = first.unwrap_or(&before.update_time);
         self.update(&before.name, |now| {
-            let wanted =
-                SavedMemo { update_time: before.update_time.clone(), ..*SavedMemo::of(now) };
+            let wanted = SavedMemo { update_time: update_time.clone(), ..*SavedMemo::of(now) };
             Ok(fields::update(now, &wanted, false))
         })
         .await

@@ -28,6 +28,8 @@ struct Undo<'a> {
     effect: Effect<'a>,
     /// The caller's full name.
     me: String,
+    /// What earlier tries did, oldest first.
+    earlier_steps: &'a [Step],
     /// The memos that an earlier try began to bring back.
     begun: HashSet<String>,
     /// A sentence for each thing that stays as it is.
@@ -39,8 +41,9 @@ pub async fn undo(cx: &Context, change: &Change) -> Result<Vec<String>, Error> {
     let history = History::of(cx)?;
     let id = change.id.clone();
     let earlier_tries = history.run(move |store| store.undos_of(&id)).await?;
-    let created = |step| match step {
-        Step::Memo { name, before: None, .. } => Some(name),
+    let earlier_steps: Vec<Step> = earlier_tries.into_iter().flat_map(|undo| undo.steps).collect();
+    let created = |step: &Step| match step {
+        Step::Memo { name, before: None, .. } => Some(name.clone()),
         _ => None,
     };
     let undo = Undo {
@@ -49,7 +52,8 @@ pub async fn undo(cx: &Context, change: &Change) -> Result<Vec<String>, Error> {
         change,
         effect: Effect::of(&change.steps),
         me: client::me(cx).await?.name.clone(),
-        begun: earlier_tries.into_iter().flat_map(|undo| undo.steps).filter_map(created).collect(),
+        earlier_steps: &earlier_steps,
+        begun: earlier_steps.iter().filter_map(created).collect(),
         not_restored: Mutex::default(),
     };
     let plan = undo.plan().await?;
