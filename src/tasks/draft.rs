@@ -1,6 +1,6 @@
 //! A note's text while it is being edited, with a record of what changed.
 
-use std::ops::Range;
+use std::{collections::HashSet, ops::Range};
 
 use crate::{
     client::{quote, some_of},
@@ -152,8 +152,8 @@ impl Draft {
         }
         let wanted = old.lines().find(|line| !self.text.contains(line)).unwrap_or(old);
         let wanted = around(wanted, 0);
-        let likeness = self.text.lines().map(|line| (strsim::sorensen_dice(line, wanted), line));
-        match likeness.max_by(|a, b| a.0.total_cmp(&b.0)).filter(|&(likeness, _)| likeness > 0.5) {
+        let scored = self.text.lines().map(|line| (likeness(line, wanted), line));
+        match scored.max_by(|a, b| a.0.total_cmp(&b.0)).filter(|&(likeness, _)| likeness > 0.5) {
             Some((_, line)) => {
                 format!("is not in the memo. The nearest line is {}", quote(around(line, 0)))
             }
@@ -175,6 +175,14 @@ impl Draft {
             places.join(", ")
         )
     }
+}
+
+/// The share of neighbouring letters that two lines have in common. It counts letters, not bytes,
+/// so that it works in any script.
+fn likeness(one: &str, other: &str) -> f64 {
+    let pairs = |line: &str| line.chars().zip(line.chars().skip(1)).collect::<HashSet<_>>();
+    let (one, other) = (pairs(one), pairs(other));
+    2.0 * one.intersection(&other).count() as f64 / (one.len() + other.len()).max(1) as f64
 }
 
 #[cfg(test)]

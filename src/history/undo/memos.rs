@@ -9,7 +9,7 @@ use super::{
 use crate::{
     api::{self, *},
     client::{id_of, seconds},
-    guards::{self, SavedMemo},
+    guards::{self, SavedMemo, Step},
 };
 
 impl Undo<'_> {
@@ -70,8 +70,11 @@ impl Undo<'_> {
         })
         .await?;
         // On its own, since Memos may refuse it, and the comment's text must be back all the same.
-        let parent = plan.restore.iter().find(|(parent, _)| *parent == saved.parent);
-        if parent.is_some_and(|(_, parent)| saved.audience.is_within(&parent.audience)) {
+        let parent = self.effect.memos.iter().find(|it| it.key == saved.parent);
+        let parent = parent.filter(|it| it.after.is_none()).and_then(|it| it.before);
+        if parent.is_some_and(|parent| saved.audience.is_within(&parent.audience))
+            && !self.was_shared_again(name)
+        {
             // Some versions hand a visibility down only once it has been written to the comment.
             let mut replies = plan.restore.iter().filter(|(_, reply)| reply.parent == name);
             let hands_down =
@@ -83,6 +86,17 @@ impl Undo<'_> {
             .await?;
         }
         Ok(())
+    }
+
+    /// Whether an earlier try widened this memo, so that a narrower audience is someone's choice.
+    /// That try's last write may not have been sent.
+    fn was_shared_again(&self, name: &str) -> bool {
+        self.earlier_steps.iter().rev().skip(1).any(|step| match step {
+            Step::Memo { name: shared, before: Some(before), after: Some(after) } => {
+                shared == name && !after.audience.is_within(&before.audience)
+            }
+            _ => false,
+        })
     }
 
     async fn revert(&self, revert: &Revert<'_>) -> Result<(), Error> {
