@@ -4,18 +4,26 @@
 //! the same on every supported version and with the guards against losing a note, and [`server`]
 //! adds resources and prompts.
 //!
-//! ```no_run
-//! use memos_mcp::{Caller, Credentials, Options, api};
+//! ```
+//! use memos_mcp::{Caller, Credentials, Options, api, tasks::EditMemoInput};
 //!
-//! # async fn example() -> Result<(), Box<dyn std::error::Error>> {
-//! let backend = memos_mcp::connect("https://memos.example.com")?;
+//! # tokio::runtime::Runtime::new()?.block_on(async {
+//! let backend = memos_mcp::connect("http://localhost:5230")?;
+//! # let backend = memos_mcp::Backend::in_process(notes_server::NotesServer::default().router());
+//! # let token = notes_server::ANA_TOKEN;
 //! let tools = memos_mcp::tools(backend, &Options::default())?;
-//! let cx = tools.context(Caller::local(Credentials::bearer("memos_pat_…")?));
+//! let cx = tools.context(Caller::local(Credentials::bearer(token)?));
 //!
-//! let memo = api::memo_get_memo(&cx, api::MemoGetMemoInput { memo: "abc".into() }).await?;
-//! println!("{}", memo.content);
-//! # Ok(())
-//! # }
+//! let mut create = api::MemoCreateMemoInput::default();
+//! create.body.content = "Shopping".into();
+//! let name = api::memo_create_memo(&cx, create).await?.name;
+//!
+//! let append = Some("- tea".to_owned());
+//! let edited = cx.call(EditMemoInput { name, append, ..Default::default() }).await?;
+//! assert_eq!(edited.lines, ["- tea"]);
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! # })?;
+//! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
 mod address;
@@ -36,7 +44,7 @@ mod options;
 mod prompts;
 mod resources;
 mod search;
-mod tasks;
+pub mod tasks;
 mod zone;
 
 mod generated {

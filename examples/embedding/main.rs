@@ -1,9 +1,10 @@
-//! Four ways to use the tools inside a program of your own, one to a file.
+//! Five ways to use the tools inside a program of your own, one to a file.
 //!
 //! Run them with `cargo run --example embedding`.
 
 mod merge;
 mod nest;
+mod own_tool;
 mod typed;
 mod wrap;
 
@@ -19,6 +20,7 @@ async fn main() -> Outcome {
     let backend = || Backend::in_process(NotesServer::default().router());
     typed::run(backend()).await?;
     wrap::run(backend()).await?;
+    own_tool::run(backend()).await?;
     merge::run(backend()).await?;
     nest::run(NotesServer::default().router()).await
 }

@@ -28,7 +28,7 @@ impl ServerHandler for Desk {}
 
 pub async fn run(backend: Backend) -> Outcome {
     let mut tools = memos_mcp::tools(backend, &Options::default())?;
-    tools.retain(|tool| ["memo_create_memo", "search_memos"].contains(&tool.name));
+    tools.retain_named(&["memo_create_memo", "search_memos"])?;
     let mut router = Desk::tool_router();
     tools.merge_into(&mut router, &Credentials::bearer(ANA_TOKEN)?)?;
 

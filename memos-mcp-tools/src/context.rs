@@ -10,7 +10,7 @@ use http::{Extensions, Request, Response};
 use serde::Serialize;
 
 use crate::{
-    Caller, Credentials, Error, FromReply, Next, Operation, ReplyBody, budget,
+    Callable, Caller, Credentials, Error, FromReply, Next, ReplyBody, budget,
     endpoint::Endpoint,
     exchange::{self, Upstream},
     record::Record,
@@ -47,7 +47,7 @@ impl Context {
 
     /// Calls an operation through all its wrappers. The result is whole: the budget is only
     /// for what a model reads.
-    pub async fn call<I: Operation>(&self, input: I) -> Result<I::Output, Error> {
+    pub async fn call<I: Callable>(&self, input: I) -> Result<I::Result, Error> {
         self.without_budget().call_within_budget(input).await
     }
 
@@ -63,10 +63,10 @@ impl Context {
         Self { record: Some(Arc::clone(record)), ..self.clone() }
     }
 
-    pub(crate) async fn call_within_budget<I: Operation>(
+    pub(crate) async fn call_within_budget<I: Callable>(
         &self,
         input: I,
-    ) -> Result<I::Output, Error> {
+    ) -> Result<I::Result, Error> {
         let wrapped = self.shared.values.get::<Next<I>>();
         if let Some(record) = self.record.as_ref().filter(|_| wrapped.is_some()) {
             record.note_wrapper();

@@ -11,7 +11,7 @@ use http::{Request, Response};
 use serde_json::Value;
 
 use crate::{
-    Context, Error, FromReply, Operation, ToolOutput, arguments,
+    Callable, Context, Error, FromReply, Operation, ToolOutput, arguments,
     endpoint::Endpoint,
     tool::{Handler, Output},
 };
@@ -21,7 +21,7 @@ use crate::{
 pub(crate) struct Wrapped(HashMap<TypeId, Arc<Handler>>);
 
 impl Wrapped {
-    pub fn add<I: Operation>(&mut self) {
+    pub fn add<I: Callable>(&mut self) {
         let handler = |cx: Context, arguments: Value| -> BoxFuture<'static, _> {
             Box::pin(async move {
                 let output =

@@ -56,7 +56,7 @@ pub use crate::{
     error::{Error, ErrorKind, NameClash},
     exchange::Limits,
     media::Media,
-    operation::{Hints, Next, Operation, ToolInfo},
+    operation::{Callable, Hints, Next, Operation, ToolInfo},
     outcome::{Content, Outcome, ToolOutput},
     paging::{Listing, Page},
     reply::{Empty, FromReply},

@@ -103,34 +103,54 @@ impl Hints {
     pub const CHANGE: Self = Self::new(false, true, false);
 }
 
+/// The input of something that [`Context::call`] runs and [`Tools::wrap`](crate::Tools::wrap) wraps.
+///
+/// Every [`Operation`] is one. Implement it to give a tool of your own a typed form, and add that
+/// tool with [`Tools::add_callable`](crate::Tools::add_callable).
+pub trait Callable: DeserializeOwned + Send + Sync + 'static {
+    /// What a successful call returns.
+    type Result: ToolOutput;
+
+    /// The work itself, inside all wrappers.
+    fn perform(self, cx: &Context) -> impl Future<Output = Result<Self::Result, Error>> + Send;
+}
+
+impl<I: Operation> Callable for I {
+    type Result = I::Output;
+
+    async fn perform(self, cx: &Context) -> Result<I::Output, Error> {
+        cx.request(&I::ENDPOINT, self.to_request()?).await
+    }
+}
+
 type Step<I> =
-    dyn Fn(Context, I) -> BoxFuture<'static, Result<<I as Operation>::Output, Error>> + Send + Sync;
+    dyn Fn(Context, I) -> BoxFuture<'static, Result<<I as Callable>::Result, Error>> + Send + Sync;
 
 /// The rest of a call, as a wrapper sees it: the wrappers added before it, then the request.
-pub struct Next<I: Operation>(Option<Arc<Step<I>>>);
+pub struct Next<I: Callable>(Option<Arc<Step<I>>>);
 
-impl<I: Operation> Clone for Next<I> {
+impl<I: Callable> Clone for Next<I> {
     fn clone(&self) -> Self {
         Self(self.0.clone())
     }
 }
 
-impl<I: Operation> Next<I> {
+impl<I: Callable> Next<I> {
     pub(crate) const REQUEST: Self = Self(None);
 
     pub(crate) fn wrapped_in<F, Fut>(self, wrapper: F) -> Self
     where
         F: Fn(Context, I, Self) -> Fut + Send + Sync + 'static,
-        Fut: Future<Output = Result<I::Output, Error>> + Send + 'static,
+        Fut: Future<Output = Result<I::Result, Error>> + Send + 'static,
     {
         Self(Some(Arc::new(move |cx, input| Box::pin(wrapper(cx, input, self.clone())))))
     }
 
     /// Carries the call on. A wrapper may do so any number of times.
-    pub async fn run(&self, cx: &Context, input: I) -> Result<I::Output, Error> {
+    pub async fn run(&self, cx: &Context, input: I) -> Result<I::Result, Error> {
         match &self.0 {
             Some(step) => step(cx.clone(), input).await,
-            None => cx.request(&I::ENDPOINT, input.to_request()?).await,
+            None => input.perform(cx).await,
         }
     }
 }

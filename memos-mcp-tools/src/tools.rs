@@ -7,7 +7,7 @@ use schemars::JsonSchema;
 use serde::de::DeserializeOwned;
 
 use crate::{
-    Backend, Caller, Context, Error, ErrorKind, Limits, NameClash, Next, Operation, Outcome, Tool,
+    Backend, Callable, Caller, Context, Error, ErrorKind, Limits, NameClash, Next, Operation, Outcome, Tool,
     ToolCall, ToolInfo, ToolOutput,
     call::CallWrapper,
     context::Shared,
@@ -64,9 +64,9 @@ impl Tools {
     /// The wrapper added last runs first.
     pub fn wrap<I, F, Fut>(&mut self, wrapper: F) -> &mut Self
     where
-        I: Operation,
+        I: Callable,
         F: Fn(Context, I, Next<I>) -> Fut + Send + Sync + 'static,
-        Fut: Future<Output = Result<I::Output, Error>> + Send + 'static,
+        Fut: Future<Output = Result<I::Result, Error>> + Send + 'static,
     {
         let values = &mut Arc::make_mut(&mut self.shared).values;
         let inner = values.remove::<Next<I>>().unwrap_or(Next::REQUEST);
@@ -128,6 +128,14 @@ impl Tools {
             return Err(NameClash::Taken(info.name));
         }
         Ok(self.insert(Tool::new(info, handler)))
+    }
+
+    /// Like [`add`](Self::add), for a tool that can also be called and wrapped by its input's type.
+    pub fn add_callable<I: Callable + JsonSchema>(
+        &mut self,
+        info: ToolInfo,
+    ) -> Result<&mut Self, NameClash> {
+        self.add(info, |cx: Context, input: I| async move { cx.call_within_budget(input).await })
     }
 
     /// Puts a tool with types of its own in the place of the one of the same name.

@@ -44,7 +44,8 @@ pub fn begin_call(cx: &Context, tool: Option<&'static str>) -> Context {
     client::begin_call(cx).with(Arc::new(Call { tool, ..Call::default() }))
 }
 
-pub(super) fn in_a_call(cx: Context) -> Context {
+/// The context itself, or that of a new call if it is in none.
+pub fn in_a_call(cx: Context) -> Context {
     if Call::of(&cx).is_some() { cx } else { begin_call(&cx, None) }
 }
 

@@ -36,7 +36,7 @@ pub use self::record::Recorder;
 pub use self::{
     attachments::request as set_files_request,
     audience::Audience,
-    call::{Call, begin_call},
+    call::{Call, begin_call, in_a_call},
     claim::{check_may_change, edit, is_out_of_reach, read_for_change, read_memo},
     fields::Field,
     locks::lock_memos,
@@ -97,7 +97,7 @@ fn guard<I: Operation, F>(tools: &mut Tools, function: fn(Context, I) -> F)
 where
     F: Future<Output = Result<I::Output, Error>> + Send + 'static,
 {
-    tools.wrap(move |cx: Context, input: I, _: Next<I>| function(call::in_a_call(cx), input));
+    tools.wrap(move |cx: Context, input: I, _: Next<I>| function(in_a_call(cx), input));
 }
 
 async fn unguarded<I: Operation>(cx: Context, input: I) -> Result<I::Output, Error> {

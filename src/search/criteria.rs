@@ -17,16 +17,16 @@ use crate::{
 const NARROWING_TERMS: usize = 3;
 const MAX_ALTERNATIVES: usize = 16;
 
-#[derive(Clone, Copy, PartialEq, Deserialize, JsonSchema)]
+#[derive(Debug, Clone, Copy, PartialEq, Deserialize, JsonSchema)]
 #[serde(rename_all = "lowercase")]
-pub(crate) enum By {
+pub enum By {
     Created,
     Updated,
 }
 
-#[derive(Clone, Copy, PartialEq, Deserialize, JsonSchema)]
+#[derive(Debug, Clone, Copy, PartialEq, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
-pub(crate) enum Has {
+pub enum Has {
     Pinned,
     Image,
     File,

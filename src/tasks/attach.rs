@@ -22,17 +22,17 @@ pub(super) const INFO: ToolInfo = ToolInfo {
     hints: Hints::ADD,
 };
 
-#[derive(Deserialize, JsonSchema)]
+#[derive(Debug, Default, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
-pub(super) struct Input {
+pub struct Input {
     /// memos/ID
-    memo: String,
+    pub memo: String,
     /// With its extension. Optional with `path`.
-    filename: Option<String>,
-    text: Option<String>,
+    pub filename: Option<String>,
+    pub text: Option<String>,
     base64: Option<String>,
     /// A local file in the server's --files folder.
-    path: Option<String>,
+    pub path: Option<String>,
 }
 
 pub(super) async fn attach_file(cx: Context, input: Input) -> Result<Attachment, Error> {

@@ -22,8 +22,8 @@ pub(super) struct Report<T> {
     pub stopped: Option<(String, String)>,
 }
 
-#[derive(Serialize, JsonSchema)]
-pub(super) struct Failure {
+#[derive(Debug, Serialize, JsonSchema)]
+pub struct Failure {
     pub name: String,
     pub error: String,
 }

@@ -34,35 +34,35 @@ const MEMOS_NAMED: usize = 100;
 /// Several times a name's length, so that one change leaves room for others.
 const BUDGET_FOR_EACH_NAME: usize = 150;
 
-#[derive(Deserialize, JsonSchema)]
+#[derive(Debug, Default, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
-pub(super) struct ListInput {
+pub struct ListInput {
     /// Only those of this memo.
-    name: Option<String>,
-    page_token: Option<String>,
+    pub name: Option<String>,
+    pub page_token: Option<String>,
 }
 
-#[derive(Serialize, JsonSchema)]
-pub(super) struct Changes {
-    changes: Vec<Entry>,
+#[derive(Debug, Serialize, JsonSchema)]
+pub struct Changes {
+    pub changes: Vec<Entry>,
     #[serde(skip_serializing_if = "Option::is_none")]
-    next_page_token: Option<String>,
+    pub next_page_token: Option<String>,
 }
 
-#[derive(Serialize, JsonSchema)]
-struct Entry {
-    change: String,
-    time: String,
-    tool: String,
-    summary: String,
-    memos: Vec<String>,
+#[derive(Debug, Serialize, JsonSchema)]
+pub struct Entry {
+    pub change: String,
+    pub time: String,
+    pub tool: String,
+    pub summary: String,
+    pub memos: Vec<String>,
     /// How many more memos it changed.
     #[serde(skip_serializing_if = "is_unset")]
-    more_memos: usize,
+    pub more_memos: usize,
     #[serde(skip_serializing_if = "Option::is_none")]
-    undoes: Option<String>,
+    pub undoes: Option<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
-    undone_by: Option<String>,
+    pub undone_by: Option<String>,
 }
 
 pub(super) async fn list_changes(cx: Context, input: ListInput) -> Result<Changes, Error> {
@@ -95,21 +95,21 @@ fn entry(cx: &Context, change: &Change) -> Entry {
     }
 }
 
-#[derive(Deserialize, JsonSchema)]
+#[derive(Debug, Default, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
-pub(super) struct UndoInput {
+pub struct UndoInput {
     /// From a write's result, or from list_changes.
-    change: String,
+    pub change: String,
 }
 
-#[derive(Serialize, JsonSchema)]
-pub(super) struct Undone {
+#[derive(Debug, Serialize, JsonSchema)]
+pub struct Undone {
     /// What the change had done.
-    undid: String,
+    pub undid: String,
     #[serde(skip_serializing_if = "is_unset")]
-    not_restored: Vec<String>,
+    pub not_restored: Vec<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
-    notice: Option<String>,
+    pub notice: Option<String>,
 }
 
 pub(super) async fn undo_change(cx: Context, input: UndoInput) -> Result<Undone, Error> {

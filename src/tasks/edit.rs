@@ -22,33 +22,33 @@ pub(super) const INFO: ToolInfo = ToolInfo {
 /// Each edit is a pass over the note, made while other writers wait.
 const MAX_EDITS: usize = 1000;
 
-#[derive(Deserialize, JsonSchema)]
+#[derive(Debug, Default, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
-pub(super) struct Input {
+pub struct Input {
     /// memos/ID
-    name: String,
-    edits: Option<Vec<Edit>>,
+    pub name: String,
+    pub edits: Option<Vec<Edit>>,
     /// Text to add on a new line, above any closing line of tags.
-    append: Option<String>,
+    pub append: Option<String>,
     /// A heading: append at the end of its section.
-    under: Option<String>,
+    pub under: Option<String>,
 }
 
-#[derive(Deserialize, JsonSchema)]
+#[derive(Debug, Default, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
-struct Edit {
+pub struct Edit {
     /// Exact text that occurs once.
-    old: String,
-    new: String,
+    pub old: String,
+    pub new: String,
     /// Replace every occurrence.
-    all: Option<bool>,
+    pub all: Option<bool>,
 }
 
-#[derive(Serialize, JsonSchema)]
-pub(super) struct Output {
-    lines: Vec<String>,
+#[derive(Debug, Serialize, JsonSchema)]
+pub struct Output {
+    pub lines: Vec<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
-    notice: Option<String>,
+    pub notice: Option<String>,
 }
 
 pub(super) async fn edit_memo(cx: Context, input: Input) -> Result<Output, Error> {

@@ -23,19 +23,19 @@ pub(super) const INFO: ToolInfo = ToolInfo {
 
 const MAX_SOURCES: usize = 50;
 
-#[derive(Deserialize, JsonSchema)]
+#[derive(Debug, Default, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
-pub(super) struct Input {
-    name: String,
-    from: Vec<String>,
+pub struct Input {
+    pub name: String,
+    pub from: Vec<String>,
 }
 
-#[derive(Serialize, JsonSchema)]
-pub(super) struct Output {
-    name: String,
-    archived: Vec<String>,
+#[derive(Debug, Serialize, JsonSchema)]
+pub struct Output {
+    pub name: String,
+    pub archived: Vec<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
-    notice: Option<String>,
+    pub notice: Option<String>,
 }
 
 pub(super) async fn merge_memos(cx: Context, input: Input) -> Result<Output, Error> {

@@ -1,4 +1,9 @@
-//! Tools that do a person's whole job in a few words, built on the guarded handlers.
+//! The task tools, which do a person's whole job in one call.
+//!
+//! Give an input to [`Context::call`], or name its type in [`Tools::wrap`]. The fields mean what the
+//! tool's arguments mean, and `memos-mcp tools --json` describes them.
+
+#![allow(missing_docs, reason = "a doc comment here becomes text that a model must read")]
 
 mod attach;
 mod bulk;
@@ -13,11 +18,13 @@ pub(crate) mod relations;
 mod search;
 mod tags;
 mod text_change;
+mod typed;
 mod update;
 pub(crate) mod walk;
 
 use memos_mcp_tools::{Context, Error, NameClash, Tools, resource_id};
 
+pub use self::typed::*;
 use crate::{
     client::{self, quote},
     markdown::tags::is_invisible,
@@ -25,22 +32,22 @@ use crate::{
 
 pub(crate) fn add(tools: &mut Tools) -> Result<(), NameClash> {
     tools
-        .add(search::INFO, search::search_memos)?
-        .add(tags::LIST, tags::list_tags)?
-        .add(tags::RENAME, tags::rename_tag)?
-        .add(edit::INFO, edit::edit_memo)?
-        .add(update::INFO, update::update_memos)?
-        .add(merge::INFO, merge::merge_memos)?
+        .add_callable::<SearchMemosInput>(search::INFO)?
+        .add_callable::<ListTagsInput>(tags::LIST)?
+        .add_callable::<RenameTagInput>(tags::RENAME)?
+        .add_callable::<EditMemoInput>(edit::INFO)?
+        .add_callable::<UpdateMemosInput>(update::INFO)?
+        .add_callable::<MergeMemosInput>(merge::INFO)?
         .add(relations::CREATE, relations::create)?
         .add(relations::DELETE, relations::delete)?
-        .add(attach::INFO, attach::attach_file)?
-        .add(read_file::INFO, read_file::read_attachment)?;
+        .add_callable::<AttachFileInput>(attach::INFO)?
+        .add_callable::<ReadAttachmentInput>(read_file::INFO)?;
     Ok(())
 }
 
 #[cfg(feature = "history")]
 pub(crate) fn add_history_tools(tools: &mut Tools) -> Result<(), NameClash> {
-    tools.add(changes::LIST, changes::list_changes)?.add(changes::UNDO, changes::undo_change)?;
+    tools.add_callable::<ListChangesInput>(changes::LIST)?.add_callable::<UndoChangeInput>(changes::UNDO)?;
     Ok(())
 }
 

@@ -26,13 +26,13 @@ const MAX_PICTURE_BYTES: usize = 3_750_000;
 const NOTICE_BYTES: usize = 100;
 const LONGEST_CHARACTER: usize = 4;
 
-#[derive(Deserialize, JsonSchema)]
+#[derive(Debug, Default, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
-pub(super) struct Input {
+pub struct Input {
     /// attachments/ID
-    name: String,
+    pub name: String,
     /// The byte at which to go on in a long text.
-    offset: Option<usize>,
+    pub offset: Option<usize>,
 }
 
 pub(super) async fn read_attachment(cx: Context, input: Input) -> Result<Content, Error> {

@@ -40,24 +40,24 @@ pub(super) const RENAME: ToolInfo = ToolInfo {
     hints: Hints::REPLACE,
 };
 
-#[derive(Deserialize, JsonSchema)]
+#[derive(Debug, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
-pub(super) struct ListInput {
+pub struct ListInput {
     /// `me` or a username. Default: all that you can read.
-    creator: Option<String>,
+    pub creator: Option<String>,
 }
 
-#[derive(Serialize, JsonSchema)]
-pub(super) struct Tags {
-    tags: Vec<TagCount>,
+#[derive(Debug, Serialize, JsonSchema)]
+pub struct Tags {
+    pub tags: Vec<TagCount>,
     #[serde(skip_serializing_if = "Option::is_none")]
-    notice: Option<String>,
+    pub notice: Option<String>,
 }
 
-#[derive(Serialize, JsonSchema)]
-struct TagCount {
-    tag: String,
-    count: u64,
+#[derive(Debug, Serialize, JsonSchema)]
+pub struct TagCount {
+    pub tag: String,
+    pub count: u64,
 }
 
 pub(super) async fn list_tags(cx: Context, input: ListInput) -> Result<Tags, Error> {
@@ -70,23 +70,23 @@ pub(super) async fn list_tags(cx: Context, input: ListInput) -> Result<Tags, Err
     Ok(Tags { tags, notice })
 }
 
-#[derive(Deserialize, JsonSchema)]
+#[derive(Debug, Default, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
-pub(super) struct RenameInput {
-    from: String,
-    to: String,
+pub struct RenameInput {
+    pub from: String,
+    pub to: String,
     /// Only name the memos that would change.
-    dry_run: Option<bool>,
+    pub dry_run: Option<bool>,
 }
 
-#[derive(Serialize, JsonSchema)]
-pub(super) struct Renamed {
-    memos: Vec<String>,
-    failed: Vec<Failure>,
+#[derive(Debug, Serialize, JsonSchema)]
+pub struct Renamed {
+    pub memos: Vec<String>,
+    pub failed: Vec<Failure>,
     #[serde(skip_serializing_if = "is_unset")]
-    dry_run: bool,
+    pub dry_run: bool,
     #[serde(skip_serializing_if = "Option::is_none")]
-    notice: Option<String>,
+    pub notice: Option<String>,
 }
 
 pub(super) async fn rename_tag(cx: Context, input: RenameInput) -> Result<Renamed, Error> {

@@ -12,11 +12,11 @@ use crate::{
 const MAX_TAGS: usize = 100;
 const LINES_SHOWN: usize = 5;
 
-#[derive(Deserialize, JsonSchema)]
+#[derive(Debug, Default, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
-pub(super) struct Replace {
-    old: String,
-    new: String,
+pub struct Replace {
+    pub old: String,
+    pub new: String,
 }
 
 pub(super) struct TextChange {
@@ -82,16 +82,16 @@ impl TextChange {
 }
 
 /// Some of the lines that a change takes from a memo, and of those that it gives it.
-#[derive(Serialize, JsonSchema)]
-pub(super) struct Lines {
-    name: String,
+#[derive(Debug, Serialize, JsonSchema)]
+pub struct Lines {
+    pub name: String,
     #[serde(skip_serializing_if = "is_unset")]
-    old: Vec<String>,
+    pub old: Vec<String>,
     #[serde(skip_serializing_if = "is_unset")]
-    new: Vec<String>,
+    pub new: Vec<String>,
     /// How many more lines change.
     #[serde(skip_serializing_if = "is_unset")]
-    more_lines: usize,
+    pub more_lines: usize,
 }
 
 impl Lines {

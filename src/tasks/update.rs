@@ -30,37 +30,37 @@ const MAX_NAMES: usize = 1000;
 const NOTICES_SHOWN: usize = 5;
 const ROOM_FOR_NOTICES: usize = 200;
 
-#[derive(Deserialize, JsonSchema)]
+#[derive(Debug, Default, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
-pub(super) struct Input {
-    names: Vec<String>,
-    state: Option<State>,
-    pinned: Option<bool>,
+pub struct Input {
+    pub names: Vec<String>,
+    pub state: Option<State>,
+    pub pinned: Option<bool>,
     /// PROTECTED: signed-in users. PUBLIC: anyone.
-    visibility: Option<Visibility>,
-    add_tags: Option<Vec<String>>,
+    pub visibility: Option<Visibility>,
+    pub add_tags: Option<Vec<String>>,
     /// Not their children.
-    remove_tags: Option<Vec<String>>,
+    pub remove_tags: Option<Vec<String>>,
     /// Whole words, in their case, outside URLs.
-    replace: Option<Replace>,
+    pub replace: Option<Replace>,
     /// Only show what would change.
-    dry_run: Option<bool>,
+    pub dry_run: Option<bool>,
     /// Share comments too, where Memos would.
-    force: Option<bool>,
+    pub force: Option<bool>,
 }
 
-#[derive(Default, Serialize, JsonSchema)]
-pub(super) struct Output {
-    updated: Vec<String>,
-    unchanged: Vec<String>,
-    failed: Vec<Failure>,
+#[derive(Debug, Default, Serialize, JsonSchema)]
+pub struct Output {
+    pub updated: Vec<String>,
+    pub unchanged: Vec<String>,
+    pub failed: Vec<Failure>,
     #[serde(skip_serializing_if = "is_unset")]
-    dry_run: bool,
+    pub dry_run: bool,
     /// In a dry run, the lines that would change.
     #[serde(skip_serializing_if = "Vec::is_empty")]
-    lines: Vec<Lines>,
+    pub lines: Vec<Lines>,
     #[serde(skip_serializing_if = "Option::is_none")]
-    notice: Option<String>,
+    pub notice: Option<String>,
 }
 
 struct Update {

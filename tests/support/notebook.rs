@@ -33,6 +33,12 @@ impl Memos {
             "parent",
         ];
         let mut state: Value = keys.into_iter().map(|key| (key, memo[key].clone())).collect();
+        // JSON has two ways to write a whole number.
+        for axis in ["/location/latitude", "/location/longitude"] {
+            if let Some(number) = state.pointer_mut(axis) {
+                *number = json!(number.as_f64());
+            }
+        }
         let mut files = Vec::new();
         for file in memo["attachments"].as_array().unwrap() {
             files.push(self.file_of(file).await);

@@ -21,45 +21,45 @@ const LINES_PER_MEMO: usize = 5;
 const PARTS_PER_MEMO: usize = 3;
 const LINES_PER_PART: usize = 3;
 
-#[derive(Serialize, JsonSchema)]
-pub(super) struct Hit {
+#[derive(Debug, Serialize, JsonSchema)]
+pub struct Hit {
     pub name: String,
-    date: String,
-    title: String,
+    pub date: String,
+    pub title: String,
     /// Only with `detail` full.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub content: Option<String>,
     #[serde(skip_serializing_if = "is_unset")]
-    lines: Vec<String>,
+    pub lines: Vec<String>,
     /// How many more lines match, or tasks are open.
     #[serde(skip_serializing_if = "is_unset")]
-    more_lines: usize,
+    pub more_lines: usize,
     /// The comments, files and `location` that match.
     #[serde(skip_serializing_if = "Vec::is_empty")]
-    found_in: Vec<FoundIn>,
+    pub found_in: Vec<FoundIn>,
     /// How many it has.
     #[serde(skip_serializing_if = "is_unset")]
-    files: usize,
+    pub files: usize,
     /// How many it has.
     #[serde(skip_serializing_if = "is_unset")]
-    comments: usize,
+    pub comments: usize,
     /// Only with `like`. 1 is the same words.
     #[serde(skip_serializing_if = "Option::is_none")]
-    likeness: Option<f64>,
+    pub likeness: Option<f64>,
     /// Only on other people's memos.
     #[serde(skip_serializing_if = "Option::is_none")]
-    creator: Option<String>,
+    pub creator: Option<String>,
     /// Only when the state is ALL.
     #[serde(skip_serializing_if = "is_unset")]
-    archived: bool,
+    pub archived: bool,
 }
 
-#[derive(Serialize, JsonSchema)]
-struct FoundIn {
-    name: String,
+#[derive(Debug, Serialize, JsonSchema)]
+pub struct FoundIn {
+    pub name: String,
     #[serde(skip_serializing_if = "Option::is_none")]
-    filename: Option<String>,
-    lines: Vec<String>,
+    pub filename: Option<String>,
+    pub lines: Vec<String>,
 }
 
 /// Where else than in a memo's own text a word can be.

@@ -17,67 +17,67 @@ use crate::{
 /// The query travels in a URL, which proxies limit.
 const MAX_QUERY_BYTES: usize = 1000;
 
-#[derive(Deserialize, JsonSchema)]
+#[derive(Debug, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
-pub(in crate::tasks) struct Input {
+pub struct Input {
     /// Words or a whole question, in any language. "Quoted text" is literal, also inside longer words.
-    query: Option<String>,
+    pub query: Option<String>,
     /// One tag, with its children.
-    tag: Option<String>,
+    pub tag: Option<String>,
     /// Inclusive. A date (2026-03-01) in this server's time zone, or RFC 3339.
-    after: Option<String>,
+    pub after: Option<String>,
     /// Exclusive.
-    before: Option<String>,
+    pub before: Option<String>,
     /// The time to filter and sort by. Default created.
-    by: Option<By>,
+    pub by: Option<By>,
     /// `me` or a username. Default: all that you can read.
-    creator: Option<String>,
+    pub creator: Option<String>,
     /// Only memos with unticked boxes; `lines` are those tasks.
-    open_tasks: Option<bool>,
-    has: Option<Vec<Has>>,
+    pub open_tasks: Option<bool>,
+    pub has: Option<Vec<Has>>,
     /// A memo: those most like it go in `near`. Finds duplicates.
-    like: Option<String>,
+    pub like: Option<String>,
     /// A memo: only those that refer to it.
-    links_to: Option<String>,
+    pub links_to: Option<String>,
     /// Default NORMAL.
-    state: Option<States>,
+    pub state: Option<States>,
     /// Default best.
-    sort: Option<Sort>,
+    pub sort: Option<Sort>,
     /// Default lines. full: whole texts. none: only counts.
-    pub(super) detail: Option<Detail>,
+    pub detail: Option<Detail>,
     /// Adds counts in `groups`.
-    pub(super) group_by: Option<GroupBy>,
+    pub group_by: Option<GroupBy>,
     /// Default 50.
-    pub(super) page_size: Option<i32>,
-    pub(super) page_token: Option<String>,
+    pub page_size: Option<i32>,
+    pub page_token: Option<String>,
 }
 
-#[derive(Clone, Copy, Deserialize, JsonSchema)]
+#[derive(Debug, Clone, Copy, Deserialize, JsonSchema)]
 #[serde(rename_all = "UPPERCASE")]
-enum States {
+pub enum States {
     Normal,
     Archived,
     All,
 }
 
-#[derive(Clone, Copy, PartialEq, Deserialize, JsonSchema)]
+#[derive(Debug, Clone, Copy, PartialEq, Deserialize, JsonSchema)]
 #[serde(rename_all = "lowercase")]
-enum Sort {
+pub enum Sort {
     Best,
     Newest,
 }
 
-#[derive(Clone, Copy, PartialEq, Deserialize, JsonSchema)]
+#[derive(Debug, Clone, Copy, PartialEq, Deserialize, JsonSchema)]
 #[serde(rename_all = "lowercase")]
-pub(super) enum Detail {
+pub enum Detail {
     Lines,
     Full,
     None,
 }
 
-#[derive(Clone, Copy, Deserialize, JsonSchema)]
+#[derive(Debug, Clone, Copy, Deserialize, JsonSchema)]
 #[serde(rename_all = "lowercase")]
-pub(super) enum GroupBy {
+pub enum GroupBy {
     Month,
     Tag,
 }

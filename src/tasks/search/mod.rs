@@ -1,10 +1,10 @@
 //! `search_memos`: the lines that answer a question, not the notes that hold them.
 
 mod dates;
-mod hit;
-mod input;
+pub(super) mod hit;
+pub(super) mod input;
 mod notice;
-mod page;
+pub(super) mod page;
 
 use http::StatusCode;
 use memos_mcp_tools::{Context, Error, Hints, ToolInfo};

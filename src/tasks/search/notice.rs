@@ -14,11 +14,11 @@ use crate::{
 const FILES_NAMED: usize = 5;
 const PROBLEM_CHARS: usize = 150;
 
-#[derive(Serialize, JsonSchema)]
-pub(super) struct NotSearched {
-    name: String,
-    filename: String,
-    reason: String,
+#[derive(Debug, Serialize, JsonSchema)]
+pub struct NotSearched {
+    pub name: String,
+    pub filename: String,
+    pub reason: String,
 }
 
 /// What limits every page of this search.

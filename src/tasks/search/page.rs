@@ -25,29 +25,29 @@ const SPARE_BYTES: usize = 100;
 const NEAR_CUT_NOTICE: &str = "`near` is cut to fit the size limit.";
 const GROUPS_CUT_NOTICE: &str = "`groups` is cut to fit the size limit.";
 
-#[derive(Default, Serialize, JsonSchema)]
-pub(in crate::tasks) struct Output {
-    memos: Vec<Hit>,
+#[derive(Debug, Default, Serialize, JsonSchema)]
+pub struct Output {
+    pub memos: Vec<Hit>,
     /// How many memos have all the terms, on all pages.
-    total: usize,
+    pub total: usize,
     /// These have only some of the words, or have them misspelt or inside longer words.
     #[serde(skip_serializing_if = "Vec::is_empty")]
-    near: Vec<Hit>,
+    pub near: Vec<Hit>,
     #[serde(skip_serializing_if = "Option::is_none")]
-    groups: Option<Vec<Group>>,
+    pub groups: Option<Vec<Group>>,
     /// Files whose text could not be read.
     #[serde(skip_serializing_if = "Vec::is_empty")]
-    not_searched: Vec<NotSearched>,
+    pub not_searched: Vec<NotSearched>,
     #[serde(skip_serializing_if = "Option::is_none")]
-    next_page_token: Option<String>,
+    pub next_page_token: Option<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
-    notice: Option<String>,
+    pub notice: Option<String>,
 }
 
-#[derive(Serialize, JsonSchema)]
-struct Group {
-    key: String,
-    count: usize,
+#[derive(Debug, Serialize, JsonSchema)]
+pub struct Group {
+    pub key: String,
+    pub count: usize,
 }
 
 /// How the caller wants the results shown.
