@@ -7,8 +7,8 @@ use schemars::JsonSchema;
 use serde::de::DeserializeOwned;
 
 use crate::{
-    Backend, Callable, Caller, Context, Error, ErrorKind, Limits, NameClash, Next, Operation, Outcome, Tool,
-    ToolCall, ToolInfo, ToolOutput,
+    Backend, Callable, Caller, Context, Error, ErrorKind, Limits, NameClash, Next, Operation,
+    Outcome, Tool, ToolCall, ToolInfo, ToolOutput,
     call::CallWrapper,
     context::Shared,
     endpoint::Scheme,

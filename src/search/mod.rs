@@ -19,10 +19,11 @@ mod shelf;
 mod token;
 mod written;
 
+pub use self::criteria::{By, Has};
 pub(crate) use self::{
     call::Search,
     confirm::Source,
-    criteria::{By, Criteria, Has, Link},
+    criteria::{Criteria, Link},
     note::{Body, File, Note},
     results::{Match, Results, Unread},
     token::Token,

@@ -47,7 +47,9 @@ pub(crate) fn add(tools: &mut Tools) -> Result<(), NameClash> {
 
 #[cfg(feature = "history")]
 pub(crate) fn add_history_tools(tools: &mut Tools) -> Result<(), NameClash> {
-    tools.add_callable::<ListChangesInput>(changes::LIST)?.add_callable::<UndoChangeInput>(changes::UNDO)?;
+    tools
+        .add_callable::<ListChangesInput>(changes::LIST)?
+        .add_callable::<UndoChangeInput>(changes::UNDO)?;
     Ok(())
 }
 

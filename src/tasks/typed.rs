@@ -16,13 +16,14 @@ pub use super::{
     search::{
         hit::{FoundIn, Hit},
         input::{Detail, GroupBy, Input as SearchMemosInput, Sort, States},
+        notice::NotSearched,
         page::{Group, Output as Found},
     },
     tags::{ListInput as ListTagsInput, RenameInput as RenameTagInput, Renamed, TagCount, Tags},
     text_change::{Lines, Replace},
     update::{Input as UpdateMemosInput, Output as Updated},
 };
-pub use crate::search::{By, Has, NotSearched};
+pub use crate::search::{By, Has};
 use crate::{api::Attachment, guards};
 
 macro_rules! callable {

@@ -1,19 +1,27 @@
 //! What a change must pass.
 
 use anyhow::Result;
-use xshell::cmd;
+use xshell::{Shell, cmd};
 
 use crate::workspace;
 
 #[derive(clap::Args)]
 pub struct Args {
-    /// Leave out the checks that need Python and Node.
+    /// Leave out the checks that need more than one Rust toolchain. `.ci/run` installs the rest.
     #[arg(long)]
     rust_only: bool,
 }
 
 pub fn run(Args { rust_only }: Args) -> Result<()> {
     let sh = workspace::shell()?;
+    let xtask = std::env::current_exe()?;
+    // Public test data, which is no part of the repository.
+    let shared = workspace::root().join("../shared");
+    let has_shared = shared.is_dir();
+    if has_shared {
+        sh.set_var("MEMOS_WIRE_DOCUMENT", shared.join("memos/wire-26.11.yaml"));
+    }
+
     cmd!(sh, "cargo fmt --all --check").run()?;
     cmd!(sh, "cargo clippy --locked --workspace --all-targets -- --deny warnings").run()?;
     cmd!(sh, "cargo clippy --package memos-mcp --no-default-features -- --deny warnings").run()?;
@@ -21,15 +29,34 @@ pub fn run(Args { rust_only }: Args) -> Result<()> {
         .env("RUSTDOCFLAGS", "--deny warnings")
         .run()?;
     cmd!(sh, "cargo test").run()?;
-
-    // The other chores, through this same program.
-    let xtask = std::env::current_exe()?;
     cmd!(sh, "{xtask} docs --check").run()?;
-    if !rust_only {
-        cmd!(sh, "{xtask} interop --lint").run()?;
-        cmd!(sh, "{xtask} bench --lint").run()?;
-        cmd!(sh, "{xtask} corpus --lint").run()?;
+    if has_shared {
+        cmd!(sh, "cargo test --test shipped_document -- --ignored --skip a_checkouts_").run()?;
+        cmd!(sh, "cargo test --test memos -- --ignored wire::").run()?;
+    } else {
+        println!("Not run: the checks that need the documents in {}", shared.display());
+    }
+    if rust_only {
+        return Ok(());
+    }
+
+    cmd!(sh, "cargo test --test service -- --ignored").run()?;
+    cmd!(sh, "cargo deny check bans licenses sources").run()?;
+    check_on_oldest_rust(&sh)?;
+    for chore in ["interop", "bench", "corpus"] {
+        cmd!(sh, "{xtask} {chore} --lint").run()?;
+    }
+    for chore in ["tutorials", "interop", "conformance"] {
+        cmd!(sh, "{xtask} {chore} --stand-in").run()?;
+    }
+    if has_shared {
         cmd!(sh, "{xtask} corpus --small").run()?;
     }
     Ok(())
+}
+
+fn check_on_oldest_rust(sh: &Shell) -> Result<()> {
+    let oldest = env!("CARGO_PKG_RUST_VERSION");
+    cmd!(sh, "rustup toolchain install {oldest} --profile minimal --no-self-update").run()?;
+    Ok(cmd!(sh, "rustup run {oldest} cargo check --locked").run()?)
 }

@@ -1,13 +1,13 @@
 //! Runs the official MCP conformance suite, which needs Node.js 22 or later.
 //!
 //! The whole suite runs on fixtures that are served through the public API. The scenarios that
-//! need no fixture then run on `memos-mcp` itself, in front of a real Memos.
+//! need no fixture then run on `memos-mcp` itself.
 
 use anyhow::{Result, ensure};
 use xshell::{Shell, cmd};
 
 use crate::{
-    instance::real::{self, RealMemos},
+    scratch::{self, Scratch},
     served::Served,
     workspace,
 };
@@ -36,22 +36,19 @@ const IN_BOTH: [&str; 6] = [
     "tools-list",
 ];
 
-#[derive(clap::Args)]
-pub struct Args {}
-
 pub fn require_node(sh: &Shell) -> Result<()> {
     let is_recent = "typeof require('fs').globSync";
     ensure!(cmd!(sh, "node --print {is_recent}").read()? == "function", "this needs Node.js 22");
     Ok(())
 }
 
-pub fn run(_: Args) -> Result<()> {
+pub fn run(choice: scratch::Choice) -> Result<()> {
     let sh = workspace::shell()?;
     require_node(&sh)?;
     let product = workspace::binary("memos-mcp", false)?;
     cmd!(sh, "cargo build --workspace --example conformance").run()?;
     let fixtures = product.with_file_name("examples").join("conformance");
-    let memos = tokio::runtime::Runtime::new()?.block_on(RealMemos::start(&real::binary()));
+    let memos = Scratch::start(&choice)?;
 
     let suite = |served: &Served, revision: &str, expected: &str| {
         let (url, expected) = (&served.url, format!("xtask/src/conformance/{expected}.yaml"));

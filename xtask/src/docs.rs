@@ -28,8 +28,10 @@ pub struct Args {
 pub fn run(args: Args) -> Result<()> {
     let sh = workspace::shell()?;
     let program = workspace::binary("memos-mcp", false)?;
+    let history = tempfile::tempdir()?;
     let list = |profile: &str, toolset: &str| -> Result<Vec<Value>> {
         let listing = cmd!(sh, "{program} tools --json --profile {profile} --toolsets {toolset}");
+        let listing = listing.env("MEMOS_HISTORY", history.path());
         let mut listing: Value =
             serde_json::from_str(&listing.env_remove("MEMOS_READ_ONLY").read()?)?;
         Ok(std::mem::take(listing["tools"].as_array_mut().context("no list of tools")?))

@@ -1,4 +1,4 @@
-//! Uses every tool, resource and prompt through the official MCP clients, on a real Memos.
+//! Uses every tool, resource and prompt through the official MCP clients.
 //!
 //! A client fails if it rejects a result, writes anything on stderr, or gets a wrong answer.
 
@@ -13,7 +13,7 @@ use xshell::{Cmd, Shell, cmd};
 
 use self::tour::Step;
 use crate::{
-    instance::real::{self, RealMemos},
+    scratch::{self, Scratch},
     served::Served,
     workspace,
 };
@@ -23,6 +23,8 @@ pub struct Args {
     /// Only lint and type-check the client scripts, which needs no Memos.
     #[arg(long)]
     lint: bool,
+    #[command(flatten)]
+    memos: scratch::Choice,
     /// The clients to use. The default is all of them.
     clients: Vec<Client>,
 }
@@ -39,22 +41,29 @@ enum Client {
     Inspector,
 }
 
-pub fn run(Args { lint, clients }: Args) -> Result<()> {
+pub fn run(Args { lint, memos: choice, clients }: Args) -> Result<()> {
     let scripts = Scripts::install()?;
     if lint {
         return scripts.lint();
     }
     let binary = workspace::binary("memos-mcp", false)?;
-    let runtime = tokio::runtime::Runtime::new()?;
     let clients = if clients.is_empty() { Client::value_variants() } else { &clients };
     for &client in clients {
         for (profile, transport) in
             [("api", "stdio"), ("api", "http"), ("notes", "stdio"), ("notes", "http")]
         {
-            let memos = runtime.block_on(RealMemos::start(&real::binary()));
-            let steps = runtime.block_on(tour::prepare(&memos.ana, profile));
-            let served = Served::start(&binary, &["--url", &memos.url, "--profile", profile])?;
-            let history = tempfile::TempDir::new()?;
+            let memos = Scratch::start(&choice)?;
+            let mut steps = memos.runtime.block_on(tour::prepare(&memos.ana, profile));
+            let folder = tempfile::TempDir::new()?;
+            let history = folder.path().to_string_lossy();
+            let flags = ["--url", &memos.url, "--profile", profile, "--history", &history];
+            let served = Served::start(&binary, &flags)?;
+            // Over either transport, a client undoes what another process has done.
+            let pin = r#"{"names": ["other"], "pinned": true}"#;
+            let pin = cmd!(scripts.sh, "{binary} call update_memos {pin} {flags...}").quiet();
+            let pinned: Value =
+                serde_json::from_str(&pin.env("MEMOS_TOKEN", &memos.ana.token).read()?)?;
+            steps.splice(1..1, tour::history(&pinned["change"]));
             let target = match transport {
                 "http" => json!({"url": served.url, "token": memos.ana.token}),
                 _ => json!({"command": binary, "env": {
@@ -62,12 +71,12 @@ pub fn run(Args { lint, clients }: Args) -> Result<()> {
                     "MEMOS_TOKEN": memos.ana.token,
                     "MEMOS_PROFILE": profile,
                     "MEMOS_LOG_LEVEL": "warn",
-                    "MEMOS_HISTORY": history.path(),
+                    "MEMOS_HISTORY": history,
                 }}),
             };
             let run = format!("{client:?}, {profile} profile, {transport}");
             let tools = scripts.tour(client, &target, &steps).context(run.clone())?;
-            println!("{run}: {tools} tools called on Memos {}, no warning", memos.version);
+            println!("{run}: {tools} tools called on {}, no warning", memos.name);
         }
     }
     Ok(())

@@ -14,8 +14,10 @@ mod instance;
 mod interop;
 mod live;
 mod load;
+mod scratch;
 mod search;
 mod served;
+mod tutorials;
 mod words;
 mod workspace;
 
@@ -35,7 +37,9 @@ enum Chore {
     /// Do everyday jobs on a real Gitea, through generated servers.
     Gitea(gitea::Args),
     /// Run the official MCP conformance suite.
-    Conformance(conformance::Args),
+    Conformance(scratch::Choice),
+    /// Follow the tutorials as a reader would.
+    Tutorials(scratch::Choice),
     /// Use the server through the official MCP clients.
     Interop(interop::Args),
     /// Put `serve` under load and watch its memory.
@@ -58,6 +62,7 @@ fn main() -> anyhow::Result<()> {
         Chore::Corpus(args) => corpus::run(args),
         Chore::Gitea(args) => gitea::run(args),
         Chore::Conformance(args) => conformance::run(args),
+        Chore::Tutorials(args) => tutorials::run(args),
         Chore::Interop(args) => interop::run(args),
         Chore::Load(args) => load::run(args),
         Chore::Words(args) => words::run(args),

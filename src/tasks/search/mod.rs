@@ -3,7 +3,7 @@
 mod dates;
 pub(super) mod hit;
 pub(super) mod input;
-mod notice;
+pub(super) mod notice;
 pub(super) mod page;
 
 use http::StatusCode;

@@ -49,6 +49,7 @@ fn call(tool: &str, arguments: Value, expected: &'static str) -> Step {
 pub async fn prepare(ana: &Rest, profile: &str) -> Vec<Step> {
     ana.memo("plan", "# Garden\n#home\n- [ ] sow the beans").await;
     ana.memo("other", "Seed list").await;
+    ana.memo("scrap", "Radishes").await;
     let text = BASE64_STANDARD.encode("two rows");
     for (id, filename, content, memo) in [
         ("notes", "notes.txt", text.as_str(), "memos/plan"),
@@ -69,6 +70,14 @@ pub async fn prepare(ana: &Rest, profile: &str) -> Vec<Step> {
     steps.extend(tasks());
     steps.extend(if profile == "api" { generated(reaction) } else { notes(reaction) });
     steps
+}
+
+/// The steps that list a change and take it back.
+pub fn history(change: &Value) -> [Step; 2] {
+    [
+        call("list_changes", json!({}), "memos/other"),
+        call("undo_change", json!({"change": change}), "undid"),
+    ]
 }
 
 fn reading() -> Vec<Step> {
@@ -97,6 +106,7 @@ fn tasks() -> Vec<Step> {
         call("edit_memo", json!({"name": "memos/plan", "append": "- [ ] water"}), "water"),
         call("update_memos", json!({"names": ["memos/plan"], "pinned": true}), "updated"),
         call("rename_tag", json!({"from": "home", "to": "garden"}), "memos/plan"),
+        call("merge_memos", json!({"name": "memos/other", "from": ["scrap"]}), "memos/scrap"),
         call("attach_file", file, "seeds.txt"),
         call("read_attachment", json!({"name": "attachments/notes"}), "two rows"),
         call("read_attachment", json!({"name": "attachments/photo"}), r#""image""#),
