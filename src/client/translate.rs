@@ -32,14 +32,12 @@ pub(super) fn request(release: &Release, mut request: Request<Bytes>) -> Result<
     let query = || form_urlencoded::parse(uri.query().unwrap_or_default().as_bytes()).into_owned();
     let name = |id: &str| format!("memos/{}", percent_decode_str(id).decode_utf8_lossy());
     let reads = request.method() == Method::GET;
+    let asks_for_comments = || query().any(|(key, text)| key == "filter" && names_parent(&text));
     let mut renamed = None;
     let mut target = None;
     match segments[..] {
-        ["memos"] if reads && release.comments_are_memos() => {
-            // A filter that names `parent` asks for comments itself.
-            if !query().any(|(key, filter)| key == "filter" && names_parent(&filter)) {
-                target = Some(memos_where("parent == null", query()));
-            }
+        ["memos"] if reads && release.comments_are_memos() && !asks_for_comments() => {
+            target = Some(memos_where("parent == null", query()));
         }
         ["memos", id, "comments"] if release.comments_are_memos() && reads => {
             target = Some(memos_where(&format!("parent == {}", quote(&name(id))), query()));

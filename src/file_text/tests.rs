@@ -1,3 +1,5 @@
+#![allow(clippy::unwrap_used, reason = "helpers of tests")]
+
 use std::io::{Cursor, Write};
 
 use lopdf::{Document, Object, Stream, dictionary};

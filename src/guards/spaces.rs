@@ -23,7 +23,8 @@ macro_rules! listing {
     ($function:ident, $input:ident, $output:ident, $items:ident) => {
         pub(super) async fn $function(cx: Context, input: $input) -> Result<$output, Error> {
             let page = |page_token| async {
-                let input = $input { page_token, page_size: None, ..input.clone() };
+                let mut input = input.clone();
+                (input.page_token, input.page_size) = (page_token, None);
                 client::send(&cx, &input).await.map(|page| (page.$items, page.next_page_token))
             };
             let size = input.page_size.map_or(usize::MAX, |size| client::page_size(Some(size)));

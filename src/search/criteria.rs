@@ -19,6 +19,7 @@ const MAX_ALTERNATIVES: usize = 16;
 
 #[derive(Debug, Clone, Copy, PartialEq, Deserialize, JsonSchema)]
 #[serde(rename_all = "lowercase")]
+#[allow(missing_docs, reason = "a doc comment here becomes text that a model must read")]
 pub enum By {
     Created,
     Updated,
@@ -26,6 +27,7 @@ pub enum By {
 
 #[derive(Debug, Clone, Copy, PartialEq, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
+#[allow(missing_docs, reason = "a doc comment here becomes text that a model must read")]
 pub enum Has {
     Pinned,
     Image,
@@ -118,7 +120,7 @@ fn contains(text: &str) -> Option<String> {
 }
 
 impl By {
-    pub fn time(self, note: &Note) -> i64 {
+    pub(crate) fn time(self, note: &Note) -> i64 {
         match self {
             Self::Created => note.created,
             Self::Updated => note.updated,

@@ -266,7 +266,7 @@ mod tests {
             let mut draft = Draft::new(&text(15));
             for _ in 0..6 {
                 let before = draft.text().to_owned();
-                if draft.replace(&text(4), &text(4), before.len() % 2 == 0).is_err() {
+                if draft.replace(&text(4), &text(4), before.len().is_multiple_of(2)).is_err() {
                     assert_eq!(draft.text(), before);
                 }
             }

@@ -95,7 +95,7 @@ pub struct Lines {
 }
 
 impl Lines {
-    pub fn between(memo: &Memo, content: &str) -> Option<Self> {
+    pub(super) fn between(memo: &Memo, content: &str) -> Option<Self> {
         let old = markdown::lines_only_in(&memo.content, content);
         let new = markdown::lines_only_in(content, &memo.content);
         let shown = |lines: &[&str], others: &[&str]| {

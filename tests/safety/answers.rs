@@ -148,3 +148,15 @@ async fn settings_are_checked_at_start() {
             .await;
     assert_eq!((attached.code, memos.ana.files("a").await.len()), (Some(0), 1), "{attached:?}");
 }
+
+#[tokio::test]
+async fn the_default_tools_cost_a_model_under_17000_bytes() {
+    let (memos, history) = (Memos::start().await, crate::Folder::new());
+    let listing = memos.run(&[&["tools", "--json"], &history.flags()[..]].concat()).await;
+    let listing: serde_json::Value = serde_json::from_str(&listing.stdout).unwrap();
+    let tools = listing["tools"].as_array().unwrap();
+    assert!(tools.iter().any(|tool| tool["name"] == "undo_change"));
+    let parts = tools.iter().flat_map(|it| [&it["name"], &it["description"], &it["inputSchema"]]);
+    let bytes: usize = parts.map(|part| part.to_string().len()).sum();
+    assert!(bytes < 17_000, "{bytes}");
+}

@@ -24,7 +24,7 @@ async fn two_processes_keep_every_append_and_record_it() {
     assert_eq!(content.lines().collect::<std::collections::BTreeSet<_>>().len(), 201);
 
     for n in [0, 101, 199] {
-        processes[n % 2 ^ 1].ok("undo_change", json!({"change": results[n]["change"]})).await;
+        processes[(n + 1) % 2].ok("undo_change", json!({"change": results[n]["change"]})).await;
     }
     let kept = content.lines().filter(|line| !["line 0", "line 101", "line 199"].contains(line));
     assert_eq!(memos.ana.content("a").await, kept.collect::<Vec<_>>().join("\n"));
@@ -124,8 +124,10 @@ async fn one_users_wait_holds_up_no_other_and_sends_progress() {
         false => Fate::Pass,
     });
     let (report, mut reports) = tokio::sync::mpsc::unbounded_channel();
-    ana.caller.progress =
-        Some(Progress::new(move |_, _| std::future::ready(report.send(()).unwrap())));
+    ana.caller.progress = Some(Progress::new(move |_, _| {
+        report.send(()).unwrap();
+        std::future::ready(())
+    }));
     let caller = Caller::local(Credentials::bearer(&memos.ben.token).unwrap());
     let ben = Direct { tools: ana.tools.clone(), tap: ana.tap.clone(), caller };
     tokio::select! {

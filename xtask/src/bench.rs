@@ -69,7 +69,7 @@ enum Group {
     Rebuild,
     /// The generator's commands, on usual and tenfold inputs.
     Commands,
-    /// Every tool and resource through every door, on usual and tenfold inputs.
+    /// Every tool and resource through every interface, on usual and tenfold inputs.
     Tools,
     /// Uploading and reading a large file on a real Memos.
     Files,
@@ -97,6 +97,7 @@ impl Args {
 fn memos_mcp(program: &Path, url: &str, token: &str) -> Command {
     let mut command = Command::new(program);
     command.env_clear().env("MEMOS_URL", url).env("MEMOS_TOKEN", token);
+    command.env("XDG_STATE_HOME", workspace::root().join("target/bench-state"));
     command
 }
 

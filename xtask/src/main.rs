@@ -17,6 +17,7 @@ mod load;
 mod scratch;
 mod search;
 mod served;
+mod sign_in;
 mod tutorials;
 mod words;
 mod workspace;
@@ -42,6 +43,8 @@ enum Chore {
     Tutorials(scratch::Choice),
     /// Use the server through the official MCP clients.
     Interop(interop::Args),
+    /// Sign in through the official MCP clients and Chromium.
+    SignIn(sign_in::Args),
     /// Put `serve` under load and watch its memory.
     Load(load::Args),
     /// Count the text that a model reads and writes, beside Memos' own endpoint.
@@ -64,6 +67,7 @@ fn main() -> anyhow::Result<()> {
         Chore::Conformance(args) => conformance::run(args),
         Chore::Tutorials(args) => tutorials::run(args),
         Chore::Interop(args) => interop::run(args),
+        Chore::SignIn(args) => sign_in::run(args),
         Chore::Load(args) => load::run(args),
         Chore::Words(args) => words::run(args),
         Chore::Search(args) => search::run(args),

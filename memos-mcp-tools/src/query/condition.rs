@@ -39,7 +39,7 @@ impl<'t> Condition<'t> {
             value => vec![("eq", value)],
         };
         if operands.iter().any(|(_, value)| !value.is_null()) {
-            path = path.to_plain_values()?;
+            path = path.into_plain_values()?;
         }
         let tests = operands.into_iter().map(|(name, value)| Test::new(name, value, path.kind()));
         let tests: Vec<_> = tests

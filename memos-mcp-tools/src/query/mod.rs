@@ -138,7 +138,7 @@ impl Query {
             |argument: &'static str| move |why| Error::arguments(format!("`{argument}`: {why}"));
         let conditions =
             self.conditions.iter().map(|(path, test)| Condition::new(tool, path, test));
-        let count_by = self.count_by().map(|path| Path::new(tool, path)?.to_plain_values());
+        let count_by = self.count_by().map(|path| Path::new(tool, path)?.into_plain_values());
         Ok(Plan {
             tool,
             items,

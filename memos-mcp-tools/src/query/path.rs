@@ -97,7 +97,7 @@ impl<'t> Path<'t> {
     }
 
     /// Refuses a path that ends at objects, which can be neither compared nor counted.
-    pub fn to_plain_values(self) -> Result<Self, String> {
+    pub fn into_plain_values(self) -> Result<Self, String> {
         let Some(Kind::Object(object)) = self.kind() else { return Ok(self) };
         let text = excerpt(&self.text, 80);
         let names: Vec<_> = object.listed().map(|field| field.name.as_str()).collect();

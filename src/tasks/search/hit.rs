@@ -71,7 +71,7 @@ enum Part<'a> {
 
 impl Hit {
     /// The hit, and the memo and comments from which it shows something.
-    pub fn new(
+    pub(super) fn new(
         view: &View,
         search: &Search,
         results: &Results,
@@ -134,7 +134,7 @@ impl Hit {
     }
 
     /// Drops lines, and then parts, until about `bytes` are saved.
-    pub fn shorten(&mut self, bytes: usize) {
+    pub(super) fn shorten(&mut self, bytes: usize) {
         let mut saved = 0;
         while saved < bytes {
             if let Some(line) = self.lines.pop() {

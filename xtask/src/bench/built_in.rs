@@ -52,7 +52,7 @@ impl Sides {
     async fn compare(
         &self,
         table: &mut Table,
-        (label, goal): (&str, Option<f64>),
+        label: &str,
         (tool, arguments): (&str, Value),
         (method, path, body): (&'static str, String, Value),
         check: impl Fn(&Value) -> bool,
@@ -64,8 +64,8 @@ impl Sides {
         ];
         let [ours, theirs, rest] = race::race(contestants, (self.rounds, TURN), check).await?;
         let (measure, version) = (format!("{label}, CPU ms with Memos'"), &self.memos.version);
-        table.beside(&measure, &ours, (&format!("built into {version}"), &theirs), goal);
-        table.beside(&measure, &ours, (&format!("bare REST to {version}"), &rest), None);
+        table.beside(&measure, &ours, (&format!("built into {version}"), &theirs));
+        table.beside(&measure, &ours, (&format!("bare REST to {version}"), &rest));
         Ok(())
     }
 }
@@ -80,21 +80,21 @@ pub async fn measure(args: &Args, table: &mut Table) -> Result<()> {
     let sides = Sides::start(args, &real::binary(), "0.30.0", "api").await?;
     notebook.save(&sides.memos.ana).await;
     let get = ("memo_get_memo", json!({"memo": note.id}));
-    sides.compare(table, ("Get a memo", Some(1.0)), get, read(name.clone()), is_the_note).await?;
-    for (size, goal) in [(50, 1.15), (1000, 1.5)] {
+    sides.compare(table, "Get a memo", get, read(name.clone()), is_the_note).await?;
+    for size in [50, 1000] {
         let list = ("memo_list_memos", json!({"pageSize": size}));
         let newest = |page: &Value| {
             // The notebook has at most one note an hour, so its order is Memos' order.
             race::lists(page, notebook.notes.iter().rev().take(size).map(|note| &note.content))
         };
-        let row = (&*format!("List {size}"), Some(goal));
+        let row = &format!("List {size}");
         sides.compare(table, row, list, read(format!("memos?pageSize={size}")), newest).await?;
     }
     // Last, since it adds memos.
     let body = json!({"content": note.content, "visibility": "PRIVATE", "state": "NORMAL"});
     let create = ("memo_create_memo", json!({"body": body}));
     let post = ("POST", "memos".to_owned(), body);
-    sides.compare(table, ("Create a memo", Some(1.25)), create, post, is_the_note).await?;
+    sides.compare(table, "Create a memo", create, post, is_the_note).await?;
     definitions(&sides, table).await?;
 
     let Some(old_memos) = &args.old_memos else {
@@ -104,7 +104,7 @@ pub async fn measure(args: &Args, table: &mut Table) -> Result<()> {
     let sides = Sides::start(args, old_memos, "0.29.1", "notes").await?;
     notebook.save(&sides.memos.ana).await;
     let get = ("get_memo", json!({"name": name}));
-    sides.compare(table, ("Get a memo", None), get, read(name), is_the_note).await
+    sides.compare(table, "Get a memo", get, read(name), is_the_note).await
 }
 
 async fn definitions(sides: &Sides, table: &mut Table) -> Result<()> {
@@ -118,7 +118,7 @@ async fn definitions(sides: &Sides, table: &mut Table) -> Result<()> {
         [list(&sides.ours, sides.served.pid()), list(&sides.theirs, sides.memos.pid())];
     let has_tools = |listing: &Value| tools(listing).any(|tool| tool["name"] == "memo_get_memo");
     let [ours, theirs] = race::race(contestants, (sides.rounds, TURN / 4), has_tools).await?;
-    table.beside("`tools/list`, CPU µs", &ours.times(1e3), (peer, &theirs.times(1e3)), Some(10.0));
+    table.beside("`tools/list`, CPU µs", &ours.times(1e3), (peer, &theirs.times(1e3)));
 
     let ours = sides.ours.request("tools/list", &json!({})).await?;
     let theirs = sides.theirs.request("tools/list", &json!({})).await?;
@@ -131,10 +131,10 @@ async fn definitions(sides: &Sides, table: &mut Table) -> Result<()> {
     let measure =
         format!("Names, descriptions and input schemas of {} tools, bytes", tools(&ours).count());
     let peer = format!("{peer}, {} tools", tools(&theirs).count());
-    table.beside(&measure, &read_bytes(&ours), (&peer, &read_bytes(&theirs)), Some(2.0));
+    table.beside(&measure, &read_bytes(&ours), (&peer, &read_bytes(&theirs)));
     let largest = Rounds::exact(tools(&ours).map(schema_bytes).max().context("no tools")?);
     let limit = ("the limit in Codex", &Rounds::exact(MAX_INPUT_SCHEMA_BYTES));
-    table.beside("Largest input schema, bytes", &largest, limit, Some(1.0));
+    table.beside("Largest input schema, bytes", &largest, limit);
     Ok(())
 }
 

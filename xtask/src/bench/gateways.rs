@@ -27,9 +27,8 @@ const TURN: Duration = Duration::from_millis(120);
 /// The peers have no result budget, and their logs are off.
 const OUR_FLAGS: [&str; 4] = ["--max-result-bytes", "0", "--log-level", "error"];
 
-/// The memos in a listing, the connections, and the goal beside rmcp-openapi.
-const LOADS: [(usize, usize, f64); 3] = [(1, 64, 2.0), (50, 16, 4.0), (1000, 16, 4.0)];
-const FASTMCP_GOAL: f64 = 20.0;
+/// The memos in a listing, and the connections.
+const LOADS: [(usize, usize); 3] = [(1, 64), (50, 16), (1000, 16)];
 
 #[derive(Clone, Copy)]
 enum Gateway {
@@ -140,9 +139,9 @@ async fn starts(field: &Field, rounds: usize, table: &mut Table) -> Result<()> {
         let tools = crate::client::result_of(&reply)?["tools"].as_array().map_or(0, Vec::len);
         ensure!(tools >= documents::SHARED_OPERATIONS, "only {tools} tools were listed");
     }
-    for (unit, [http, theirs, stdio], goal) in [("wall", wall, Some(3.0)), ("CPU", cpu, None)] {
+    for (unit, [http, theirs, stdio]) in [("wall", wall), ("CPU", cpu)] {
         let measure = format!("Spawn to first `tools/list`, {unit} ms");
-        table.beside(&format!("{measure}: HTTP"), &http, ("rmcp-openapi", &theirs), goal);
+        table.beside(&format!("{measure}: HTTP"), &http, ("rmcp-openapi", &theirs));
         table.alone(&format!("{measure}: stdio"), &stdio);
     }
     Ok(())
@@ -157,7 +156,7 @@ async fn calls(field: &Field, rounds: usize, table: &mut Table) -> Result<()> {
     let stdio = Client::stdio(field.ours())?.initialized().await?;
 
     let notebook = Notebook::invent(1000);
-    for (memos, connections, goal) in LOADS {
+    for (memos, connections) in LOADS {
         let notes = &notebook.notes[..memos];
         field.stub.list(notes);
         let contestant = |client, pid, tool, at_once| Contestant {
@@ -181,9 +180,9 @@ async fn calls(field: &Field, rounds: usize, table: &mut Table) -> Result<()> {
             race::race(contestants, (rounds, TURN), check).await?.map(|ms| ms.times(1e3));
         let measure = format!("List {memos} from a stub, CPU µs");
         let row = format!("{measure}: HTTP");
-        table.beside(&row, &http, ("rmcp-openapi `--stateful`", &stateful), Some(goal));
-        table.beside(&row, &http, ("rmcp-openapi", &stateless), None);
-        table.beside(&row, &http, ("FastMCP", &fastmcp), Some(FASTMCP_GOAL));
+        table.beside(&row, &http, ("rmcp-openapi `--stateful`", &stateful));
+        table.beside(&row, &http, ("rmcp-openapi", &stateless));
+        table.beside(&row, &http, ("FastMCP", &fastmcp));
         table.alone(&format!("{measure}: stdio"), &stdio);
     }
 
@@ -191,6 +190,6 @@ async fn calls(field: &Field, rounds: usize, table: &mut Table) -> Result<()> {
         meter::peak_mib(running.process.id()).map(|mib| Rounds(vec![mib]))
     };
     let peer = ("rmcp-openapi `--stateful`", &peak(&stateful)?);
-    table.beside("Peak memory under those loads, MiB", &peak(&ours)?, peer, Some(2.0));
+    table.beside("Peak memory under those loads, MiB", &peak(&ours)?, peer);
     Ok(())
 }

@@ -34,8 +34,8 @@ pub fn measure(args: &Args, table: &mut Table) -> Result<()> {
     let measure = "Crates that a build script compiles";
     let ours = crates(workspace::root(), &["--package", CODEGEN, "--no-default-features"])?;
     let theirs = crates(&package, &["--features", "its-defaults"])?;
-    table.beside(measure, &ours, ("progenitor", &theirs), Some(2.0));
-    table.beside(measure, &ours, ("progenitor without its macro", &crates(&package, &[])?), None);
+    table.beside(measure, &ours, ("progenitor", &theirs));
+    table.beside(measure, &ours, ("progenitor without its macro", &crates(&package, &[])?));
 
     let Some(large) = &args.large_document else {
         eprintln!("Skipping the large document: give --large-document.");
@@ -66,8 +66,8 @@ fn beside_progenitor(
     let [ours, theirs] = interleave(args.rounds() * 3, |at| Ok(command_ms(&mut commands[at])?.0))?;
     let measure = format!("Generate {SHARED_OPERATIONS} operations of {whose} document");
     let peer = "progenitor";
-    table.beside(&format!("{measure}, debug build, CPU ms"), &ours, (peer, &theirs), Some(2.0));
-    table.beside(&format!("{measure}, lines"), &lines[0], (peer, &lines[1]), Some(2.0));
+    table.beside(&format!("{measure}, debug build, CPU ms"), &ours, (peer, &theirs));
+    table.beside(&format!("{measure}, lines"), &lines[0], (peer, &lines[1]));
     Ok(())
 }
 
@@ -102,7 +102,7 @@ fn beside_fastmcp(args: &Args, json: &Path, table: &mut Table) -> Result<()> {
     })?;
     ensure!(tools > 0 && their_tools > 0, "{tools} tools of ours, and {their_tools} of FastMCP's");
     let measure = format!("Check {tools} of {} operations, CPU ms", listed.len());
-    table.beside(&measure, &ours, (&format!("FastMCP, {their_tools} tools"), &theirs), Some(2.0));
+    table.beside(&measure, &ours, (&format!("FastMCP, {their_tools} tools"), &theirs));
     Ok(())
 }
 

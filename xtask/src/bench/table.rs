@@ -60,23 +60,13 @@ pub struct Table {
 impl Table {
     /// A figure with no peer.
     pub fn alone(&mut self, measure: &str, ours: &Rounds) {
-        self.comparisons.push(format!("| {measure} | {ours} | | | | |"));
+        self.comparisons.push(format!("| {measure} | {ours} | | | |"));
     }
 
-    /// `goal` is how many times our figure the peer's is to be.
-    pub fn beside(
-        &mut self,
-        measure: &str,
-        ours: &Rounds,
-        (peer, theirs): (&str, &Rounds),
-        goal: Option<f64>,
-    ) {
+    /// A figure with a peer's, and their ratio.
+    pub fn beside(&mut self, measure: &str, ours: &Rounds, (peer, theirs): (&str, &Rounds)) {
         let ratio = theirs.over(ours);
-        let verdict = goal.map_or(String::new(), |goal| {
-            format!("{goal}: {}", if ratio.median() >= goal { "met" } else { "**missed**" })
-        });
-        self.comparisons
-            .push(format!("| {measure} | {ours} | {peer} | {theirs} | {ratio} | {verdict} |"));
+        self.comparisons.push(format!("| {measure} | {ours} | {peer} | {theirs} | {ratio} |"));
     }
 
     pub fn other(&mut self, columns: &[&str], rows: impl IntoIterator<Item = Vec<String>>) {
@@ -90,8 +80,8 @@ impl Table {
 impl Display for Table {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
         if !self.comparisons.is_empty() {
-            writeln!(out, "| Measure | Ours | Peer | Theirs | Theirs ÷ ours | Goal |")?;
-            writeln!(out, "|---|--:|---|--:|--:|---|\n{}\n", self.comparisons.join("\n"))?;
+            writeln!(out, "| Measure | Ours | Peer | Theirs | Theirs ÷ ours |")?;
+            writeln!(out, "|---|--:|---|--:|--:|\n{}\n", self.comparisons.join("\n"))?;
         }
         self.others.iter().try_for_each(|table| writeln!(out, "{table}\n"))
     }
@@ -102,13 +92,11 @@ mod tests {
     use super::*;
 
     #[test]
-    fn a_goal_is_judged_by_the_median_of_each_round_s_ratio() {
+    fn a_ratio_is_the_median_of_each_round_s_ratio() {
         let (ours, theirs) = (Rounds(vec![10.0, 40.0, 12.0]), Rounds(vec![30.0, 44.0, 21.0]));
         let mut table = Table::default();
-        table.beside("Call", &ours, ("Peer", &theirs), Some(2.0));
-        table.beside("Call", &ours, ("Peer", &theirs), Some(1.5));
-        let figures = "| Call | 12 (10–40) | Peer | 30 (21–44) | 1.75 (1.10–3) |";
-        let expected = [format!("{figures} 2: **missed** |"), format!("{figures} 1.5: met |")];
-        assert_eq!(table.comparisons, expected);
+        table.beside("Call", &ours, ("Peer", &theirs));
+        let row = "| Call | 12 (10–40) | Peer | 30 (21–44) | 1.75 (1.10–3) |";
+        assert_eq!(table.comparisons, [row]);
     }
 }

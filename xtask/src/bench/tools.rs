@@ -118,7 +118,8 @@ impl<'a> Visit<'a> {
         let token = ana.token.clone();
         let shell = Box::new(move || {
             let mut command = memos_mcp(program, &url, &token);
-            command.args(flags);
+            // As over HTTP and in process, so that the columns compare.
+            command.args(flags).env("MEMOS_HISTORY", "off");
             command
         });
         let stdio = Client::stdio(shell())?.initialized().await?;

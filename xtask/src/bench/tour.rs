@@ -115,6 +115,9 @@ impl Scene {
         v.call("edit_memo", json!({"name": "memos/new", "append": "More"}), "More").await?;
         let file = json!({"memo": "memos/new", "filename": "b.txt", "text": self.file_text});
         v.call("attach_file", file, "b.txt").await?;
+        v.ana.memo("scrap", "A scrap").await;
+        v.call("merge_memos", json!({"name": "memos/new", "from": ["scrap"]}), "scrap").await?;
+        v.ana.delete("memos/scrap").await;
         v.ana.delete("memos/new?force=true").await;
         Ok(())
     }
