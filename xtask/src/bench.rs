@@ -4,12 +4,12 @@
 
 mod built_in;
 mod commands;
-mod documents;
+pub mod documents;
 mod files;
 mod gateways;
 mod generator;
 pub mod meter;
-mod peers;
+pub mod peers;
 mod race;
 mod stub;
 mod table;

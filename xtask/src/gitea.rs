@@ -1,6 +1,7 @@
 //! Does everyday jobs on a real Gitea through generated servers, and checks each through REST.
 
 mod curated;
+mod four_tools;
 mod instance;
 mod jobs;
 
@@ -27,6 +28,9 @@ pub struct Args {
     /// Try only the manual's curation, which compiles much faster than all of the API.
     #[arg(long)]
     curated_only: bool,
+    /// Also use the four tools through the official clients. It needs Node and Python.
+    #[arg(long, conflicts_with = "curated_only")]
+    clients: bool,
 }
 
 #[tokio::main]
@@ -45,6 +49,13 @@ pub async fn run(args: Args) -> Result<()> {
         let call = async |tool: &str, arguments| server.call(tool, arguments).await;
         jobs::run(&gitea, "direct", files.path(), &call).await?;
         println!("{} calls, the largest result {} bytes", server.calls.get(), server.largest.get());
+
+        let files = tempfile::tempdir()?;
+        let server = Server::start(&binary, &gitea, files.path(), &[]).await?;
+        four_tools::run(&gitea, &server, files.path()).await?;
+        if args.clients {
+            four_tools::through_clients(&gitea, &binary)?;
+        }
     }
     gitea.check_log()?;
     println!("no token is in Gitea's log");

@@ -2,7 +2,7 @@
 //!
 //! A client fails if it rejects a result, writes anything on stderr, or gets a wrong answer.
 
-mod tour;
+pub mod tour;
 
 use std::{collections::BTreeSet, path::PathBuf};
 
@@ -30,7 +30,7 @@ pub struct Args {
 }
 
 #[derive(Debug, Clone, Copy, ValueEnum)]
-enum Client {
+pub enum Client {
     /// `@modelcontextprotocol/sdk`, which speaks 2025-11-25.
     Typescript1,
     /// `@modelcontextprotocol/client`, set to speak 2026-07-28.
@@ -120,7 +120,7 @@ impl Scripts {
     }
 
     /// Takes the steps, checks their results, and returns how many tools there were.
-    fn tour(&self, client: Client, target: &Value, steps: &[Step]) -> Result<usize> {
+    pub fn tour(&self, client: Client, target: &Value, steps: &[Step]) -> Result<usize> {
         let Self { sh, python_bin } = self;
         let plan = json!({"target": target, "steps": steps}).to_string();
         let script = |command: Cmd<'_>| Ok(serde_json::from_value(output(command.stdin(&plan))?)?);

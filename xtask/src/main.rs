@@ -12,6 +12,7 @@ mod gitea;
 #[path = "../../tests/support/instance/mod.rs"]
 mod instance;
 mod interop;
+mod large;
 mod live;
 mod load;
 mod scratch;
@@ -37,6 +38,8 @@ enum Chore {
     Corpus(corpus::Args),
     /// Do everyday jobs on a real Gitea, through generated servers.
     Gitea(gitea::Args),
+    /// Measure `find_tools` on real documents, beside BM25 and FastMCP.
+    Large(large::Args),
     /// Run the official MCP conformance suite.
     Conformance(scratch::Choice),
     /// Follow the tutorials as a reader would.
@@ -64,6 +67,7 @@ fn main() -> anyhow::Result<()> {
         Chore::Live(args) => live::run(args),
         Chore::Corpus(args) => corpus::run(args),
         Chore::Gitea(args) => gitea::run(args),
+        Chore::Large(args) => large::run(args),
         Chore::Conformance(args) => conformance::run(args),
         Chore::Tutorials(args) => tutorials::run(args),
         Chore::Interop(args) => interop::run(args),

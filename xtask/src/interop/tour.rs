@@ -37,11 +37,11 @@ impl Step {
     }
 }
 
-fn step(method: &'static str, params: Value, expected: &'static str) -> Step {
+pub fn step(method: &'static str, params: Value, expected: &'static str) -> Step {
     Step { method, params, expected, fails: false }
 }
 
-fn call(tool: &str, arguments: Value, expected: &'static str) -> Step {
+pub fn call(tool: &str, arguments: Value, expected: &'static str) -> Step {
     step("tools/call", json!({"name": tool, "arguments": arguments}), expected)
 }
 
