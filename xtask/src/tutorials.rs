@@ -1,4 +1,4 @@
-//! Follows the tutorials as a reader would.
+//! Follows the README and the tutorials as a reader would.
 //!
 //! Each `$` line of a `console` block is run, and must print the lines under it. A block that comes
 //! after "Save … as `FILE`:" is written to that file.
@@ -17,7 +17,7 @@ use crate::{
     workspace,
 };
 
-const PAGES: [&str; 2] = ["docs/tutorial-notes.md", "docs/tutorial-api.md"];
+const PAGES: [&str; 3] = ["README.md", "docs/tutorial-notes.md", "docs/tutorial-api.md"];
 /// Stands for the id of the latest change.
 const SHOWN_CHANGE: &str = "kbfagndxdz";
 const SERVER_ADDRESS: &str = "127.0.0.1:8642";

@@ -33,7 +33,7 @@ pub(super) struct Pair<'d> {
 }
 
 /// An old and a new schema, with where and as what they are used.
-type Pair = (Side, SchemaId, SchemaId, Option<TypeId>);
+type Use = (Side, SchemaId, SchemaId, Option<TypeId>);
 
 /// Which pairs of types have been compared, and how often.
 #[derive(Default)]
@@ -41,14 +41,14 @@ pub(super) struct Visits {
     /// Counts the operations.
     round: usize,
     /// For each pair, the last round that reached it and the number of rounds that did.
-    uses: HashMap<Pair, (usize, usize)>,
+    uses: HashMap<Use, (usize, usize)>,
     objects: HashSet<(SchemaId, SchemaId)>,
     old_partners: HashMap<SchemaId, usize>,
     new_partners: HashMap<SchemaId, usize>,
 }
 
 impl Visits {
-    fn is_due(&mut self, key: Pair) -> bool {
+    fn is_due(&mut self, key: Use) -> bool {
         let (last, count) = self.uses.entry(key).or_default();
         if *last == self.round || *count == MAX_USES {
             return false;
