@@ -33,7 +33,7 @@ struct JustRead {
 /// Locks a memo and reads it. Make the change through the context that is returned.
 pub async fn read_for_change(cx: &Context, memo: &str) -> Result<(Context, Memo), Error> {
     let (cx, name) = (in_a_call(cx.clone()), client::memo_name(memo)?);
-    // Asked first, to keep the time between the read and the write short.
+    // Done before the memo is read, to keep the time between that read and the write short.
     client::me(&cx).await?;
     let cx = lock_memo(&cx, &name).await?.with(JustRead { name, memo: Arc::default() });
     let memo = read_memo(&cx, memo).await?;

@@ -1,7 +1,7 @@
 //! Writes to one memo take turns, also between the processes of one user on one machine.
 //!
 //! No two calls can wait for each other, because every call locks in this order: a comment before
-//! the memo that it is under, several memos at once, and the loose files last.
+//! the memo that it is under, several memos at once, and last the files that are in no memo.
 
 use std::{
     collections::HashMap,

@@ -49,7 +49,7 @@ fn verb(before: Option<&SavedMemo>, after: Option<&SavedMemo>) -> Option<String>
         ("state", _) => "restored".to_owned(),
         ("pinned", "true") => "pinned".to_owned(),
         ("pinned", _) => "unpinned".to_owned(),
-        ("visibility", _) => format!("made {new}"),
+        ("visibility", _) => format!("set to {new}"),
         _ => format!("changed the {field} of"),
     };
     let mut words: Vec<String> = differences(before, after).into_iter().map(word).collect();

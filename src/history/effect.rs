@@ -15,7 +15,8 @@ pub(super) struct Net<K, T> {
 pub(super) type NetMemo<'a> = Net<&'a str, &'a SavedMemo>;
 pub(super) type NetFile<'a> = Net<&'a str, &'a SavedFile>;
 
-/// Each list is in the order in which the change first touched its things.
+/// Each list is in the order in which the change first touched its things, except that a
+/// memo comes before its comments.
 #[derive(Default)]
 pub(super) struct Effect<'a> {
     pub memos: Vec<NetMemo<'a>>,
@@ -59,13 +60,24 @@ impl<'a> Effect<'a> {
             }
         }
         Self {
-            memos: net(all.memos),
+            memos: parents_first(net(all.memos)),
             files: net(all.files),
             file_orders: net(all.file_orders),
             references: net(all.references),
             reactions: net(all.reactions),
         }
     }
+}
+
+fn parents_first(mut memos: Vec<NetMemo<'_>>) -> Vec<NetMemo<'_>> {
+    let parents: HashMap<&str, &str> =
+        memos.iter().filter_map(|it| Some((it.key, &*it.before.or(it.after)?.parent))).collect();
+    memos.sort_by_cached_key(|memo| {
+        let chain = std::iter::successors(Some(memo.key), |name| parents.get(name).copied());
+        // Bounded, in case a thread loops.
+        chain.take(parents.len() + 1).count()
+    });
+    memos
 }
 
 fn toggle<K>(key: K, existed: bool) -> Net<K, ()> {

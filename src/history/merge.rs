@@ -78,12 +78,31 @@ fn by_words(before: &str, after: &str, now: &str) -> Option<String> {
     let text = now.trim_end_matches(['\r', '\n']);
     let words = |line: &str| line.trim_end_matches(['\r', '\n']).replace(' ', "\n") + "\n";
     let [before, after, words_now] = [before, after, now].map(words);
+    if let Some(words) = word_for_word([&before, &after, &words_now]) {
+        return Some(words + &now[text.len()..]);
+    }
     let merge = TextMerge::from_lines(&*after, &*before, &*words_now);
     let is_edit = |region: &similar::MergeRegion| region.resolution() != MergeResolution::Unchanged;
     if merge.is_conflicted() || merge.regions().windows(2).any(|pair| pair.iter().all(is_edit)) {
         return None;
     }
     Some(merge.to_string().strip_suffix('\n')?.replace('\n', " ") + &now[text.len()..])
+}
+
+/// Where words were only replaced, neighbours do not clash. Each text has one word to a line.
+fn word_for_word(texts: [&str; 3]) -> Option<String> {
+    let [before, after, now] = texts.map(|text| text.split_terminator('\n').collect::<Vec<_>>());
+    if before.len() != after.len() || now.len() != after.len() {
+        return None;
+    }
+    let mut words = Vec::new();
+    for ((before, after), now) in before.into_iter().zip(after).zip(now) {
+        if before != after && now != after && now != before {
+            return None;
+        }
+        words.push(if now == after { before } else { now });
+    }
+    Some(words.join(" "))
 }
 
 #[cfg(test)]
@@ -97,6 +116,7 @@ mod tests {
             ("a\r\nb", "a\r\nb\r\nours", "A\r\nb\r\nours\r\ntheirs", "A\r\nb\r\ntheirs"),
             ("[ ] a\n[ ] b", "[x] a\n[ ] b", "[x] a\n[x] b", "[ ] a\n[x] b"),
             ("milk\nAda", "tea\nAda", "tea\nAda now\nPack", "milk\nAda now\nPack"),
+            ("#aa #bb", "#cc #bb", "#cc #dd", "#aa #dd"),
             ("a\ngone\nb", "a\nb", "a\nB", "a\ngone\nB"),
             ("a\ngone\nb", "a\nb", "A\nb", "A\ngone\nb"),
             ("a\ngone\nb\n", "a\nb\n", "top\na\nb\n", "top\na\ngone\nb\n"),

@@ -46,7 +46,7 @@ fn after<'a>(text: &'a str, tag: &str) -> Option<&'a str> {
 /// Says why not, unless every version of Memos reads `#tag` as exactly `tag`.
 pub(crate) fn check(tag: &str) -> Result<(), String> {
     if let Some(character) = tag.chars().find(|&c| !is_tag_character(c)) {
-        Err(format!("{character:?} cannot be in a tag: use letters, digits, emoji and _ - / &"))
+        Err(format!("{character:?} cannot be in a tag: use letters, digits, emoji and _ - / & +"))
     } else if tag.split('/').any(str::is_empty) {
         Err("a tag, and each part of it between slashes, cannot be empty".to_owned())
     } else if tag.chars().count() > MAX_CHARS {

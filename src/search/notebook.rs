@@ -74,7 +74,7 @@ impl Notebook {
         self.bytes() < MAX_BYTES_FOR_PARTS
     }
 
-    /// Stores memos from a request that was sent at `asked`. Returns whether the last was news.
+    /// Stores memos from a request that was sent at `asked`. Returns whether the last was changed.
     pub fn put(&mut self, memos: Vec<Memo>, asked: Moment) -> bool {
         let mut is_news = false;
         for (place, memo) in memos.into_iter().enumerate() {
@@ -148,7 +148,7 @@ impl Notebook {
         }
     }
 
-    /// Asks for comments and files too, and for all comments again if they have had their rest.
+    /// Asks for comments and files too, and for all comments again once they are due.
     pub fn want_parts(&mut self) {
         let threads = || self.notes.values().filter(|note| note.comment_count > 0).count() as u32;
         let is_due = |(_, since): (Moment, Instant)| {

@@ -13,7 +13,7 @@ use crate::{
     client::{self, Dialect, quote},
 };
 
-/// The most that is one request to Memos.
+/// The most that one request to Memos asks for.
 pub(super) const LARGE_PAGE: i32 = 249;
 /// A filter travels in a URL, and proxies commonly take 8 kB.
 const MAX_URL_BYTES: usize = 6000;
@@ -76,7 +76,7 @@ pub(super) async fn reread(
     has_archive: bool,
 ) -> Result<usize, Error> {
     let began = Moment::now();
-    // One that does not come may have been archived or restored, or have lost its piece.
+    // One that does not come may have been archived or restored, or no longer has the text.
     for (with_piece, has_moved) in [(true, false), (true, true), (false, false), (false, true)] {
         for archived in [false, true].into_iter().filter(|archived| has_archive || !archived) {
             let is_asked = |pin: &&Pin| {

@@ -63,7 +63,7 @@ impl Held {
         result
     }
 
-    /// Whether it has made way for others. A call that has it may finish, but reading stops.
+    /// Whether it was dropped for room. A call that has it may finish, but reading stops.
     pub fn is_dropped(&self) -> bool {
         self.is_dropped.load(Relaxed)
     }

@@ -63,10 +63,14 @@ impl<'a> Copy<'a> {
     }
 
     /// The state without what differs from one copy to the next.
-    async fn shape(&self) -> String {
+    async fn shape(&self, tool: &str) -> String {
         let mut snapshot = self.snapshot().await;
         for state in snapshot.values_mut().filter_map(Value::as_object_mut) {
             state.retain(|key, time| !key.ends_with("Time") || time == OLD);
+            // Memos places a file that is added by the second in which it arrives.
+            if tool == "merge_memos" {
+                state["files"].as_array_mut().unwrap().sort_by_key(Value::to_string);
+            }
         }
         format!("{snapshot:#?}").replace(&self.mark, "@")
     }
@@ -108,7 +112,7 @@ async fn a_stopped_write_exposes_and_loses_nothing_and_a_repeat_finishes_it() {
             let whole = Copy::new(memos, seed).await;
             let (first, mut allowed) = (whole.snapshot().await, memos.public(&whole.names()).await);
             memos.direct(&[]).ok(tool, whole.own(&arguments)).await;
-            let (expected, last) = (whole.shape().await, whole.snapshot().await);
+            let (expected, last) = (whole.shape(tool).await, whole.snapshot().await);
             allowed.extend(memos.public(&whole.names()).await);
 
             for requests in 1.. {
@@ -141,7 +145,7 @@ async fn a_stopped_write_exposes_and_loses_nothing_and_a_repeat_finishes_it() {
                         .is_none_or(|error| tool == "memo_delete_memo" && error.starts_with("404")),
                     "{place}: {repeat:?}"
                 );
-                assert_eq!(copy.shape().await, expected, "{place}");
+                assert_eq!(copy.shape(tool).await, expected, "{place}");
             }
         }
     })
@@ -210,7 +214,7 @@ async fn a_stopped_undo_exposes_nothing_and_can_be_repeated() {
                 // Stopping at a read leaves what stopping after the write before it does.
                 let has_hung_on_a_write =
                     tap.take().last().is_some_and(|last| last.method != "GET");
-                requests += if has_hung_on_a_write || crate::support::is_live() { 1 } else { 2 };
+                requests += if has_hung_on_a_write { 1 } else { 2 };
             }
         }
     })

@@ -181,3 +181,23 @@ async fn a_history_is_one_users_on_one_memos_and_lists_only_what_was_written() {
     new_token.ok("undo_change", undo_of(&archived)).await;
     assert_eq!(memos.ana.memos("state=ARCHIVED").await.len(), 0);
 }
+
+#[tokio::test]
+async fn a_delete_can_be_undone_and_redone_with_its_thread() {
+    on_each_kind(async |memos| {
+        let history = Folder::new();
+        let (ana, tools) = (&memos.ana, memos.direct(&history.flags()));
+        ana.memo("a", "x").await;
+        memos.comment(ana, "a", "b", "comment").await;
+        memos.comment(ana, "b", "c", "reply").await;
+        let names = ["memos/a", "memos/b", "memos/c"].map(str::to_owned);
+        let before = memos.snapshot(&names).await;
+        let mut latest = tools.ok("memo_delete_memo", json!({"memo": "a", "force": true})).await;
+        for _ in 0..3 {
+            latest = tools.ok("undo_change", undo_of(&latest)).await;
+            assert_eq!(latest.get("not_restored"), None);
+        }
+        assert_eq!(memos.snapshot(&names).await, before);
+    })
+    .await;
+}

@@ -85,10 +85,25 @@ fn random_call(rng: &mut Rng, now: &Snapshot, new: &str) -> (&'static str, Value
             json!({"memo": memo, "body": {"reaction": {"reactionType": "🎉"}}}),
         ),
         ("upsert_reaction", json!({"name": memo, "reaction_type": "👍"})),
-        ("memo_delete_memo_reaction", json!({"memo": memo, "reaction": rng.u8(1..6).to_string()})),
-        ("delete_reaction", json!({"id": rng.u8(1..6)})),
+        ("memo_delete_memo_reaction", json!({"memo": memo})),
+        ("delete_reaction", json!({"memo": memo})),
     ];
     rng.choice(calls).unwrap()
+}
+
+/// Memos chooses a reaction's id, so a call that deletes one has to look it up.
+async fn name_a_reaction(memos: &Memos, tool: &str, arguments: &mut Value) {
+    if !["memo_delete_memo_reaction", "delete_reaction"].contains(&tool) {
+        return;
+    }
+    let (_, memo) = memos.ana.send("GET", arguments["memo"].as_str().unwrap(), Value::Null).await;
+    let name = memo["reactions"][0]["name"].as_str().unwrap_or("0");
+    let id: u64 = name.rsplit('/').next().unwrap().parse().unwrap();
+    if tool == "delete_reaction" {
+        *arguments = json!({"id": id});
+    } else {
+        arguments["reaction"] = id.to_string().into();
+    }
 }
 
 async fn first_notes(memos: &Memos, mark: &str) -> Vec<String> {
@@ -133,7 +148,9 @@ async fn any_sequence_of_writes_is_undone_whole() {
             let mut done = Vec::new();
             for step in 0..40 {
                 let before = memos.snapshot(&names).await;
-                let (tool, arguments) = random_call(&mut rng, &before, &format!("r{round}s{step}"));
+                let (tool, mut arguments) =
+                    random_call(&mut rng, &before, &format!("r{round}s{step}"));
+                name_a_reaction(memos, tool, &mut arguments).await;
                 let tools = profiles.iter().find(|it| it.tools.get(tool).is_some()).unwrap();
                 match tools.call(tool, arguments.clone()).await {
                     Ok(result) if result["change"].is_string() => {
@@ -167,7 +184,22 @@ async fn any_sequence_of_writes_is_undone_whole() {
             }
             let process = memos.stdio(&history.flags()).await;
             for (change, before, call) in done.into_iter().rev() {
-                let undone = process.call("undo_change", json!({"change": change})).await;
+                let undo = || process.call("undo_change", json!({"change": change}));
+                let mut undone = undo().await;
+                // After 0.30 an archived memo takes no comment. Do as the result then advises.
+                if format!("{undone:?}").contains("cannot comment on an archived memo") {
+                    let now = memos.snapshot(&names).await;
+                    let archived = || now.iter().filter(|(_, it)| it["state"] == "ARCHIVED");
+                    let set = async |state: &str| {
+                        for (name, memo) in archived() {
+                            let body = json!({"state": state, "updateTime": memo["updateTime"]});
+                            memos.ana.patch(name, body).await;
+                        }
+                    };
+                    set("NORMAL").await;
+                    undone = undo().await;
+                    set("ARCHIVED").await;
+                }
                 assert!(
                     undone.as_ref().is_ok_and(|it| it.get("not_restored").is_none()),
                     "{call}: {undone:?}"

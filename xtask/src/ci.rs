@@ -28,11 +28,12 @@ pub fn run(Args { rust_only }: Args) -> Result<()> {
     cmd!(sh, "cargo doc --workspace --no-deps --lib")
         .env("RUSTDOCFLAGS", "--deny warnings")
         .run()?;
-    cmd!(sh, "cargo test").run()?;
+    cmd!(sh, "cargo test --workspace").run()?;
     cmd!(sh, "{xtask} docs --check").run()?;
     if has_shared {
-        cmd!(sh, "cargo test --test shipped_document -- --ignored --skip a_checkouts_").run()?;
-        cmd!(sh, "cargo test --test memos -- --ignored wire::").run()?;
+        cmd!(sh, "cargo test --workspace --test shipped_document -- --ignored --skip a_checkouts_")
+            .run()?;
+        cmd!(sh, "cargo test --workspace --test memos -- --ignored wire::").run()?;
     } else {
         println!("Not run: the checks that need the documents in {}", shared.display());
     }
@@ -40,7 +41,7 @@ pub fn run(Args { rust_only }: Args) -> Result<()> {
         return Ok(());
     }
 
-    cmd!(sh, "cargo test --test service -- --ignored").run()?;
+    cmd!(sh, "cargo test --workspace --test service -- --ignored").run()?;
     cmd!(sh, "cargo deny check bans licenses sources").run()?;
     check_on_oldest_rust(&sh)?;
     for chore in ["interop", "bench", "corpus"] {

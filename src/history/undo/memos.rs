@@ -1,5 +1,6 @@
 //! Carrying out the plan for each memo: bringing it back, changing it back, or removing it.
 
+use futures_util::TryFutureExt;
 use memos_mcp_tools::Error;
 
 use super::{
@@ -39,7 +40,9 @@ impl Undo<'_> {
                 let body = MemoCreateMemoCommentBody { content, ..Default::default() };
                 let input =
                     MemoCreateMemoCommentInput { memo: saved.parent.clone(), comment_id: id, body };
-                self.attempt(name, api::memo_create_memo_comment(self.cx, input)).await?;
+                let advice = "If its memo is archived, restore that and repeat the undo.";
+                let create = api::memo_create_memo_comment(self.cx, input);
+                self.attempt(name, create.map_err(|error| error.advise(advice))).await?;
             }
         }
         Ok(())

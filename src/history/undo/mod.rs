@@ -112,7 +112,12 @@ impl Undo<'_> {
         if !is_refusal {
             return Err(error);
         }
-        self.leave(name, error);
+        // What could not be made again is then not found, which is no news.
+        let is_named =
+            unpoisoned(&self.not_restored).iter().any(|it| it.starts_with(&format!("{name}:")));
+        if !(is_named && client::is_hidden(&error)) {
+            self.leave(name, error);
+        }
         Ok(None)
     }
 

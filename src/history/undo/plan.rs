@@ -36,7 +36,7 @@ pub(super) struct Revert<'a> {
     pub before: &'a SavedMemo,
     pub after: &'a SavedMemo,
     pub may_widen: bool,
-    /// Settled before the undo's own writes move the present one.
+    /// Chosen before the undo writes, since each write moves the memo's update time.
     pub update_time: String,
 }
 
@@ -270,7 +270,7 @@ impl<'a> Undo<'a> {
                 new.push(format!("a reaction by {}", reaction.creator));
             }
         }
-        Ok((!new.is_empty()).then(|| format!("gained {}", some_of(&new))))
+        Ok((!new.is_empty()).then(|| format!("been added to ({})", some_of(&new))))
     }
 }
 

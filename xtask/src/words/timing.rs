@@ -8,7 +8,7 @@ use serde_json::{Value, json};
 use super::{clients::Tools, memos_with, notebook::Notebook};
 use crate::bench::meter::cpu_ms;
 
-const ROUNDS: usize = 9;
+const ROUNDS: usize = 3;
 
 /// The milliseconds of one call: elapsed, Memos' CPU and ours.
 type Sample = [f64; 3];
@@ -73,14 +73,15 @@ async fn measure(binary: &Path, size: usize) -> Result<Vec<(String, Vec<Sample>)
     let names: Vec<String> =
         notebook.notes[..20].iter().map(|note| format!("memos/{}", note.id)).collect();
     watch.tools.read_notebook().await?;
+    watch.tools.call("update_memos", json!({"names": names, "add_tags": ["even"]})).await?;
     for round in 0..ROUNDS {
         watch.time("search_memos, a rare phrase", json!({"query": "\"parking permit\""})).await?;
         watch.time("search_memos, a common word", json!({"query": "kitchen"})).await?;
         watch.time("search_memos, a tag", json!({"tag": "receipts"})).await?;
         watch.time("search_memos, open tasks", json!({"open_tasks": true})).await?;
         watch.time("list_tags", json!({})).await?;
-        let (from, to) = if round % 2 == 0 { ("allotment", "plot") } else { ("plot", "allotment") };
-        watch.time("rename_tag, in 1 note of 31", json!({"from": from, "to": to})).await?;
+        let (from, to) = if round % 2 == 0 { ("even", "odd") } else { ("odd", "even") };
+        watch.time("rename_tag, 20 notes", json!({"from": from, "to": to})).await?;
         watch
             .time("update_memos, 20 notes", json!({"names": names, "pinned": round % 2 == 0}))
             .await?;
@@ -113,7 +114,11 @@ async fn measure(binary: &Path, size: usize) -> Result<Vec<(String, Vec<Sample>)
         for tool in ["read_attachment", "get_attachment", "delete_attachment"] {
             watch.time(tool, file.clone()).await?;
         }
-        watch.time("delete_memo", json!({"name": name, "force": true})).await?;
+        let scrap = watch.tools.call("create_memo", json!({"content": "A scrap"})).await?;
+        watch.time("merge_memos", json!({"name": name, "from": [scrap["name"]]})).await?;
+        let deleted = watch.time("delete_memo", json!({"name": name, "force": true})).await?;
+        watch.time("list_changes", json!({})).await?;
+        watch.time("undo_change, that delete", json!({"change": deleted["change"]})).await?;
     }
     Ok(watch.rows)
 }
