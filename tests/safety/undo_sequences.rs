@@ -37,6 +37,10 @@ fn random_call(rng: &mut Rng, now: &Snapshot, new: &str) -> (&'static str, Value
         &["PRIVATE", "PROTECTED", "PUBLIC"]
     });
     let text = format!("{new} word #{tag}\n- [ ] task");
+    let links = now.values().filter_map(|it| it["references"].as_array()).flatten();
+    let link = rng.choice(links.collect::<Vec<_>>()).and_then(Value::as_str).unwrap_or(" ");
+    let (from, to) = link.split_once(' ').unwrap();
+    let link = json!({"name": from.trim_matches('"'), "related_memo": to.trim_matches('"')});
     let calls = [
         (
             "memo_create_memo",
@@ -75,7 +79,7 @@ fn random_call(rng: &mut Rng, now: &Snapshot, new: &str) -> (&'static str, Value
         ("attachment_delete_attachment", json!({"attachment": file})),
         ("delete_attachment", json!({"name": file})),
         ("create_memo_relation", json!({"name": memo, "related_memo": other})),
-        ("delete_memo_relation", json!({"name": memo, "related_memo": other})),
+        ("delete_memo_relation", link),
         (
             "memo_set_memo_relations",
             json!({"memo": memo, "body": {"relations": [{"relatedMemo": {"name": other}}]}}),
