@@ -9,7 +9,7 @@ use super::{
 };
 use crate::{
     api::{self, *},
-    client::{id_of, seconds},
+    client::{self, CommentVisibility, id_of, seconds},
     guards::{self, SavedMemo, Step},
 };
 
@@ -78,10 +78,12 @@ impl Undo<'_> {
         if parent.is_some_and(|parent| saved.audience.is_within(&parent.audience))
             && !self.was_shared_again(name)
         {
-            // Some versions hand a visibility down only once it has been written to the comment.
+            // Where a comment only shows its memo's visibility, its replies take the stored one.
+            let rule = client::release(self.cx).await?.comment_visibility();
             let mut replies = plan.restore.iter().filter(|(_, reply)| reply.parent == name);
-            let hands_down =
-                replies.any(|(_, reply)| reply.audience.visibility != Visibility::Private);
+            let hands_down = rule == CommentVisibility::HandedDown
+                && saved.audience.visibility != Visibility::Private
+                && replies.all(|(_, reply)| saved.audience.is_within(&reply.audience));
             self.update(name, |now| {
                 let wanted = SavedMemo { audience: saved.audience.clone(), ..*SavedMemo::of(now) };
                 Ok(fields::update(now, &wanted, hands_down).map(forced))
