@@ -10,7 +10,7 @@ use super::{
 use crate::{
     api::{self, *},
     client::{self, CommentVisibility, id_of, seconds},
-    guards::{self, SavedMemo, Step},
+    guards::{self, Audience, SavedMemo, Step},
 };
 
 impl Undo<'_> {
@@ -106,17 +106,23 @@ impl Undo<'_> {
 
     async fn revert(&self, revert: &Revert<'_>) -> Result<(), Error> {
         let Revert { name, before, after, may_widen, update_time } = revert;
+        let rule = client::release(self.cx).await?.comment_visibility();
+        let shows_its_memos = rule == CommentVisibility::HandedDown && !before.parent.is_empty();
         self.update(name, |now| {
             let reverted =
                 fields::revert(now, before, after, *may_widen).map_err(Error::refused)?;
             if let Some(reason) = reverted.withheld {
                 self.leave(name, reason);
             }
-            let wanted = SavedMemo {
+            let mut wanted = SavedMemo {
                 update_time: update_time.clone(),
                 comments: before.comments.clone(),
                 ..reverted.memo
             };
+            // Such a comment never showed more than its memo, so it has nothing to get back.
+            if shows_its_memos && !wanted.audience.is_within(&Audience::of(now)) {
+                wanted.audience = Audience::of(now);
+            }
             // Even if it looks done: a comment may only show its parent's visibility, and hiding a
             // memo may have stopped before its comments.
             let sets_visibility = before.audience != after.audience
