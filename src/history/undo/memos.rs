@@ -37,6 +37,9 @@ impl Undo<'_> {
                 let input = MemoCreateMemoInput { memo_id: id, body };
                 self.attempt(name, api::memo_create_memo(self.cx, input)).await?;
             } else {
+                if !plan.restores(&saved.parent) {
+                    self.attempt(name, self.prepare_for_reply(saved)).await?;
+                }
                 let body = MemoCreateMemoCommentBody { content, ..Default::default() };
                 let input =
                     MemoCreateMemoCommentInput { memo: saved.parent.clone(), comment_id: id, body };
@@ -46,6 +49,24 @@ impl Undo<'_> {
             }
         }
         Ok(())
+    }
+
+    /// Where a reply takes its comment's stored visibility, that may be narrower than the comment
+    /// shows. It is safe to widen while the comment has no other reply.
+    async fn prepare_for_reply(&self, reply: &SavedMemo) -> Result<(), Error> {
+        let rule = client::release(self.cx).await?.comment_visibility();
+        if rule != CommentVisibility::HandedDown || reply.audience.visibility == Visibility::Private
+        {
+            return Ok(());
+        }
+        self.update(&reply.parent, |comment| {
+            let is_due = !comment.parent.is_empty()
+                && comment.creator == self.me
+                && comment.comment_count == 0
+                && Audience::of(comment) == reply.audience;
+            Ok(fields::update(comment, &SavedMemo::of(comment), is_due).map(forced))
+        })
+        .await
     }
 
     /// A memo comes before its comments, which can be no more public than it is.
