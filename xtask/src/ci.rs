@@ -47,7 +47,9 @@ pub fn run(Args { rust_only }: Args) -> Result<()> {
     for chore in ["interop", "bench", "corpus"] {
         cmd!(sh, "{xtask} {chore} --lint").run()?;
     }
-    for chore in ["tutorials", "interop", "conformance"] {
+    // The Inspector starts anew for each call, which takes minutes.
+    cmd!(sh, "{xtask} interop --stand-in typescript1 typescript2 python").run()?;
+    for chore in ["tutorials", "conformance"] {
         cmd!(sh, "{xtask} {chore} --stand-in").run()?;
     }
     if has_shared {
