@@ -23,8 +23,8 @@ async fn on_each_kind(scenario: impl AsyncFn(&Memos)) {
     if support::is_live() {
         return scenario(&Memos::start().await).await;
     }
-    for release in [Release::V0_27, Release::V0_30, Release::Dev, Release::V0_31, Release::V26_11_2]
-    {
+    let kinds = [Release::V0_27, Release::V0_30, Release::Dev, Release::V0_31, Release::V26_11_2];
+    for release in support::chosen_releases().unwrap_or(kinds.into()) {
         println!("on {}", release.version());
         scenario(&Memos::playing(release).await).await;
     }

@@ -19,7 +19,7 @@ pub fn is_live() -> bool {
     std::env::var(CHOICE).is_ok_and(|choice| choice == "live")
 }
 
-fn chosen_releases() -> Option<Vec<Release>> {
+pub fn chosen_releases() -> Option<Vec<Release>> {
     let named = |version| {
         Release::named(version).unwrap_or_else(|| panic!("{CHOICE}: no release {version}"))
     };

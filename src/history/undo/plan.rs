@@ -152,7 +152,14 @@ impl<'a> Undo<'a> {
     ) -> Result<Option<String>, Error> {
         let mut saved = saved.clone();
         let obstacle = match present.get(name) {
-            None => self.obstacle_to(plan, &saved).await?,
+            None => {
+                if let Some(last) = self.as_deleted_earlier(name)
+                    && last.audience.is_within(&saved.audience)
+                {
+                    saved.audience = last.audience.clone();
+                }
+                self.obstacle_to(plan, &saved).await?
+            }
             Some(now) if self.begun.contains(name) && now.parent == saved.parent => {
                 if is_unfinished(now, &saved) {
                     plan.restore.push((name, saved));
@@ -191,6 +198,16 @@ impl<'a> Undo<'a> {
         Ok(None)
     }
 
+    /// A reply that an earlier try deleted in order to make it again, as it was then.
+    fn as_deleted_earlier(&self, name: &str) -> Option<&SavedMemo> {
+        self.earlier_steps.iter().rev().find_map(|step| match step {
+            Step::Memo { name: deleted, before, after: None } if deleted == name => {
+                before.as_deref()
+            }
+            _ => None,
+        })
+    }
+
     async fn obstacle_to(
         &self,
         plan: &Plan<'_>,
@@ -226,7 +243,12 @@ impl<'a> Undo<'a> {
                 continue;
             };
             branch.insert(memo.key);
-            let Some(now) = present.get(memo.key) else { return Ok(false) };
+            let Some(now) = present.get(memo.key) else {
+                if self.as_deleted_earlier(memo.key).is_some() {
+                    continue;
+                }
+                return Ok(false);
+            };
             let has_others_reactions = now.reactions.iter().any(|one| one.creator != self.me);
             if now.creator != self.me
                 || has_others_reactions
