@@ -45,6 +45,9 @@ async fn data(client: &Client, tool: &str, arguments: &Value) -> Option<Value> {
     }
     let mut value: Value =
         serde_json::from_str(&result.content[0].as_text().unwrap().text).unwrap();
+    if tool == "search_memos" && value.is_object() {
+        value = value["memos"].take();
+    }
     let is_only_a_list =
         value.as_object().is_some_and(|keys| keys.len() == 1 && keys.values().all(Value::is_array));
     if is_only_a_list {
@@ -102,7 +105,7 @@ async fn the_same_calls_give_the_same_data() {
         ("list_memos", json!({"filter": "tag in [\"jam\"]"})),
         ("get_memo", a.clone()),
         ("get_memo", json!({"name": "memos/remark"})),
-        ("search_memos", json!({"query": "TEA"})),
+        ("search_memos", json!({"query": "TEA", "sort": "newest"})),
         ("list_tags", json!({})),
         ("list_memo_comments", a.clone()),
         ("list_memo_comments", json!({"name": "memos/b"})),
@@ -174,7 +177,8 @@ async fn arguments_and_resources_are_the_same() {
     let our_tools = ours.tools().await;
     for tool in theirs.tools().await {
         let same = our_tools.iter().find(|ours| ours.name == tool.name).unwrap();
-        let has_more = ["search_memos", "list_tags", "delete_memo"].contains(&&*tool.name);
+        let has_more =
+            ["search_memos", "list_tags", "delete_memo", "update_memo"].contains(&&*tool.name);
         assert!(arguments(&tool).is_subset(&arguments(same)), "{}", tool.name);
         assert_eq!(arguments(&tool) != arguments(same), has_more, "{}", tool.name);
     }
