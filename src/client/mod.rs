@@ -30,7 +30,8 @@ pub use self::{
     call::{begin_call, check_token, is_anonymous, me},
     detect::{release, require_spaces, with_dialect},
     files::{
-        Part, attachment, download, events, files_of, is_external, list_files, upload_request,
+        Part, attachment, download, events, files_of, is_external, list_files, list_files_of,
+        upload_request,
     },
     filter::{as_meant, quote},
     instance::{StorageLimits, limits, version},

@@ -95,9 +95,7 @@ pub(super) async fn files_of_memo(
     cx: Context,
     input: MemoListMemoAttachmentsInput,
 ) -> Result<ListMemoAttachmentsResponse, Error> {
-    let whole = |_| async { Ok((client::files_of(&cx, &input.memo).await?, String::new())) };
-    let token = input.page_token.as_deref();
-    let rows = client::list_by_name(whole, |file| file.name.clone(), token, usize::MAX).await;
+    let rows = client::list_files_of(&cx, &input.memo, input.page_token.as_deref()).await;
     let rows = with_token_checked(&cx, rows, |_| false).await?;
     let (attachments, next_page_token, extra) = cut(&cx, rows, usize::MAX, &[]);
     Ok(ListMemoAttachmentsResponse { attachments, next_page_token, extra })
