@@ -59,6 +59,8 @@ pub(super) fn explain(
         error.advise("That limit is in bytes. Split the text over several memos.")
     } else if says(&error, "filename contains invalid") {
         error.advise("A file name has no slashes, and no space or dot at either end.")
+    } else if says(&error, "MariaDB") && says(&error, "AS JSON") {
+        error.advise("On MariaDB, Memos cannot filter by a `has_` field. Use search_memos, which has `open_tasks`.")
     } else if is_clash(&error) {
         error.advise("Another program wrote to the memo at the same moment. Read it again.")
     } else if is_about_filter(request, &error) && path == "/memos" {

@@ -40,7 +40,12 @@ async fn every_memo_example_selects_or_the_error_has_a_form_that_does() {
         assert!(filters.len() >= 6, "{filters:?}");
         for filter in filters {
             let outcome = matching(tools, &filter).await;
-            if memos.release >= Release::V0_30 || !filter.contains("_ts") {
+            if let Err(error) = &outcome
+                && error.contains("MariaDB")
+                && filter.starts_with("has_")
+            {
+                assert_mentions(error, &["search_memos", "open_tasks"]);
+            } else if memos.release >= Release::V0_30 || !filter.contains("_ts") {
                 assert_eq!(outcome, Ok(json!(["memos/hit"])), "{filter}");
             } else {
                 assert_shows_a_working_time_filter(tools, &filter, &outcome.unwrap_err()).await;

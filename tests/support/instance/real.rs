@@ -112,7 +112,9 @@ fn new_database() -> Vec<String> {
     });
     let (driver, user, (host, port)) =
         parts.expect("MEMOS_TEST_DATABASE is DRIVER://USER@HOST:PORT");
-    let create = format!("CREATE DATABASE {name}");
+    // MariaDB's usual collation takes all emoji for one, and Memos then refuses a second reaction.
+    let collation = if driver == "postgres" { "" } else { "COLLATE utf8mb4_unicode_520_ci" };
+    let create = format!("CREATE DATABASE {name} {collation}");
     let (client, flags, dsn) = match driver {
         "postgres" => (
             "psql",
