@@ -49,8 +49,15 @@ async fn filters_mean_what_they_say() {
             ("has_task_list == false", &["memos/plain"]),
             (r#"has_link != true && creator != "me""#, &["memos/bens"]),
         ] {
-            let listed = tools.ok("memo_list_memos", json!({"filter": filter})).await;
-            assert_eq!(each(&listed["memos"], "/name"), expected, "{filter}");
+            match tools.call("memo_list_memos", json!({"filter": filter})).await {
+                // Memos' own SQL for these fields fails there.
+                Err(error) if error.contains("MariaDB") && filter.starts_with("has_") => {
+                    assert!(error.contains("search_memos"), "{error}");
+                }
+                listed => {
+                    assert_eq!(each(&listed.unwrap()["memos"], "/name"), expected, "{filter}")
+                }
+            }
         }
     })
     .await;
