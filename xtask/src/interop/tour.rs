@@ -139,8 +139,8 @@ fn generated(reaction: &str) -> Vec<Step> {
         call("memo_upsert_memo_reaction", with(json!({"reaction": {"reactionType": "👍"}})), "👍"),
         call("memo_list_memo_reactions", plan(), "🎉"),
         call("memo_delete_memo_reaction", json!({"memo": "plan", "reaction": reaction}), "ok"),
-        call("memo_update_memo", with(json!({"content": "Sown"})), "previousContent"),
         call("memo_get_memo", plan(), "photo.png"),
+        call("memo_update_memo", with(json!({"content": "Sown"})), "previousContent"),
         call("memo_list_memos", json!({}), "photo.png"),
         call("memo_delete_memo", json!({"memo": "plan", "force": true}), "Sown"),
     ]
@@ -162,6 +162,7 @@ fn notes(reaction: &str) -> Vec<Step> {
         call("upsert_reaction", with("reaction_type", "👍".into()), "👍"),
         call("list_reactions", plan(), "🎉"),
         call("delete_reaction", json!({"id": reaction.parse::<u64>().ok()}), "deleted"),
+        call("get_memo", plan(), "water"),
         call("update_memo", with("content", "Sown".into()), "Sown"),
         call("get_memo", plan(), "Sown"),
         call("list_memos", json!({}), "Sown"),
