@@ -12,16 +12,23 @@ use crate::{Folder, on_each_kind};
 type Snapshot = BTreeMap<String, Value>;
 
 /// A call on what now exists. `new` is an id that nothing has had.
-fn random_call(rng: &mut Rng, now: &Snapshot, new: &str) -> (&'static str, Value) {
+///
+/// Some names are random, so things are picked by their order in `names`, which the seed decides.
+fn random_call(
+    rng: &mut Rng,
+    names: &[String],
+    now: &Snapshot,
+    new: &str,
+) -> (&'static str, Value) {
+    let existing = || names.iter().filter(|name| now.contains_key(*name));
     let mut pick = |kind: &str| {
-        let names: Vec<&String> = now.keys().filter(|name| name.starts_with(kind)).collect();
+        let names: Vec<&String> = existing().filter(|name| name.starts_with(kind)).collect();
         rng.choice(names).cloned().unwrap_or(format!("{kind}none"))
     };
     let (memo, other, file) = (pick("memos/"), pick("memos/"), pick("attachments/"));
-    let mut files: Vec<Value> = now
-        .iter()
-        .filter(|(_, it)| it[0] == memo.as_str())
-        .map(|(name, _)| json!({"name": name}))
+    let mut files: Vec<Value> = existing()
+        .filter(|name| now[*name][0] == memo.as_str())
+        .map(|name| json!({"name": name}))
         .collect();
     rng.shuffle(&mut files);
     let bytes =
@@ -37,10 +44,17 @@ fn random_call(rng: &mut Rng, now: &Snapshot, new: &str) -> (&'static str, Value
         &["PRIVATE", "PROTECTED", "PUBLIC"]
     });
     let text = format!("{new} word #{tag}\n- [ ] task");
-    let links = now.values().filter_map(|it| it["references"].as_array()).flatten();
-    let link = rng.choice(links.collect::<Vec<_>>()).and_then(Value::as_str).unwrap_or(" ");
-    let (from, to) = link.split_once(' ').unwrap();
-    let link = json!({"name": from.trim_matches('"'), "related_memo": to.trim_matches('"')});
+    let is_comment =
+        now.get(&memo).is_some_and(|it| it["parent"].as_str().is_some_and(|it| !it.is_empty()));
+    let visibility =
+        if is_comment { now[&memo]["visibility"].as_str() } else { visibility.copied() };
+    let pairs = existing().flat_map(|from| existing().map(move |to| (from, to)));
+    let links = pairs.filter(|(from, to)| {
+        let links = now[*from]["references"].as_array();
+        links.is_some_and(|links| links.contains(&json!(format!("{from:?} {to:?}"))))
+    });
+    let (from, to) = rng.choice(links.collect::<Vec<_>>()).unwrap_or((&memo, &other));
+    let link = json!({"name": from, "related_memo": to});
     let calls = [
         (
             "memo_create_memo",
@@ -153,7 +167,7 @@ async fn any_sequence_of_writes_is_undone_whole() {
             for step in 0..40 {
                 let before = memos.snapshot(&names).await;
                 let (tool, mut arguments) =
-                    random_call(&mut rng, &before, &format!("r{round}s{step}"));
+                    random_call(&mut rng, &names, &before, &format!("r{round}s{step}"));
                 name_a_reaction(memos, tool, &mut arguments).await;
                 let tools = profiles.iter().find(|it| it.tools.get(tool).is_some()).unwrap();
                 match tools.call(tool, arguments.clone()).await {
