@@ -55,6 +55,13 @@ fn random_call(
     });
     let (from, to) = rng.choice(links.collect::<Vec<_>>()).unwrap_or((&memo, &other));
     let link = json!({"name": from, "related_memo": to});
+    // Most merges are refused, except those of whole memos into a private one.
+    let is_whole = |it: &Value| it.is_object() && it["parent"].as_str().is_none_or(str::is_empty);
+    let mut whole = existing().filter(|name| is_whole(&now[*name]));
+    let target = whole
+        .clone()
+        .find(|it| now[*it]["visibility"] == "PRIVATE" && now[*it]["state"] == "NORMAL");
+    let merge = json!({"name": target, "from": [whole.rfind(|it| Some(*it) != target)]});
     let calls = [
         (
             "memo_create_memo",
@@ -78,7 +85,7 @@ fn random_call(
         ("update_memos", json!({"names": [memo, other], "remove_tags": [tag], "pinned": true})),
         ("edit_memo", json!({"name": memo, "append": new})),
         ("rename_tag", json!({"from": tag, "to": other_tag})),
-        ("merge_memos", json!({"name": memo, "from": [other]})),
+        ("merge_memos", merge),
         ("memo_delete_memo", json!({"memo": memo, "force": true})),
         ("delete_memo", json!({"name": other, "force": true})),
         (
