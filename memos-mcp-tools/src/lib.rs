@@ -47,6 +47,9 @@ pub use schemars;
 pub use serde;
 pub use serde_json;
 
+#[cfg(feature = "files")]
+#[doc(hidden)]
+pub use crate::folder::read_beneath;
 pub use crate::{
     backend::{Backend, BaseUrl, ExtraHeaders, HttpOptions, Proxy, ReplyBody},
     call::ToolCall,

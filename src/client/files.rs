@@ -63,26 +63,6 @@ pub async fn files_of(cx: &Context, name: &str) -> Result<Vec<Attachment>, Error
     if files.len() == SILENT_FILE_LIMIT { Ok(memo(cx, name).await?.attachments) } else { Ok(files) }
 }
 
-/// A memo's files from `token` on. On PostgreSQL a delete can reorder the others, so a token stands
-/// for all the files that are left. If those no longer end the list, it starts again.
-pub async fn list_files_of(
-    cx: &Context,
-    name: &str,
-    token: Option<&str>,
-) -> Result<Rows<Attachment>, Error> {
-    let files = files_of(cx, name).await?;
-    let (mut rest, mut ids) = (0, std::collections::HashMap::new());
-    for file in files.iter().rev() {
-        rest ^= super::stable_hash(&file.name);
-        ids.insert(file.name.clone(), format!("{rest:x}"));
-    }
-    let cursor_of = |file: &Attachment| {
-        Cursor::new(Order::default(), ids.get(&file.name).unwrap_or(&file.name), "", false)
-    };
-    let whole = |_| std::future::ready(Ok((files.clone(), String::new())));
-    super::paging::list_by_offset(whole, cursor_of, token, usize::MAX).await
-}
-
 /// At least `count` of the caller's own files from the input's token on, newest first, if there
 /// are that many.
 ///

@@ -30,8 +30,7 @@ pub use self::{
     call::{begin_call, check_token, is_anonymous, me},
     detect::{release, require_spaces, with_dialect},
     files::{
-        Part, attachment, download, events, files_of, is_external, list_files, list_files_of,
-        upload_request,
+        Part, attachment, download, events, files_of, is_external, list_files, upload_request,
     },
     filter::{as_meant, quote},
     instance::{StorageLimits, limits, version},
@@ -39,7 +38,9 @@ pub use self::{
     memos::{incoming_references, memo, references, tidy},
     names::{attachment_name, id_of, memo_name, new_id, some_of, stable_hash},
     pace::{pace, pace_in_background},
-    paging::{MAX_PAGE_SIZE, Rows, every, list_by_name, list_memos, page_size, seconds},
+    paging::{
+        MAX_PAGE_SIZE, Rows, every, list_by_name, list_memos, list_unordered, page_size, seconds,
+    },
     refusals::{is_clash, is_hidden},
     release::{CommentVisibility, Dialect},
     send::send,

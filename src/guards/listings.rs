@@ -1,5 +1,6 @@
 //! The listings: each reads a page and one item more, and cuts that to the budget.
 
+use futures_util::TryFutureExt;
 use http::StatusCode;
 use memos_mcp_tools::{Context, Error, Extra, Operation};
 
@@ -95,7 +96,10 @@ pub(super) async fn files_of_memo(
     cx: Context,
     input: MemoListMemoAttachmentsInput,
 ) -> Result<ListMemoAttachmentsResponse, Error> {
-    let rows = client::list_files_of(&cx, &input.memo, input.page_token.as_deref()).await;
+    let rows = client::files_of(&cx, &input.memo).and_then(|files| {
+        client::list_unordered(files, |file| file.name.clone(), input.page_token.as_deref())
+    });
+    let rows = rows.await;
     let rows = with_token_checked(&cx, rows, |_| false).await?;
     let (attachments, next_page_token, extra) = cut(&cx, rows, usize::MAX, &[]);
     Ok(ListMemoAttachmentsResponse { attachments, next_page_token, extra })
@@ -109,8 +113,9 @@ pub(super) async fn relations(
         let input = MemoListMemoRelationsInput { page_token, ..input.clone() };
         client::send(&cx, &input).await.map(|page| (page.relations, page.next_page_token))
     };
-    let rows = client::list_by_name(page, both_ends, input.page_token.as_deref(), usize::MAX).await;
-    let rows = with_memo_checked(&cx, &input.memo, rows).await;
+    let rows = client::every(page)
+        .and_then(|all| client::list_unordered(all, both_ends, input.page_token.as_deref()));
+    let rows = with_memo_checked(&cx, &input.memo, rows.await).await;
     let rows = with_token_checked(&cx, rows, |_| false).await?;
     let (relations, next_page_token, extra) = cut(&cx, rows, usize::MAX, &[]);
     let is_whole =

@@ -8,7 +8,7 @@ use super::memos::all_comments;
 use crate::{
     api::RelationType,
     guards::{self, keep_what_fits},
-    tasks::relations::Relation,
+    tasks::Relation,
 };
 
 const INFO: ToolInfo = ToolInfo {

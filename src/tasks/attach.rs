@@ -1,13 +1,13 @@
 //! `attach_file`: adding a file to a memo, without making a model spell out its bytes.
 
-use std::path::PathBuf;
+use std::path::Path;
 
 use base64::{Engine, engine::general_purpose::STANDARD_PAD_INDIFFERENT};
-use memos_mcp_tools::{Context, Error, Hints, ToolInfo};
+use memos_mcp_tools::{Context, Error, Hints, ToolInfo, read_beneath};
 use schemars::JsonSchema;
 use serde::Deserialize;
 
-use super::{folder, given};
+use super::given;
 use crate::{
     Options,
     api::{self, Attachment},
@@ -42,8 +42,8 @@ pub(super) async fn attach_file(cx: Context, input: Input) -> Result<Attachment,
         (Some(text), None, None) => text.into_bytes(),
         (None, Some(encoded), None) => decode(encoded)?,
         (None, None, Some(path)) => {
-            let path = PathBuf::from(path);
-            filename = filename.or_else(|| Some(path.file_name()?.to_string_lossy().into_owned()));
+            let own_name = Path::new(&path).file_name().map(|name| name.to_string_lossy().into());
+            filename = filename.or(own_name);
             read(&cx, path).await?
         }
         _ => {
@@ -69,7 +69,7 @@ fn decode(mut encoded: String) -> Result<Vec<u8>, Error> {
     })
 }
 
-async fn read(cx: &Context, path: PathBuf) -> Result<Vec<u8>, Error> {
+async fn read(cx: &Context, path: String) -> Result<Vec<u8>, Error> {
     if !cx.is_local() {
         return Err(Error::refused("`path` does not work over HTTP. Give `text` or `base64`."));
     }
@@ -79,8 +79,8 @@ async fn read(cx: &Context, path: PathBuf) -> Result<Vec<u8>, Error> {
         ));
     };
     let read = tokio::task::spawn_blocking(move || {
-        folder::read(&folder, &path).map_err(|error| {
-            let (path, folder) = (path.display(), folder.display());
+        read_beneath(&folder, &path).map_err(|error| {
+            let folder = folder.display();
             Error::refused(format!("Cannot attach {path}: {error}. Files are read from {folder}."))
         })
     });

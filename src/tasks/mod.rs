@@ -11,10 +11,9 @@ mod bulk;
 mod changes;
 mod draft;
 mod edit;
-mod folder;
 mod merge;
 mod read_file;
-pub(crate) mod relations;
+mod relations;
 mod search;
 mod tags;
 mod text_change;
@@ -38,8 +37,8 @@ pub(crate) fn add(tools: &mut Tools) -> Result<(), NameClash> {
         .add_callable::<EditMemoInput>(edit::INFO)?
         .add_callable::<UpdateMemosInput>(update::INFO)?
         .add_callable::<MergeMemosInput>(merge::INFO)?
-        .add(relations::CREATE, relations::create)?
-        .add(relations::DELETE, relations::delete)?
+        .add_callable::<CreateMemoRelationInput>(relations::CREATE)?
+        .add_callable::<DeleteMemoRelationInput>(relations::DELETE)?
         .add_callable::<AttachFileInput>(attach::INFO)?
         .add_callable::<ReadAttachmentInput>(read_file::INFO)?;
     Ok(())

@@ -26,34 +26,41 @@ pub(super) const DELETE: ToolInfo = ToolInfo {
     hints: Hints::REPLACE,
 };
 
-#[derive(Deserialize, JsonSchema)]
+#[derive(Debug, Default, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
-pub(super) struct Pair {
-    name: String,
-    related_memo: String,
+pub struct CreateInput {
+    pub name: String,
+    pub related_memo: String,
 }
 
-#[derive(Serialize, JsonSchema)]
-pub(crate) struct Relation {
+#[derive(Debug, Default, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct DeleteInput {
+    pub name: String,
+    pub related_memo: String,
+}
+
+#[derive(Debug, Serialize, JsonSchema)]
+pub struct Relation {
     pub memo: String,
     pub related_memo: String,
     pub r#type: RelationType,
 }
 
-#[derive(Serialize, JsonSchema)]
-pub(super) struct Deleted {
-    deleted: bool,
+#[derive(Debug, Serialize, JsonSchema)]
+pub struct Deleted {
+    pub deleted: bool,
     #[serde(skip_serializing_if = "Option::is_none")]
-    notice: Option<String>,
+    pub notice: Option<String>,
 }
 
-pub(super) async fn create(cx: Context, pair: Pair) -> Result<Relation, Error> {
+pub(super) async fn create(cx: Context, pair: CreateInput) -> Result<Relation, Error> {
     let (memo, related_memo) = (memo_name(&pair.name)?, memo_name(&pair.related_memo)?);
     change_references(&cx, &memo, |targets| targets.push(related_memo.clone())).await?;
     Ok(Relation { memo, related_memo, r#type: RelationType::Reference })
 }
 
-pub(super) async fn delete(cx: Context, pair: Pair) -> Result<Deleted, Error> {
+pub(super) async fn delete(cx: Context, pair: DeleteInput) -> Result<Deleted, Error> {
     let (name, related) = (memo_name(&pair.name)?, memo_name(&pair.related_memo)?);
     let remove = |targets: &mut Vec<String>| targets.retain(|target| *target != related);
     let before = change_references(&cx, &name, remove).await?;

@@ -13,6 +13,10 @@ pub use super::{
     edit::{Edit, Input as EditMemoInput, Output as Edited},
     merge::{Input as MergeMemosInput, Output as Merged},
     read_file::Input as ReadAttachmentInput,
+    relations::{
+        CreateInput as CreateMemoRelationInput, DeleteInput as DeleteMemoRelationInput,
+        Deleted as RelationDeleted, Relation,
+    },
     search::{
         hit::{FoundIn, Hit},
         input::{Detail, GroupBy, Input as SearchMemosInput, Sort, States},
@@ -44,6 +48,8 @@ callable!(RenameTagInput => Renamed, super::tags::rename_tag);
 callable!(EditMemoInput => Edited, super::edit::edit_memo);
 callable!(UpdateMemosInput => Updated, super::update::update_memos);
 callable!(MergeMemosInput => Merged, super::merge::merge_memos);
+callable!(CreateMemoRelationInput => Relation, super::relations::create);
+callable!(DeleteMemoRelationInput => RelationDeleted, super::relations::delete);
 callable!(AttachFileInput => Attachment, super::attach::attach_file);
 callable!(ReadAttachmentInput => Content, super::read_file::read_attachment);
 #[cfg(feature = "history")]

@@ -1,6 +1,6 @@
 //! Measures `find_tools` on real documents: recall beside BM25, and bytes and CPU beside FastMCP.
 
-mod bm25;
+mod baseline;
 mod tasks;
 
 use std::{
@@ -14,7 +14,7 @@ use anyhow::{Context, Result, ensure};
 use memos_mcp_codegen::{Checked, document::Document};
 use serde_json::{Value, json};
 
-use self::{bm25::Bm25, tasks::Task};
+use self::{baseline::Baseline, tasks::Task};
 use crate::{
     bench::{documents, meter, peers::Peers},
     client::{self, Client},
@@ -63,7 +63,7 @@ pub async fn run(args: Args) -> Result<()> {
         let ours = Searcher { client, tool: "find_tools", routes: routes.collect() };
         println!("{row} | `find_tools` | {} |", ours.measure(&tasks).await?);
 
-        let bm25 = Bm25::new(document.root());
+        let bm25 = Baseline::new(document.root());
         let found: f64 = tasks.iter().map(|task| task.recall(&bm25.best(&task.query, HITS))).sum();
         println!("| | | | BM25 | {:.2} | | | | |", found / tasks.len() as f64);
         if !args.no_peer {

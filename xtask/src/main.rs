@@ -1,6 +1,7 @@
 //! The repository's chores, run as `cargo xtask NAME`.
 
 mod bench;
+mod bm25;
 mod ci;
 mod client;
 mod conformance;

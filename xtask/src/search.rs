@@ -1,8 +1,8 @@
 //! Measures `search_memos` on a real Memos: how well it ranks, and what it costs.
 
-mod bm25;
 mod cost;
 mod ranking;
+mod terms;
 
 use std::path::PathBuf;
 

@@ -13,7 +13,7 @@ use memos_mcp_tools::Error;
 pub(super) use self::{cursor::Cursor, offsets::list_by_offset, order::Order};
 pub use self::{
     memos::list_memos,
-    offsets::{every, list_by_name},
+    offsets::{every, list_by_name, list_unordered},
 };
 
 /// The most that one call returns.

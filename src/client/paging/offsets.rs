@@ -1,10 +1,14 @@
 //! The listings that Memos can only page by offset.
 
-use std::{collections::HashSet, future::Future};
+use std::{
+    collections::{HashMap, HashSet},
+    future::Future,
+};
 
 use memos_mcp_tools::Error;
 
 use super::{Cursor, Order, Rows, advance};
+use crate::client::stable_hash;
 
 /// The items of all pages, given a function from a token to a page and the next token.
 pub async fn every<T, F: Future<Output = Result<(Vec<T>, String), Error>>>(
@@ -32,6 +36,27 @@ pub async fn list_by_name<T: 'static, F: Future<Output = Result<(Vec<T>, String)
 ) -> Result<Rows<T>, Error> {
     let cursor_of = move |item: &T| Cursor::new(Order::default(), &name_of(item), "", false);
     list_by_offset(page, cursor_of, token, count).await
+}
+
+/// The items from `token` on, of a listing with no fixed order: on PostgreSQL, a delete can reorder
+/// the others. A token stands for all the items that are left. If those no longer end the listing,
+/// it starts again.
+pub async fn list_unordered<T: Clone + 'static>(
+    items: Vec<T>,
+    name_of: fn(&T) -> String,
+    token: Option<&str>,
+) -> Result<Rows<T>, Error> {
+    let (mut rest, mut ids) = (0, HashMap::new());
+    for name in items.iter().rev().map(name_of) {
+        rest ^= stable_hash(&name);
+        ids.insert(name, format!("{rest:x}"));
+    }
+    let cursor_of = |item: &T| {
+        let name = name_of(item);
+        Cursor::new(Order::default(), ids.get(&name).unwrap_or(&name), "", false)
+    };
+    let whole = |_| std::future::ready(Ok((items.clone(), String::new())));
+    list_by_offset(whole, cursor_of, token, usize::MAX).await
 }
 
 /// The token also says which of Memos' pages had its item, and reading starts there if that page

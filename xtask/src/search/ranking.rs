@@ -10,8 +10,9 @@ use anyhow::{Context, Result, ensure};
 use serde::{Deserialize, de::DeserializeOwned};
 use serde_json::json;
 
-use super::bm25::Bm25;
+use super::terms::terms;
 use crate::{
+    bm25::Bm25,
     instance::real::{self, RealMemos},
     words::clients::Tools,
 };
@@ -70,7 +71,7 @@ async fn measure(binary: &Path, folder: &Path) -> Result<BTreeMap<String, Vec<[f
     let mut baseline = Bm25::default();
     for (number, Candidate { text, language, .. }) in candidates.iter().enumerate() {
         memos.ana.memo(&number.to_string(), text).await;
-        baseline.add(text, language.as_deref().unwrap_or("en"));
+        baseline.add(terms(text, language.as_deref().unwrap_or("en")));
     }
     let mut tools = Tools::ours(binary, &memos.ana, "api").await?;
     tools.read_notebook().await?;
@@ -85,7 +86,7 @@ async fn measure(binary: &Path, folder: &Path) -> Result<BTreeMap<String, Vec<[f
         let ours: Vec<usize> = hits
             .filter_map(|hit| hit["name"].as_str()?.strip_prefix("memos/")?.parse().ok())
             .collect();
-        let theirs = baseline.rank(&query, language.as_deref().unwrap_or("en"));
+        let theirs = baseline.rank(&terms(&query, language.as_deref().unwrap_or("en")));
 
         let mut ideal: Vec<f64> = positives.iter().map(|positive| positive.score).collect();
         ideal.sort_by(|a, b| b.total_cmp(a));

@@ -44,6 +44,7 @@ async fn only_loopback_the_hosted_clients_and_listed_hosts_can_be_registered() {
         "javascript://localhost/%0aalert(1)",
         "app://localhost/",
         "//localhost/",
+        &format!("http://localhost/{}", "a".repeat(512)),
         "",
     ] {
         let (status, reply) = site.register(json!({"redirect_uris": [refused]})).await;

@@ -35,8 +35,19 @@ async fn the_page_says_who_asks_for_what_and_cannot_be_framed() {
     assert_has(header("content-security-policy"), "frame-ancestors 'none'");
     assert_eq!([header("x-frame-options"), header("cache-control")], ["DENY", "no-store"]);
     assert_eq!(header("referrer-policy"), "same-origin");
+    assert_eq!(header("x-content-type-options"), "nosniff");
     assert!(header("set-cookie").starts_with("__Host-"));
     assert_has(header("set-cookie"), "; Path=/; HttpOnly; SameSite=Lax; Secure");
+}
+
+#[tokio::test]
+async fn the_page_links_only_to_a_web_page_and_makes_its_own_cookie() {
+    let server = Fixture::new().server().token_page("Notes", "file:///tokens");
+    let mut site = Site::of(server, RESOURCE, OAuthOptions::new(KEY)).await;
+    site.web = site.web.with(("cookie", "__Host-mcp-sign-in=short"));
+    let page = site.authorize(&[]).await;
+    assert!(!page.html.contains("href="));
+    assert!(!page.headers["set-cookie"].to_str().unwrap().contains("=short"));
 }
 
 #[tokio::test]
@@ -101,7 +112,7 @@ async fn a_wrong_token_says_so_in_place_and_is_not_shown_again() {
     wrong.assert_stays(400, "did not accept this token");
     assert!(!wrong.html.contains("the-wrong-one"));
     assert_has(&wrong.html, r#"value="read" checked"#);
-    for blank in ["", " ", "\"\"", "an a", "an\na"] {
+    for blank in ["", " ", "\"\"", "an a", "an\na", &"a".repeat(4097)] {
         page.submit(&[("token", blank)]).await.assert_stays(400, "Paste the whole token");
     }
     fixture.check_status.store(502, SeqCst);

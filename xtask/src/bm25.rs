@@ -1,8 +1,6 @@
-//! The baseline: plain BM25 over stems, and over single characters and pairs in Chinese and Thai.
+//! Plain BM25, the baseline of every ranking.
 
 use std::collections::HashMap;
-
-use frostem::Stemmer;
 
 const K1: f64 = 1.2;
 const B: f64 = 0.75;
@@ -15,8 +13,7 @@ pub struct Bm25 {
 }
 
 impl Bm25 {
-    pub fn add(&mut self, text: &str, language: &str) {
-        let terms = terms(text, language);
+    pub fn add(&mut self, terms: Vec<String>) {
         let document = self.lengths.len();
         self.lengths.push(terms.len() as f64);
         for term in terms {
@@ -25,11 +22,11 @@ impl Bm25 {
     }
 
     /// The numbers of the documents that have any term, best first.
-    pub fn rank(&self, query: &str, language: &str) -> Vec<usize> {
+    pub fn rank(&self, query: &[String]) -> Vec<usize> {
         let total = self.lengths.len() as f64;
         let usual_length = self.lengths.iter().sum::<f64>() / total;
         let mut scores: HashMap<usize, f64> = HashMap::new();
-        for counts in terms(query, language).iter().filter_map(|term| self.counts.get(term)) {
+        for counts in query.iter().filter_map(|term| self.counts.get(term)) {
             let having = counts.len() as f64;
             let rarity = (1.0 + (total - having + 0.5) / (having + 0.5)).ln();
             for (&document, count) in counts {
@@ -42,23 +39,4 @@ impl Bm25 {
         ranked.sort_by(|a, b| scores[b].total_cmp(&scores[a]).then(a.cmp(b)));
         ranked
     }
-}
-
-fn terms(text: &str, language: &str) -> Vec<String> {
-    let stemmer = Stemmer::try_from_name(language).ok();
-    let is_unspaced = |c: char| matches!(c, '\u{e00}'..='\u{e7f}' | '\u{3040}'..='\u{9fff}');
-    // Combining accents, and the marks of Arabic and of the Indian scripts.
-    let is_mark = |c: char| matches!(c, '\u{300}'..='\u{36f}' | '\u{64b}'..='\u{65f}' | '\u{900}'..='\u{963}');
-    let text = text.to_lowercase();
-    let mut terms = Vec::new();
-    for word in text.split(|c: char| is_unspaced(c) || !(c.is_alphanumeric() || is_mark(c))) {
-        if !word.is_empty() {
-            terms.push(stemmer.map_or(word.into(), |stemmer| stemmer.stem(word)).into_owned());
-        }
-    }
-    for run in text.split(|c| !is_unspaced(c)) {
-        let run: Vec<char> = run.chars().collect();
-        terms.extend(run.windows(1).chain(run.windows(2)).map(String::from_iter));
-    }
-    terms
 }
