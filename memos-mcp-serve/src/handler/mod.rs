@@ -80,6 +80,7 @@ impl Handler {
     }
 }
 
+// For every request, rmcp moves a future as large as the largest of these, so large ones are boxed.
 impl ServerHandler for Handler {
     /// What 2026-07-28 sees, where subscriptions and logging need no session.
     fn get_info(&self) -> ServerConfig {
@@ -119,7 +120,6 @@ impl ServerHandler for Handler {
         params: CallToolRequestParams,
         rmcp: Rmcp,
     ) -> Result<CallToolResponse, ErrorData> {
-        // rmcp moves this future several times, and it is large.
         Box::pin(tools::call(Request::new(self, rmcp), params)).await.map(Into::into)
     }
 
@@ -201,8 +201,10 @@ impl ServerHandler for Handler {
     }
 
     async fn listen(&self, subscription: SubscriptionContext) -> Result<(), ErrorData> {
-        let request = Request::new(self, subscription.request_context().clone());
-        subscriptions::listen(request, &subscription).await.map_err(protocol_error)
+        let rmcp = subscription.request_context().clone();
+        Box::pin(subscriptions::listen(Request::new(self, rmcp), &subscription))
+            .await
+            .map_err(protocol_error)
     }
 
     async fn list_prompts(
@@ -221,7 +223,7 @@ impl ServerHandler for Handler {
         rmcp: Rmcp,
     ) -> Result<GetPromptResponse, ErrorData> {
         let prompts = offered(self.server.prompts.as_deref(), "prompts")?;
-        let prompt = prompts::get(prompts, Request::new(self, rmcp), params).await;
+        let prompt = Box::pin(prompts::get(prompts, Request::new(self, rmcp), params)).await;
         prompt.map(Into::into).map_err(protocol_error)
     }
 

@@ -40,7 +40,7 @@ pub async fn subscriber<'a>(request: &Request<'a>) -> Result<&'a Subscriber, Err
 /// Sends changes until the client leaves or the server stops.
 pub async fn listen(request: Request<'_>, subscription: &SubscriptionContext) -> Result<(), Error> {
     tokio::select! {
-        ended = Box::pin(forward(&request, subscription)) => ended,
+        ended = forward(&request, subscription) => ended,
         () = subscription.cancelled() => Ok(()),
         () = request.server.shutdown.begun.cancelled() => Ok(()),
     }

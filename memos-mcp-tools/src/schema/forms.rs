@@ -71,12 +71,20 @@ impl Forms {
         if fits || self.partial {
             return None;
         }
-        let [form] = tagged[..] else {
+        let faults = |form: &Form| form.missing(fields).count() + form.lacks(&particular).len();
+        // Where no tag narrows the forms down, any of them may have been meant.
+        let is_narrowed = tagged.len() == 1 || tagged.len() < self.forms.len();
+        let nearest = tagged.iter().filter(|_| is_narrowed).min_by_key(|form| faults(form));
+        let Some(form) = nearest else {
             return Some(format!("these fields fit no form. {}", self.words()));
         };
-        let missing = form.missing(fields).map(|name| format!("needs `{name}`"));
-        let foreign = particular.iter().filter(|name| !form.own.contains(name));
-        let problems: Vec<_> = missing.chain(foreign.map(|it| format!("has no `{it}`"))).collect();
+        let missing: Vec<_> = form.missing(fields).map(|name| format!("`{name}`")).collect();
+        let mut problems = Vec::new();
+        for (verb, names) in [("needs", missing), ("has no", form.lacks(&particular))] {
+            if !names.is_empty() {
+                problems.push(format!("{verb} {}", names.join(", ")));
+            }
+        }
         Some(format!("the form {} {}.", form.words(true), problems.join(" and ")))
     }
 }
@@ -91,6 +99,12 @@ impl Form {
 
     fn missing<'a>(&'a self, fields: &'a Map<String, Value>) -> impl Iterator<Item = &'a String> {
         self.required.iter().filter(|name| !fields.contains_key(*name))
+    }
+
+    /// Those of the given fields that belong to other forms, each in backticks.
+    fn lacks(&self, given: &[&String]) -> Vec<String> {
+        let foreign = given.iter().filter(|name| !self.own.contains(name));
+        foreign.map(|name| format!("`{name}`")).collect()
     }
 
     fn words(&self, with_optional: bool) -> String {

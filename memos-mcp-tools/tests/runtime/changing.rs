@@ -103,3 +103,28 @@ async fn a_flattened_enum_gives_its_fields_as_arguments() {
         Err("The arguments: the form {action=shelve} has no `days`.".to_owned())
     );
 }
+
+#[tokio::test]
+async fn of_the_forms_that_share_a_tag_the_nearest_is_named() {
+    #[derive(Serialize, Deserialize, JsonSchema)]
+    #[serde(untagged)]
+    enum Order {
+        Posted { by: Post, street: String },
+        Boxed { by: Post, locker: u8, code: u8 },
+        Fetched { by: Hand, day: String },
+    }
+    #[derive(Serialize, Deserialize, JsonSchema)]
+    enum Post {
+        Post,
+    }
+    #[derive(Serialize, Deserialize, JsonSchema)]
+    enum Hand {
+        Hand,
+    }
+    let mut tools = mirrored();
+    tools.add(info("order", Hints::ADD), async |_, input: Order| Ok(input)).unwrap();
+    assert_eq!(
+        call(&tools, "order", json!({"by": "Post", "street": "a", "code": 1, "day": "b"})).await,
+        Err("The arguments: the form {by=Post, street} has no `code`, `day`.".to_owned())
+    );
+}

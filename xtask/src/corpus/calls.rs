@@ -54,9 +54,11 @@ pub fn call_all(
             .extend(portable::check(tool).err().map(|it| failure("schema", format!("{it:#}"))));
         for (check, wanted) in [("required", Wanted::Required), ("all", Wanted::All)] {
             tally.calls += 1;
-            let mut causes = Vec::new();
+            let (mut sample, mut causes) = (Sample::default(), Vec::<String>::new());
             for attempt in 0..ATTEMPTS {
-                let sample = Sample::new(&tool["inputSchema"], wanted, attempt);
+                if causes.last().is_none_or(|cause| !sample.follow(cause)) {
+                    sample = Sample::new(&tool["inputSchema"], wanted, attempt);
+                }
                 let Some(cause) = session.fault(name, route, &sample)? else { break };
                 if verbose {
                     eprintln!("{name} {check} #{attempt}: {cause}\n    {}", sample.arguments);
@@ -120,7 +122,8 @@ impl Session<'_> {
         let call = request("tools/call", json!({ "name": tool, "arguments": sample.arguments }));
         let reply = self.server.ask(&call)?;
         let [(head, body)] = &self.recorder.take()[..] else {
-            return Ok(Some(format!("refused: {}", reply["result"]["content"][0]["text"])));
+            let refusal = reply["result"]["content"][0]["text"].as_str().unwrap_or_default();
+            return Ok(Some(format!("refused: {refusal}")));
         };
         self.sent = Some(sample.arguments.clone());
         let sent = format!("{} {:?} {}", head.uri, head.headers, String::from_utf8_lossy(body));

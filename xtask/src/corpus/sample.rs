@@ -32,6 +32,7 @@ pub enum Wanted {
     All,
 }
 
+#[derive(Default)]
 pub struct Sample {
     pub arguments: Value,
     /// The texts in it that occur nowhere else, and so can be looked for in the request.
@@ -54,6 +55,24 @@ impl Sample {
         }
         let arguments = sampler.object(&schema, f64::from(u8::from(wanted == Wanted::All)), "");
         Self { arguments, markers: sampler.markers }
+    }
+
+    /// Takes out the fields that a refusal says are not of the chosen form, as a model would.
+    /// Returns whether there were any.
+    pub fn follow(&mut self, refusal: &str) -> bool {
+        let mut removed = Vec::new();
+        for (place, names) in refusal.lines().filter_map(|line| line.split_once("} has no ")) {
+            let path = place.split('`').nth(1).unwrap_or_default();
+            let pointer = format!("/{}", path.replace(['.', '['], "/").replace(']', ""));
+            if let Some(Value::Object(object)) = self.arguments.pointer_mut(&pointer) {
+                let names = names.split('`').skip(1).step_by(2);
+                removed.extend(names.filter_map(|name| object.remove(name)));
+            }
+        }
+        let has_changed = !removed.is_empty();
+        let removed = Value::from(removed).to_string();
+        self.markers.retain(|marker| !removed.contains(marker));
+        has_changed
     }
 }
 
