@@ -44,28 +44,38 @@ fn shape(schema: &Value) -> Shape {
         Some(branches) => union(branches),
         None => single(schema),
     };
-    let text = |key: &str| schema[key].as_str().filter(|text| !text.is_empty());
-    shape.description = text("description").map(unwrap_lines).or(shape.description);
-    shape.format = text("format").map(str::to_owned).or(shape.format);
-    shape.pattern = text("pattern").map(Pattern::new).or(shape.pattern);
-    // The default of a derived `Default` tells a model nothing.
-    let is_telling = |default: &&Value| {
-        !matches!(default.to_string().as_str(), "null" | "false" | "0" | "\"\"" | "[]" | "{}")
-    };
-    shape.default = schema.get("default").filter(is_telling).cloned().or(shape.default);
-    shape.nullable |= schema[NULLABLE] == true;
-    shape.remark = text(REMARK).map(str::to_owned).or(shape.remark);
-    shape.removable |= schema[REMOVABLE] == true;
-    shape.omitted |= schema["writeOnly"] == true;
-    shape.is_file |= schema[FILE] == true;
-    shape.unique |= schema["uniqueItems"] == true;
-    shape.unlisted |= schema[UNLISTED] == true;
-    for key in BOUNDS.into_iter().filter(|key| schema[key].is_number()) {
-        shape.bounds.insert(key.to_owned(), schema[key].clone());
+    // One pass over the few keywords that are there is much quicker than asking for each.
+    for (keyword, value) in schema.as_object().into_iter().flatten() {
+        let text = value.as_str().filter(|text| !text.is_empty());
+        match (keyword.as_str(), text) {
+            ("description", Some(text)) => shape.description = Some(unwrap_lines(text)),
+            ("format", Some(text)) => shape.format = Some(text.to_owned()),
+            ("pattern", Some(text)) => shape.pattern = Some(Pattern::new(text)),
+            (REMARK, Some(text)) => shape.remark = Some(text.to_owned()),
+            ("default", _) if is_telling(value) => shape.default = Some(value.clone()),
+            (NULLABLE, _) => shape.nullable |= *value == true,
+            (REMOVABLE, _) => shape.removable |= *value == true,
+            ("writeOnly", _) => shape.omitted |= *value == true,
+            (FILE, _) => shape.is_file |= *value == true,
+            ("uniqueItems", _) => shape.unique |= *value == true,
+            (UNLISTED, _) => shape.unlisted |= *value == true,
+            ("const", _) if !value.is_null() => shape.choices.push(value.clone()),
+            ("enum", _) => {
+                let choices = value.as_array().into_iter().flatten();
+                shape.choices.extend(choices.filter(|choice| !choice.is_null()).cloned());
+            }
+            (bound, _) if value.is_number() && BOUNDS.contains(&bound) => {
+                shape.bounds.insert(bound.to_owned(), value.clone());
+            }
+            _ => {}
+        }
     }
-    let choices = schema["enum"].as_array().into_iter().flatten().chain(schema.get("const"));
-    shape.choices.extend(choices.filter(|choice| !choice.is_null()).cloned());
     shape
+}
+
+/// The default of a derived `Default` tells a model nothing.
+fn is_telling(default: &Value) -> bool {
+    !matches!(default.to_string().as_str(), "null" | "false" | "0" | "\"\"" | "[]" | "{}")
 }
 
 /// Joins the lines that a doc comment was wrapped into, and keeps its paragraphs and lists.

@@ -109,22 +109,27 @@ async fn of_the_forms_that_share_a_tag_the_nearest_is_named() {
     #[derive(Serialize, Deserialize, JsonSchema)]
     #[serde(untagged)]
     enum Order {
-        Posted { by: Post, street: String },
-        Boxed { by: Post, locker: u8, code: u8 },
-        Fetched { by: Hand, day: String },
-    }
-    #[derive(Serialize, Deserialize, JsonSchema)]
-    enum Post {
-        Post,
-    }
-    #[derive(Serialize, Deserialize, JsonSchema)]
-    enum Hand {
-        Hand,
+        Posted {
+            #[schemars(extend("const" = "post"))]
+            by: String,
+            street: String,
+        },
+        Boxed {
+            #[schemars(extend("const" = "post"))]
+            by: String,
+            locker: u8,
+            code: u8,
+        },
+        Fetched {
+            #[schemars(extend("const" = "hand"))]
+            by: String,
+            day: String,
+        },
     }
     let mut tools = mirrored();
     tools.add(info("order", Hints::ADD), async |_, input: Order| Ok(input)).unwrap();
     assert_eq!(
-        call(&tools, "order", json!({"by": "Post", "street": "a", "code": 1, "day": "b"})).await,
-        Err("The arguments: the form {by=Post, street} has no `code`, `day`.".to_owned())
+        call(&tools, "order", json!({"by": "post", "street": "a", "code": 1, "day": "b"})).await,
+        Err("The arguments: the form {by=post, street} has no `code`, `day`.".to_owned())
     );
 }
