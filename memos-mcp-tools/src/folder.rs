@@ -121,7 +121,8 @@ fn with_lookalike(directory: &Dir, path: &Path, error: io::Error) -> io::Error {
     }
 }
 
-#[cfg(all(test, unix))]
+#[cfg(test)]
+#[cfg(unix)]
 mod tests {
     use std::{fs, os::unix::fs::symlink};
 
