@@ -1,7 +1,7 @@
 //! A typed client that makes every version of Memos look like `openapi/memos.yaml`.
 //!
-//! It has no guard and takes no lock, and its requests pass through no wrapper. No other folder
-//! knows how the versions differ.
+//! It has no guard and takes no lock, and its requests pass through no wrapper. Only this folder
+//! compares versions: the others ask it about a difference by name.
 
 mod call;
 mod detect;

@@ -20,7 +20,7 @@ use crate::{
     client,
 };
 
-/// Leaves a second of the five that a search may take, for reading its hits again.
+/// How long a search waits for the notebook before it answers from what it has.
 const LONGEST_WAIT: Duration = Duration::from_secs(4);
 /// How many memos to ask for, of those that have the words as typed, and of those last changed.
 const EXACT_MEMOS: i32 = 100;

@@ -19,8 +19,9 @@ use crate::{
 };
 
 const NOTES: usize = 600;
-const MEAN_GOAL: f64 = 0.1;
-const EACH_GOAL: f64 = 1.0 / 3.0;
+/// Ratios to the built-in endpoint. Past them, our results have grown by mistake.
+const WORST_MEAN: f64 = 0.1;
+const WORST_JOB: f64 = 1.0 / 3.0;
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -80,7 +81,7 @@ async fn count(binary: &Path) -> Result<()> {
     let mean = (ratios.iter().map(|ratio| ratio.ln()).sum::<f64>() / ratios.len() as f64).exp();
     println!("| Geometric mean | | | | | {mean:.3} |");
     tidying::print(&notebook, &ours.ana, &mut tools).await?;
-    ensure!(mean <= MEAN_GOAL, "the mean is over a tenth");
-    ensure!(ratios.iter().all(|&ratio| ratio <= EACH_GOAL), "a job is over a third");
+    ensure!(mean <= WORST_MEAN, "the mean is over a tenth");
+    ensure!(ratios.iter().all(|&ratio| ratio <= WORST_JOB), "a job is over a third");
     Ok(())
 }
