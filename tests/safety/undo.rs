@@ -190,7 +190,13 @@ async fn a_delete_can_be_undone_and_redone_with_its_thread() {
         ana.memo("a", "x").await;
         memos.comment(ana, "a", "b", "comment").await;
         memos.comment(ana, "b", "c", "reply").await;
-        let names = ["memos/a", "memos/b", "memos/c"].map(str::to_owned);
+        memos.comment(ana, "c", "d", "reply to that").await;
+        let names = ["memos/a", "memos/b", "memos/c", "memos/d"].map(str::to_owned);
+        // The undo must then set their times, after which a reply is just as it was.
+        for name in &names {
+            let time = "2026-01-02T03:04:05Z";
+            ana.patch(name, json!({"createTime": time, "updateTime": time})).await;
+        }
         let before = memos.snapshot(&names).await;
         let mut latest = tools.ok("memo_delete_memo", json!({"memo": "a", "force": true})).await;
         for _ in 0..3 {

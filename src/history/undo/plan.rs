@@ -274,7 +274,14 @@ impl<'a> Undo<'a> {
         new.retain(|name| effect.files.iter().all(|file| file.key != name));
         let thread = client::thread(self.cx, now, usize::MAX).await?;
         let comments = thread.comments.into_iter().map(|comment| comment.name).chain(thread.unread);
-        new.extend(comments.filter(|name| effect.memos.iter().all(|memo| memo.key != name)));
+        // Not from the effect, which lacks a reply that was deleted and made again just as it was.
+        let written: HashSet<&String> = (self.change.steps.iter())
+            .filter_map(|step| match step {
+                Step::Memo { name, .. } => Some(name),
+                _ => None,
+            })
+            .collect();
+        new.extend(comments.filter(|name| !written.contains(name)));
         let is_new = |from: &str, to: &str| effect.references.iter().all(|it| it.key != (from, to));
         for to in client::references(now).into_iter().filter(|to| is_new(&now.name, to)) {
             new.push(format!("a reference to {to}"));
