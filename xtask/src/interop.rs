@@ -23,6 +23,9 @@ pub struct Args {
     /// Only lint and type-check the client scripts, which needs no Memos.
     #[arg(long)]
     lint: bool,
+    /// The `memos-mcp` to use, such as one from a release. The default is a fresh debug build.
+    #[arg(long, value_name = "FILE")]
+    binary: Option<PathBuf>,
     #[command(flatten)]
     memos: scratch::Choice,
     /// The clients to use. The default is all of them.
@@ -41,12 +44,13 @@ pub enum Client {
     Inspector,
 }
 
-pub fn run(Args { lint, memos: choice, clients }: Args) -> Result<()> {
+pub fn run(Args { lint, binary, memos: choice, clients }: Args) -> Result<()> {
     let scripts = Scripts::install()?;
     if lint {
         return scripts.lint();
     }
-    let binary = workspace::binary("memos-mcp", false)?;
+    let binary =
+        std::path::absolute(binary.map_or_else(|| workspace::binary("memos-mcp", false), Ok)?)?;
     let clients = if clients.is_empty() { Client::value_variants() } else { &clients };
     for &client in clients {
         for (profile, transport) in

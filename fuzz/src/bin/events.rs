@@ -13,7 +13,7 @@ use memos_mcp::Caller;
 use memos_mcp_fuzz::{PROFILES, run};
 
 /// Stands in for the module that opens the stream.
-mod versions {
+mod client {
     use http_body_util::{BodyExt, StreamBody};
     use memos_mcp_tools::{Context, Error, ReplyBody};
 
