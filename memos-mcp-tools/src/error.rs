@@ -202,8 +202,12 @@ pub(crate) fn suggest<'a>(given: &str, known: impl Iterator<Item = &'a str> + Cl
         .clone()
         .map(|name| (strsim::normalized_damerau_levenshtein(&given, &fold(name)), name))
         .max_by(|a, b| a.0.total_cmp(&b.0));
+    let longer: Vec<&str> = known.clone().filter(|name| fold(name).starts_with(&given)).collect();
     match nearest {
         Some((likeness, name)) if likeness >= 0.6 => format!("Did you mean `{name}`?"),
+        Some(_) if given.len() >= 3 && longer.len() == 1 => {
+            format!("Did you mean `{}`?", longer[0])
+        }
         Some(_) => format!("Use one of: {}.", excerpt(&known.collect::<Vec<_>>().join(", "), 400)),
         None => "None is taken here.".to_owned(),
     }

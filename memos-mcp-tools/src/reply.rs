@@ -140,7 +140,8 @@ pub(crate) fn failure(head: &Parts, body: &[u8], credentials: &Credentials) -> E
             location.split(['?', '#']).next().unwrap_or_default()
         ),
         _ if is_web_page(&head.headers, body) => {
-            "the answer is a web page, so it came from a proxy or from a wrong URL".to_owned()
+            "the answer is a web page, which may be a proxy's. Check the arguments and the URL"
+                .to_owned()
         }
         _ => {
             let json = serde_json::from_str(&text).ok();

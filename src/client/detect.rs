@@ -59,7 +59,7 @@ pub async fn release(cx: &Context) -> Result<Arc<Release>, Error> {
     let was_old = unpoisoned(&detector.last).as_ref().is_some_and(|last| last.0.root == OLD_ROOT);
     let roots = if was_old { [OLD_ROOT, ROOT] } else { [ROOT, OLD_ROOT] };
     let release = Box::pin(detect(cx, roots)).await.map_err(|error| match error.kind() {
-        // The caller's own request has not left, whatever became of ours.
+        // Only our request for the version was interrupted. The caller's was never sent.
         ErrorKind::Interrupted => Error::new(ErrorKind::Unreachable, error.to_string()),
         _ => refusals::explain_token(cx, error),
     });

@@ -55,7 +55,7 @@ struct Memory {
     detector: detect::Detector,
     pace: pace::Pace,
     written: written::Written,
-    instance: Arc<()>,
+    identity: Arc<()>,
 }
 
 /// Lets the contexts of `tools` be given to this module's functions.
@@ -63,9 +63,9 @@ pub fn add(tools: &mut Tools) {
     tools.provide(Arc::new(Memory::default()));
 }
 
-/// Tells the tool set of `cx` from others in this process, and whether it still exists.
-pub fn instance(cx: &Context) -> Weak<()> {
-    memory(cx).map(|memory| Arc::downgrade(&memory.instance)).unwrap_or_default()
+/// Tells the `Tools` of `cx` from others in this process, and whether they still exist.
+pub fn tools_identity(cx: &Context) -> Weak<()> {
+    memory(cx).map(|memory| Arc::downgrade(&memory.identity)).unwrap_or_default()
 }
 
 fn memory(cx: &Context) -> Result<&Memory, Error> {

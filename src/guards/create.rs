@@ -167,7 +167,7 @@ async fn set_the_rest(
             .visibility
             .filter(|it| is_unfinished && Some(it) != memo.visibility.as_ref()),
         create_time: wanted.create_time.filter(|time| seconds(time) != seconds(&memo.create_time)),
-        // Linking moves it, after the reply's copy was made.
+        // Adding files or references moves the update time after Memos has built its reply.
         update_time: wanted
             .update_time
             .filter(|time| has_links || seconds(time) != seconds(&memo.update_time)),

@@ -28,7 +28,7 @@ pub(super) struct Locks(Arc<Mutex<HashMap<u64, Arc<tokio::sync::Mutex<()>>>>>);
 
 /// The locks that a context holds until its last clone is dropped.
 #[derive(Clone, Default)]
-struct Held(Vec<Arc<Lock>>);
+struct HeldLocks(Vec<Arc<Lock>>);
 
 struct Lock {
     number: u64,
@@ -63,7 +63,7 @@ async fn instance(cx: &Context) -> Result<String, Error> {
 
 async fn lock(cx: &Context, mut numbers: Vec<u64>) -> Result<Context, Error> {
     let locks: &Locks = cx.get().ok_or_else(|| Error::other("These tools have no locks."))?;
-    let mut held = cx.get::<Held>().cloned().unwrap_or_default();
+    let mut held = cx.get::<HeldLocks>().cloned().unwrap_or_default();
     numbers.sort_unstable();
     let take_all = async {
         for number in numbers {

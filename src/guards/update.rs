@@ -195,7 +195,8 @@ async fn check_no_comment_is_widened(
     {
         return Ok(());
     }
-    // One page tells, since all direct comments have one audience there. The links name the rest.
+    // On these versions all direct comments have one audience, so one page is enough. The memo's
+    // relations name the other comments.
     let Thread { comments, .. } = client::thread(cx, memo, 1).await?;
     let is_widened = match comments.first() {
         Some(comment) => !new.is_within(&Audience::of(comment)),

@@ -12,8 +12,8 @@ use super::{
     pinpoint::LARGE_PAGE,
     reader::{self, listing},
     results::Results,
-    shelf::Held,
-    token::{Token, Walk},
+    shelf::Shelved,
+    token::{ShownHits, Token},
 };
 use crate::{
     api::{self, MemoListMemosInput},
@@ -33,7 +33,7 @@ pub(crate) struct Search<'a> {
     /// The caller's full name. Empty if they have no token.
     pub me: String,
     pub(super) cx: &'a Context,
-    pub(super) held: Arc<Held>,
+    pub(super) shelved: Arc<Shelved>,
     pub(super) began: Moment,
     /// When to stop waiting and answer. The shell has no such time.
     pub(super) deadline: Option<Instant>,
@@ -51,11 +51,12 @@ impl<'a> Search<'a> {
         } else {
             client::me(cx).await?.name.clone()
         };
-        let held = Held::open(cx, &me);
-        let read = |content| held.fill(|notebook| notebook.vocabulary.read(content, Field::BODY));
+        let shelved = Shelved::open(cx, &me);
+        let read =
+            |content| shelved.fill(|notebook| notebook.vocabulary.read(content, Field::BODY));
         let like = criteria.like.as_ref().map(|memo| read(&memo.content));
         let mut search =
-            Self { criteria, me, cx, held, began: Moment::now(), deadline, listed: None, like };
+            Self { criteria, me, cx, shelved, began: Moment::now(), deadline, listed: None, like };
 
         if criteria.is_filter_enough() {
             search.listed = search.read_exact_matches().await?;
@@ -65,10 +66,10 @@ impl<'a> Search<'a> {
         }
         let is_first = search.want_notebook();
         if is_first {
-            search.held.notebook().written_mark = client::written_since(cx, usize::MAX).0;
+            search.shelved.notebook().written_mark = client::written_since(cx, usize::MAX).0;
         }
-        if search.held.notebook().has_work() {
-            reader::start(cx, &search.held);
+        if search.shelved.notebook().has_work() {
+            reader::start(cx, &search.shelved);
         }
         if !criteria.is_filter_enough() {
             search.read_news().await?;
@@ -80,7 +81,7 @@ impl<'a> Search<'a> {
 
     /// Calls `show` with the results as the notebook now has them.
     pub fn results<T>(&self, token: Option<&Token>, show: impl FnOnce(&Results) -> T) -> T {
-        let notebook = self.held.notebook();
+        let notebook = self.shelved.notebook();
         show(&Results::new(
             &notebook,
             self.criteria,
@@ -92,7 +93,7 @@ impl<'a> Search<'a> {
 
     /// How many times the notebook has changed.
     pub fn changes(&self) -> usize {
-        self.held.notebook().changes
+        self.shelved.notebook().changes
     }
 
     /// Whether the results rest on the notebook, which may not all have been read.
@@ -102,10 +103,10 @@ impl<'a> Search<'a> {
 
     /// Notes the memos of the page that ends at `token`, so that no later page repeats them.
     pub fn remember_page(&self, token: &Token, names: impl ExactSizeIterator<Item = String>) {
-        let walks = &mut self.held.notebook().walks;
+        let walks = &mut self.shelved.notebook().walks;
         let known =
             walks.iter().position(|walk| walk.id == token.walk).and_then(|at| walks.remove(at));
-        let mut walk = known.unwrap_or(Walk { id: token.walk, shown: Vec::new() });
+        let mut walk = known.unwrap_or(ShownHits { id: token.walk, shown: Vec::new() });
         let before = token.shown.saturating_sub(names.len());
         // It is shorter if another process gave one of the pages.
         if walk.shown.len() >= before {
@@ -123,13 +124,13 @@ impl<'a> Search<'a> {
         }
         let asked = Moment::now();
         let page = api::memo_list_memos(self.cx, listing(true, ARCHIVED_MEMOS)).await?;
-        self.held.fill(|notebook| notebook.put(page.memos, asked));
-        Ok(!page.next_page_token.is_empty() && !self.held.notebook().was_listed(true))
+        self.shelved.fill(|notebook| notebook.put(page.memos, asked));
+        Ok(!page.next_page_token.is_empty() && !self.shelved.notebook().was_listed(true))
     }
 
     /// Asks for what this search needs and is missing or old. Returns whether nothing was asked for before.
     pub(super) fn want_notebook(&self) -> bool {
-        let mut notebook = self.held.notebook();
+        let mut notebook = self.shelved.notebook();
         let is_first = [false, true]
             .iter()
             .all(|&state| !notebook.was_listed(state) && !notebook.is_being_listed(state));
@@ -143,7 +144,7 @@ impl<'a> Search<'a> {
     }
 
     fn was_listed(&self) -> bool {
-        let notebook = self.held.notebook();
+        let notebook = self.shelved.notebook();
         self.criteria.archived.iter().all(|&archived| notebook.was_listed(archived))
     }
 
@@ -206,7 +207,7 @@ impl<'a> Search<'a> {
             let asked = Moment::now();
             let page = api::memo_list_memos(self.cx, input.clone()).await?;
             names.extend(page.memos.iter().map(|memo| memo.name.clone()));
-            let is_news = self.held.fill(|notebook| notebook.put(page.memos, asked));
+            let is_news = self.shelved.fill(|notebook| notebook.put(page.memos, asked));
             if page.next_page_token.is_empty() {
                 return Ok(Some(names));
             }
@@ -223,16 +224,17 @@ impl<'a> Search<'a> {
 
     /// Waits until all that is wanted has been read, or reading has failed, or it is time to answer.
     pub(super) async fn wait_for_reader(&self) {
-        let mut is_reading = self.held.is_reading.subscribe();
-        while self.uses_notebook() && self.held.notebook().has_work() {
-            reader::start(self.cx, &self.held);
+        let mut is_reading = self.shelved.is_reading.subscribe();
+        while self.uses_notebook() && self.shelved.notebook().has_work() {
+            reader::start(self.cx, &self.shelved);
             // A large notebook takes minutes to read again. Only the first searches wait for that.
-            let since = if self.was_listed() { self.held.notebook().reading_since } else { None };
+            let since =
+                if self.was_listed() { self.shelved.notebook().reading_since } else { None };
             let deadline =
                 self.deadline.map(|own| since.map_or(own, |since| own.min(since + LONGEST_WAIT)));
             let has_ended =
                 until(deadline, is_reading.wait_for(|is_reading| !is_reading)).await.is_some();
-            if !has_ended || self.held.notebook().problem.is_some() {
+            if !has_ended || self.shelved.notebook().problem.is_some() {
                 return;
             }
         }

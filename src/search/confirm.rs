@@ -8,7 +8,7 @@ use super::{
     call::Search,
     moment::Moment,
     note::Note,
-    pinpoint::{self, Pin},
+    pinpoint::{self, Locator},
     reader::{self, unless_hidden},
 };
 use crate::api::{self, MemoGetMemoInput};
@@ -51,13 +51,15 @@ impl Search<'_> {
         let (memos, comments): (Vec<Source>, Vec<Source>) =
             sources.into_iter().partition(|source| source.name == source.root);
         let names: BTreeSet<String> = memos.into_iter().map(|source| source.name).collect();
-        let pins = Pin::all(&self.held.notebook(), names.iter());
-        if pinpoint::reread(self.cx, &self.held, pins, !self.me.is_empty()).await? > MANY_GONE {
-            self.held.notebook().doubt_listings();
+        let locators = Locator::all(&self.shelved.notebook(), names.iter());
+        if pinpoint::reread(self.cx, &self.shelved, locators, !self.me.is_empty()).await?
+            > MANY_GONE
+        {
+            self.shelved.notebook().doubt_listings();
             self.want_notebook();
         }
         self.reread_comments(&comments).await?;
-        if self.held.notebook().changes == changes {
+        if self.shelved.notebook().changes == changes {
             return Ok(true);
         }
         // A memo may have come with new comments or files.
@@ -67,8 +69,9 @@ impl Search<'_> {
 
     async fn reread_comments(&self, comments: &[Source]) -> Result<(), Error> {
         let mut by_parent: BTreeMap<&str, Vec<&Source>> = BTreeMap::new();
-        for comment in
-            comments.iter().filter(|comment| self.held.notebook().notes.contains_key(&comment.root))
+        for comment in comments
+            .iter()
+            .filter(|comment| self.shelved.notebook().notes.contains_key(&comment.root))
         {
             by_parent.entry(&comment.parent).or_default().push(comment);
         }
@@ -76,7 +79,7 @@ impl Search<'_> {
             let (root, asked) = (&comments[0].root, Moment::now());
             if !comments[0].has_many_siblings {
                 let listed = reader::comments(self.cx, parent).await?;
-                self.held.fill(|notebook| {
+                self.shelved.fill(|notebook| {
                     notebook.put_comments(root, listed, asked, |old| old.parent == parent)
                 });
                 continue;
@@ -86,7 +89,7 @@ impl Search<'_> {
                     api::memo_get_memo(self.cx, MemoGetMemoInput { memo: name.clone() }).await;
                 let read =
                     unless_hidden(read)?.filter(|memo| memo.parent == parent).into_iter().collect();
-                self.held.fill(|notebook| {
+                self.shelved.fill(|notebook| {
                     notebook.put_comments(root, read, asked, |old| old.name == *name)
                 });
             }

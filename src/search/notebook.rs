@@ -13,7 +13,7 @@ use super::{
     moment::Moment,
     note::{Body, Note},
     shelf::MAX_BYTES,
-    token::Walk,
+    token::ShownHits,
 };
 use crate::api::Memo;
 
@@ -44,7 +44,7 @@ pub(super) struct Notebook {
     pub problem: Option<String>,
     /// Counts the changes to its notes.
     pub changes: usize,
-    pub walks: VecDeque<Walk>,
+    pub walks: VecDeque<ShownHits>,
     note_bytes: usize,
 }
 

@@ -7,7 +7,7 @@ use std::collections::HashMap;
 
 use memos_mcp_tools::{Context, Error};
 
-use super::{moment::Moment, notebook::Notebook, reader::listing, shelf::Held};
+use super::{moment::Moment, notebook::Notebook, reader::listing, shelf::Shelved};
 use crate::{
     api::{self, Memo, MemoListMemosInput},
     client::{self, Dialect, quote},
@@ -21,21 +21,21 @@ const PIECE_BYTES: usize = 24;
 const PIECES_TRIED: usize = 40;
 
 /// How to ask for one memo.
-pub(super) struct Pin {
+pub(super) struct Locator {
     name: String,
     created: i64,
     is_archived: bool,
     piece: Option<String>,
 }
 
-impl Pin {
+impl Locator {
     pub fn of(memo: &Memo) -> Self {
         let is_archived = memo.state == Some(api::State::Archived);
         let (name, created) = (memo.name.clone(), client::seconds(&memo.create_time));
         Self { name, created, is_archived, piece: telling_piece(&memo.content, &[]) }
     }
 
-    /// The pins of those names that the notebook has.
+    /// The locators of those names that the notebook has.
     pub fn all<'a>(notebook: &Notebook, names: impl Iterator<Item = &'a String>) -> Vec<Self> {
         let notes: Vec<_> = names.filter_map(|name| notebook.notes.get(name)).collect();
         let mut seconds: HashMap<i64, Vec<&str>> =
@@ -45,7 +45,7 @@ impl Pin {
                 texts.push(&note.content);
             }
         }
-        let pins = notes.into_iter().map(|note| {
+        let locators = notes.into_iter().map(|note| {
             let crowd = seconds.get(&note.created).filter(|texts| texts.len() > 2);
             let piece = crowd.and_then(|texts| telling_piece(&note.content, texts));
             Self {
@@ -55,7 +55,7 @@ impl Pin {
                 piece,
             }
         });
-        pins.collect()
+        locators.collect()
     }
 
     fn test(&self, dialect: Dialect, with_piece: bool) -> String {
@@ -71,38 +71,41 @@ impl Pin {
 /// Returns how many those were.
 pub(super) async fn reread(
     cx: &Context,
-    held: &Held,
-    mut pins: Vec<Pin>,
+    shelved: &Shelved,
+    mut locators: Vec<Locator>,
     has_archive: bool,
 ) -> Result<usize, Error> {
     let began = Moment::now();
     // One that does not come may have been archived or restored, or no longer has the text.
     for (with_piece, has_moved) in [(true, false), (true, true), (false, false), (false, true)] {
         for archived in [false, true].into_iter().filter(|archived| has_archive || !archived) {
-            let is_asked = |pin: &&Pin| {
-                (pin.is_archived != has_moved) == archived && (with_piece || pin.piece.is_some())
+            let is_asked = |locator: &&Locator| {
+                (locator.is_archived != has_moved) == archived
+                    && (with_piece || locator.piece.is_some())
             };
-            let asked: Vec<&Pin> = pins.iter().filter(is_asked).collect();
+            let asked: Vec<&Locator> = locators.iter().filter(is_asked).collect();
             if !asked.is_empty() {
                 client::with_dialect(cx, |dialect| {
-                    read(cx, held, archived, filters(&asked, dialect, with_piece))
+                    read(cx, shelved, archived, filters(&asked, dialect, with_piece))
                 })
                 .await?;
             }
         }
-        let notebook = held.notebook();
-        pins.retain(|pin| notebook.notes.get(&pin.name).is_none_or(|note| note.read < began));
+        let notebook = shelved.notebook();
+        locators.retain(|locator| {
+            notebook.notes.get(&locator.name).is_none_or(|note| note.read < began)
+        });
     }
-    let mut notebook = held.notebook();
-    for pin in &pins {
-        notebook.remove(&pin.name);
+    let mut notebook = shelved.notebook();
+    for locator in &locators {
+        notebook.remove(&locator.name);
     }
-    Ok(pins.len())
+    Ok(locators.len())
 }
 
 async fn read(
     cx: &Context,
-    held: &Held,
+    shelved: &Shelved,
     archived: bool,
     filters: Vec<String>,
 ) -> Result<(), Error> {
@@ -119,14 +122,15 @@ async fn read(
             }
         });
         let memos = memos.await?;
-        held.fill(|notebook| notebook.put(memos, asked));
+        shelved.fill(|notebook| notebook.put(memos, asked));
     }
     Ok(())
 }
 
-/// As few filters as let all the pins through.
-fn filters(pins: &[&Pin], dialect: Dialect, with_piece: bool) -> Vec<String> {
-    let mut tests: Vec<String> = pins.iter().map(|pin| pin.test(dialect, with_piece)).collect();
+/// As few filters as let all the locators through.
+fn filters(locators: &[&Locator], dialect: Dialect, with_piece: bool) -> Vec<String> {
+    let mut tests: Vec<String> =
+        locators.iter().map(|locator| locator.test(dialect, with_piece)).collect();
     tests.sort_unstable();
     tests.dedup();
     let mut filters: Vec<String> = Vec::new();

@@ -10,7 +10,7 @@ use tokio::time::Instant;
 use super::{
     moment::Moment,
     note::{Body, FILE_TEXT, File},
-    shelf::Held,
+    shelf::Shelved,
 };
 use crate::{
     api::{
@@ -27,23 +27,23 @@ const MAX_TEXT_BYTES: usize = 2 << 20;
 const MEMOS_AT_ONCE: usize = 4;
 
 /// Starts a task that reads until nothing is left, unless one is at work already.
-pub(super) fn start(cx: &Context, held: &Arc<Held>) {
-    if held.is_reading.send_replace(true) {
+pub(super) fn start(cx: &Context, shelved: &Arc<Shelved>) {
+    if shelved.is_reading.send_replace(true) {
         return;
     }
-    let mut notebook = held.notebook();
+    let mut notebook = shelved.notebook();
     (notebook.reading_since, notebook.problem) = (Some(Instant::now()), None);
-    let (cx, reading) = (cx.clone(), Reading(held.clone()));
+    let (cx, reading) = (cx.clone(), Reading(shelved.clone()));
     tokio::spawn(async move {
-        let held = &reading.0;
-        if let Err(error) = read_all(&cx, held).await {
-            held.notebook().problem = Some(error.to_string());
+        let shelved = &reading.0;
+        if let Err(error) = read_all(&cx, shelved).await {
+            shelved.notebook().problem = Some(error.to_string());
         }
     });
 }
 
 /// Says that the task has ended, however it ends.
-struct Reading(Arc<Held>);
+struct Reading(Arc<Shelved>);
 
 impl Drop for Reading {
     fn drop(&mut self) {
@@ -54,27 +54,28 @@ impl Drop for Reading {
     }
 }
 
-async fn read_all(cx: &Context, held: &Held) -> Result<(), Error> {
-    while held.notebook().has_work() {
-        // Memos takes a token that has ended for none, and would list only public memos.
+async fn read_all(cx: &Context, shelved: &Shelved) -> Result<(), Error> {
+    while shelved.notebook().has_work() {
+        // Memos treats an expired token as no token, and would list only public memos. So each
+        // round checks the token again.
         let cx = &client::begin_call(cx);
-        let next_page = held.notebook().next_page();
+        let next_page = shelved.notebook().next_page();
         if let Some((archived, page_token)) = next_page {
-            wait_for_turn(cx, held).await?;
+            wait_for_turn(cx, shelved).await?;
             let asked = Moment::now();
             let listing = MemoListMemosInput { page_token, ..listing(archived, MAX_PAGE_SIZE) };
             let page = api::memo_list_memos(cx, listing).await?;
-            held.fill(|notebook| {
+            shelved.fill(|notebook| {
                 notebook.put_page(archived, page.memos, page.next_page_token, asked)
             });
         } else {
-            let mut memos: Vec<(Reverse<i64>, String)> = held
+            let mut memos: Vec<(Reverse<i64>, String)> = shelved
                 .notebook()
                 .with_unread_parts()
                 .map(|note| (Reverse(note.updated), note.name.clone()))
                 .collect();
             memos.sort_unstable();
-            read_parts(cx, held, memos.into_iter().map(|(_, name)| name).collect()).await?;
+            read_parts(cx, shelved, memos.into_iter().map(|(_, name)| name).collect()).await?;
         }
     }
     Ok(())
@@ -85,40 +86,44 @@ pub(super) fn listing(archived: bool, page_size: i32) -> MemoListMemosInput {
     MemoListMemosInput { state, page_size: Some(page_size), ..Default::default() }
 }
 
-async fn wait_for_turn(cx: &Context, held: &Held) -> Result<(), Error> {
-    if held.is_dropped() {
+async fn wait_for_turn(cx: &Context, shelved: &Shelved) -> Result<(), Error> {
+    if shelved.is_dropped() {
         return Err(Error::other("Other people's searches needed the memory."));
     }
     client::pace_in_background(cx).await
 }
 
 /// Reads what is unread of these memos' comments and files.
-pub(super) async fn read_parts(cx: &Context, held: &Held, memos: Vec<String>) -> Result<(), Error> {
+pub(super) async fn read_parts(
+    cx: &Context,
+    shelved: &Shelved,
+    memos: Vec<String>,
+) -> Result<(), Error> {
     let read = |name: String| async move {
         let needs_thread = {
-            let notebook = held.notebook();
+            let notebook = shelved.notebook();
             notebook.has_room_for_parts()
                 && notebook.notes.get(&name).is_some_and(|note| notebook.needs_thread(note))
         };
         if needs_thread {
-            read_thread(cx, held, &name).await?;
+            read_thread(cx, shelved, &name).await?;
         }
-        while let Some((file, format)) = unread_file(held, &name) {
-            read_file(cx, held, &name, &file, format).await?;
+        while let Some((file, format)) = unread_file(shelved, &name) {
+            read_file(cx, shelved, &name, &file, format).await?;
         }
         Ok(())
     };
     stream::iter(memos).map(Ok).try_for_each_concurrent(MEMOS_AT_ONCE, read).await
 }
 
-async fn read_thread(cx: &Context, held: &Held, root: &str) -> Result<(), Error> {
+async fn read_thread(cx: &Context, shelved: &Shelved, root: &str) -> Result<(), Error> {
     let asked = Moment::now();
     let mut thread = Vec::new();
     let mut parents = vec![root.to_owned()];
     let mut seen = HashSet::from([root.to_owned()]);
     let mut has_failed = false;
     while let Some(parent) = parents.pop() {
-        wait_for_turn(cx, held).await?;
+        wait_for_turn(cx, shelved).await?;
         match comments(cx, &parent).await {
             Ok(mut comments) => {
                 comments.retain(|comment| seen.insert(comment.name.clone()));
@@ -130,7 +135,7 @@ async fn read_thread(cx: &Context, held: &Held, root: &str) -> Result<(), Error>
             Err(_) => has_failed = true,
         }
     }
-    held.fill(|notebook| {
+    shelved.fill(|notebook| {
         notebook.put_comments(root, thread, asked, |_| true);
         notebook.edit(root, |note, _| {
             (note.thread_read, note.thread_failed) = (Some(asked), has_failed)
@@ -157,8 +162,8 @@ pub(super) async fn comments(cx: &Context, parent: &str) -> Result<Vec<Memo>, Er
     Ok(comments)
 }
 
-fn unread_file(held: &Held, root: &str) -> Option<(String, Format)> {
-    let notebook = held.notebook();
+fn unread_file(shelved: &Shelved, root: &str) -> Option<(String, Format)> {
+    let notebook = shelved.notebook();
     let note = notebook.notes.get(root).filter(|_| notebook.has_room_for_parts())?;
     note.with_thread().flat_map(|note| &note.files).find_map(|file| match file.body {
         Body::Unread(format) => Some((file.name.clone(), format)),
@@ -168,12 +173,12 @@ fn unread_file(held: &Held, root: &str) -> Option<(String, Format)> {
 
 async fn read_file(
     cx: &Context,
-    held: &Held,
+    shelved: &Shelved,
     root: &str,
     name: &str,
     format: Format,
 ) -> Result<(), Error> {
-    wait_for_turn(cx, held).await?;
+    wait_for_turn(cx, shelved).await?;
     let download = async {
         // A download is no operation, so this is where a wrapper can keep a file from the caller.
         let input = AttachmentGetAttachmentInput { attachment: name.to_owned() };
@@ -188,7 +193,7 @@ async fn read_file(
         Err(error) if stops_all_reading(&error) => return Err(error),
         Err(_) => Err(Body::Failed(format)),
     };
-    held.fill(|notebook| {
+    shelved.fill(|notebook| {
         notebook.edit(root, |note, vocabulary| {
             let body = match text {
                 Ok(text) => {

@@ -14,12 +14,13 @@ use crate::client::{self, unpoisoned};
 pub(super) const MAX_BYTES: usize = 512 << 20;
 
 /// The one used longest ago is first.
-static SHELF: Mutex<Vec<Arc<Held>>> = Mutex::new(Vec::new());
+static SHELF: Mutex<Vec<Arc<Shelved>>> = Mutex::new(Vec::new());
 
+/// One caller's notebook, with whose it is.
 #[derive(Default)]
-pub(super) struct Held {
-    /// Another tool set may have another Memos, or other wrappers.
-    tool_set: Weak<()>,
+pub(super) struct Shelved {
+    /// Other `Tools` in this process may have another Memos, or other wrappers.
+    tools: Weak<()>,
     credentials: Credentials,
     /// An embedder's middleware may sign in callers who have no credentials.
     user: String,
@@ -30,23 +31,23 @@ pub(super) struct Held {
     is_dropped: AtomicBool,
 }
 
-impl Held {
+impl Shelved {
     /// The caller's notebook, which is empty the first time.
     pub fn open(cx: &Context, user: &str) -> Arc<Self> {
-        let tool_set = client::instance(cx);
+        let tools = client::tools_identity(cx);
         let mut shelf = unpoisoned(&SHELF);
-        shelf.retain(|held| held.tool_set.strong_count() > 0);
-        let own = shelf.iter().position(|held| {
-            held.tool_set.ptr_eq(&tool_set)
-                && held.credentials == *cx.credentials()
-                && held.user == user
+        shelf.retain(|shelved| shelved.tools.strong_count() > 0);
+        let own = shelf.iter().position(|shelved| {
+            shelved.tools.ptr_eq(&tools)
+                && shelved.credentials == *cx.credentials()
+                && shelved.user == user
         });
-        let held = own.map(|at| shelf.remove(at)).unwrap_or_else(|| {
+        let shelved = own.map(|at| shelf.remove(at)).unwrap_or_else(|| {
             let (credentials, user) = (cx.credentials().clone(), user.to_owned());
-            Arc::new(Self { tool_set, credentials, user, ..Self::default() })
+            Arc::new(Self { tools, credentials, user, ..Self::default() })
         });
-        shelf.push(held.clone());
-        held
+        shelf.push(shelved.clone());
+        shelved
     }
 
     pub fn notebook(&self) -> MutexGuard<'_, Notebook> {
@@ -69,8 +70,8 @@ impl Held {
     }
 }
 
-fn make_room(shelf: &mut Vec<Arc<Held>>, max_bytes: usize) {
-    let mut total: usize = shelf.iter().map(|held| held.bytes.load(Relaxed)).sum();
+fn make_room(shelf: &mut Vec<Arc<Shelved>>, max_bytes: usize) {
+    let mut total: usize = shelf.iter().map(|shelved| shelved.bytes.load(Relaxed)).sum();
     while total > max_bytes && !shelf.is_empty() {
         let oldest = shelf.remove(0);
         oldest.is_dropped.store(true, Relaxed);
@@ -84,11 +85,11 @@ mod tests {
 
     #[test]
     fn the_notebooks_used_longest_ago_make_way() {
-        let all =
-            [30, 30, 50, 40].map(|bytes| Arc::new(Held { bytes: bytes.into(), ..Held::default() }));
+        let all = [30, 30, 50, 40]
+            .map(|bytes| Arc::new(Shelved { bytes: bytes.into(), ..Shelved::default() }));
         let mut shelf = all.to_vec();
         make_room(&mut shelf, 100);
         assert_eq!(shelf.len(), 2);
-        assert_eq!(all.map(|held| held.is_dropped()), [true, true, false, false]);
+        assert_eq!(all.map(|shelved| shelved.is_dropped()), [true, true, false, false]);
     }
 }

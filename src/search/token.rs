@@ -23,7 +23,7 @@ pub(crate) struct Token {
 }
 
 /// The memos that one search has shown so far, over its pages.
-pub(super) struct Walk {
+pub(super) struct ShownHits {
     pub id: u32,
     pub shown: Vec<String>,
 }

@@ -28,6 +28,10 @@ async fn later_edits_survive_and_a_clash_changes_nothing() {
     let clash = tools.refused("undo_change", undo_of(&edited)).await;
     assert_mentions(&clash, &["memos/b", "Buy milk", "Buy tea", "Buy coffee"]);
     assert_eq!(ana.content("a").await, "Buy tea\nCall Ada today\nPack");
+    let edit = json!({"name": "b", "edits": [{"old": "coffee", "new": "cocoa"}]});
+    let later = tools.ok("edit_memo", edit).await;
+    let clash = tools.refused("undo_change", undo_of(&edited)).await;
+    assert_mentions(&clash, &[later["change"].as_str().unwrap()]);
 
     ana.patch("memos/b", json!({"content": "Buy tea\nCall Ada"})).await;
     let undone = tools.ok("undo_change", undo_of(&edited)).await;

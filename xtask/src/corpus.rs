@@ -72,7 +72,7 @@ pub fn run(args: Args) -> Result<()> {
     ensure!(!documents.is_empty(), "no document was found");
     let corpus = Corpus { python: Python::install()?, recorder: Recorder::start()?, args };
     println!(
-        "| Document | Operations | Tools | Untyped places | Calls | Valid | At first try \
+        "| Document | Operations | Tools | Untyped values | Calls | Valid | At first try \
          | Replies | Delivered | Generate (s) | Compile (s) |\n|---|{}",
         "--:|".repeat(10)
     );

@@ -151,7 +151,7 @@ fn summary(checked: &Checked) -> String {
         count(checked.tools(), "tool"),
         count(checked.listings().len(), "operation"),
         count(checked.types(), "type"),
-        count(checked.untyped_places(), "untyped place"),
+        count(checked.untyped_places(), "untyped value"),
     )
 }
 

@@ -37,7 +37,7 @@ fn list_gives_the_reason_for_each_unsupported_operation() {
 #[test]
 fn check_counts_and_a_flaw_fails_only_where_it_is_curated() {
     let (status, summary, warnings) = run(&["check", SPEC, "--all"]);
-    assert_eq!((status, &*summary), (0, "3 tools from 5 operations, 9 types, 0 untyped places\n"));
+    assert_eq!((status, &*summary), (0, "3 tools from 5 operations, 9 types, 0 untyped values\n"));
     assert!(warnings.contains("`GET /broken` is left out"), "{warnings}");
     assert_eq!(run(&["check", SPEC, "--tools", TOOLS]).0, 0);
     let (status, _, report) = run(&["check", SPEC, "--tools", "tests/generator/errors/flaws.toml"]);

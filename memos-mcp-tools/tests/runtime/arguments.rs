@@ -3,7 +3,7 @@ use serde_json::{Value, json};
 use crate::library::{call, mirrored};
 
 #[tokio::test]
-async fn bent_values_are_straightened_by_their_declared_type() {
+async fn values_of_a_wrong_type_are_converted_to_their_declared_type() {
     let tools = mirrored();
     for (sent, read) in [
         (json!({"count": "5", "flag": "true"}), json!({"count": 5, "flag": true})),

@@ -50,6 +50,12 @@ async fn an_unknown_tool_gets_the_nearest_name() {
         call(&mirrored(), "get_books", json!({})).await,
         Err("No tool is called `get_books`. Did you mean `get_book`?".to_owned())
     );
+    let mut tools = mirrored();
+    tools.add(info("search_all_shelves", Hints::READ), async |_, (): ()| Ok(1)).unwrap();
+    assert_eq!(
+        call(&tools, "search", json!({})).await,
+        Err("No tool is called `search`. Did you mean `search_all_shelves`?".to_owned())
+    );
 }
 
 #[tokio::test]

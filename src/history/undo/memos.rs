@@ -30,7 +30,7 @@ impl Undo<'_> {
             let content = if has_files { String::new() } else { saved.content.clone() };
             let id = Some(id_of(name).to_owned());
             if saved.parent.is_empty() {
-                // A date that is not yet its own marks the memo as unfinished.
+                // A date in 1970 tells a repeated undo that this memo is only half restored.
                 let marker = if seconds(&saved.create_time) == 1 { 2 } else { 1 };
                 let create_time = Some(format!("1970-01-01T00:00:0{marker}Z"));
                 let body = MemoCreateMemoBody { content, create_time, ..Default::default() };

@@ -112,7 +112,7 @@ impl Undo<'_> {
         if !is_refusal {
             return Err(error);
         }
-        // What could not be made again is then not found, which is no news.
+        // A memo that could not be restored is named once, and not again for each later 404.
         let is_named =
             unpoisoned(&self.not_restored).iter().any(|it| it.starts_with(&format!("{name}:")));
         if !(is_named && client::is_hidden(&error)) {

@@ -10,12 +10,12 @@ use crate::{
     api::Memo,
     client::{self, seconds, some_of},
     guards::{Audience, SavedMemo, Step},
-    history::effect::NetMemo,
+    history::{Change, effect::NetMemo},
 };
 
 const READS_AT_ONCE: usize = 4;
 const CLASHES_SHOWN: usize = 3;
-/// How far back to look for a later change that hid a memo again.
+/// How many of a memo's latest changes are looked at.
 const LATER_CHANGES: usize = 100;
 
 #[derive(Default)]
@@ -82,7 +82,15 @@ impl<'a> Undo<'a> {
                 }
                 (None, _, _) => None,
             };
-            clashes.extend(clash.map(|clash| format!("{}: {clash}", memo.key)));
+            let Some(mut clash) = clash else { continue };
+            if clashes.len() < CLASHES_SHOWN {
+                let later = self.later_changes(memo.key).await?;
+                let ids: Vec<String> = later.into_iter().map(|change| change.id).collect();
+                if !ids.is_empty() {
+                    clash += &format!(" Later changes to it, newest first: {}.", some_of(&ids));
+                }
+            }
+            clashes.push(format!("{}: {clash}", memo.key));
         }
         for file in &self.effect.files {
             if let (None, Some(made)) = (file.before, file.after)
@@ -127,14 +135,20 @@ impl<'a> Undo<'a> {
         })
     }
 
-    /// Whether a later change, which still holds, made the memo less public.
-    async fn was_hidden_again(&self, name: &str) -> Result<bool, Error> {
-        let later =
+    /// The changes to a memo that came after this one and still hold, newest first.
+    async fn later_changes(&self, name: &str) -> Result<Vec<Change>, Error> {
+        let mut later =
             crate::history::changes(self.cx, Some(name.to_owned()), None, LATER_CHANGES).await?;
-        let holds = later.iter().filter(|it| {
+        later.retain(|it| {
             it.number > self.change.number && it.undoes.is_none() && it.undone_by.is_none()
         });
-        Ok(holds.flat_map(|change| &change.steps).any(|step| match step {
+        Ok(later)
+    }
+
+    /// Whether a later change made the memo less public.
+    async fn was_hidden_again(&self, name: &str) -> Result<bool, Error> {
+        let later = self.later_changes(name).await?;
+        Ok(later.iter().flat_map(|change| &change.steps).any(|step| match step {
             Step::Memo { name: hidden, before: Some(before), after: Some(after) } => {
                 hidden == name && !before.audience.is_within(&after.audience)
             }
