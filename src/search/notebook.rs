@@ -37,6 +37,8 @@ pub(super) struct Notebook {
     listings: [Listing; 2],
     /// When the threads were last asked for again. `None` until a search needs comments and files.
     threads_due: Option<(Moment, Instant)>,
+    /// How long reading comments and files has taken since then.
+    pub parts_took: Duration,
     /// How far the log of this process's writes has been followed.
     pub written_mark: usize,
     pub reading_since: Option<Instant>,
@@ -152,10 +154,13 @@ impl Notebook {
     pub fn want_parts(&mut self) {
         let threads = || self.notes.values().filter(|note| note.comment_count > 0).count() as u32;
         let is_due = |(_, since): (Moment, Instant)| {
-            since.elapsed() >= REREAD_AFTER && since.elapsed() >= REST_PER_THREAD * threads()
+            since.elapsed() >= REREAD_AFTER.max(self.parts_took * REST_PER_READING)
+                && since.elapsed() >= REST_PER_THREAD * threads()
+                && self.with_unread_parts().next().is_none()
         };
         if self.threads_due.is_none_or(is_due) {
             self.threads_due = Some((Moment::now(), Instant::now()));
+            self.parts_took = Duration::ZERO;
             for file in self.notes.values_mut().flat_map(Note::all_files_mut) {
                 if let Body::Failed(format) = file.body {
                     file.body = Body::Unread(format);

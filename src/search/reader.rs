@@ -75,7 +75,9 @@ async fn read_all(cx: &Context, shelved: &Shelved) -> Result<(), Error> {
                 .map(|note| (Reverse(note.updated), note.name.clone()))
                 .collect();
             memos.sort_unstable();
+            let began = Instant::now();
             read_parts(cx, shelved, memos.into_iter().map(|(_, name)| name).collect()).await?;
+            shelved.notebook().parts_took += began.elapsed();
         }
     }
     Ok(())

@@ -100,6 +100,23 @@ async fn a_slow_notebook_is_answered_in_time_and_read_on() {
 }
 
 #[tokio::test]
+async fn slow_comments_rest_before_they_are_read_again() {
+    let (memos, mut tools) = notebook().await;
+    tools.wrap(|cx, input: MemoListMemoCommentsInput, next: Next<_>| async move {
+        sleep(Duration::from_secs(100)).await;
+        next.run(&cx, input).await
+    });
+    pause();
+    let mut readings = 0;
+    for (seconds, expected) in [(70, 0), (200, 1), (800, 1), (200, 2)] {
+        search(&memos, &tools, json!({"query": "walk"}), true).await;
+        sleep(Duration::from_secs(seconds)).await;
+        readings += paths(&memos).iter().filter(|path| path.ends_with("/comments")).count();
+        assert_eq!(readings, expected, "after a wait of {seconds} s");
+    }
+}
+
+#[tokio::test]
 async fn a_failure_while_reading_is_told_and_tried_again() {
     let (memos, mut tools) = notebook().await;
     let failures = Arc::new(AtomicBool::new(true));
