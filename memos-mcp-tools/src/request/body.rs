@@ -15,10 +15,8 @@ pub(super) fn encode(body: &Body, value: Value) -> Result<(String, Vec<u8>), Err
     let declared = body.media_type.to_owned();
     match body.encoding {
         Encoding::Json => {
-            // A buffer that grew just after a file's text would copy all of that text.
-            let mut json = Vec::with_capacity(2 * text_bytes(&value));
-            serde_json::to_writer(&mut json, &value)
-                .map_err(|error| Error::other(error.to_string()))?;
+            let json =
+                serde_json::to_vec(&value).map_err(|error| Error::other(error.to_string()))?;
             Ok((declared, json))
         }
         Encoding::Text => Ok((declared, style::text(&value).into_owned().into_bytes())),
@@ -29,15 +27,6 @@ pub(super) fn encode(body: &Body, value: Value) -> Result<(String, Vec<u8>), Err
             let exact = Some(declared).filter(|media_type| !media_type.contains('*'));
             Ok((file.media_type.or(exact).unwrap_or_else(|| BYTES.to_owned()), bytes))
         }
-    }
-}
-
-fn text_bytes(value: &Value) -> usize {
-    match value {
-        Value::String(text) => text.len(),
-        Value::Array(items) => items.iter().map(text_bytes).sum(),
-        Value::Object(fields) => fields.values().map(text_bytes).sum(),
-        _ => 0,
     }
 }
 
