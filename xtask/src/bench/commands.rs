@@ -17,10 +17,10 @@ const COMMANDS: [(&str, &str); 7] = [
     ("list api.json", "memo0_list_memos"),
     ("check api.json --all", "tools"),
     ("check api.yaml --all", "tools"),
-    ("expand api.json --all", "pub async fn memo0_list_memos"),
+    ("expand api.json --all", "pub fn memo0_list_memos"),
     ("diff api.json newer.json", "colour"),
     ("check proto --all", "tools"),
-    ("expand proto --all", "pub async fn shelf_update_book0"),
+    ("expand proto --all", "pub fn shelf_update_book0"),
 ];
 
 pub fn measure(args: &Args, table: &mut Table) -> Result<()> {

@@ -57,9 +57,9 @@ fn beside_progenitor(
     commands[1].arg(json);
 
     let mut lines = Vec::new();
-    for command in &mut commands {
+    for (command, mark) in commands.iter_mut().zip(["impl rt::Operation for ", "pub async fn "]) {
         let (_, code) = command_ms(command)?;
-        let handlers = code.matches("pub async fn ").count();
+        let handlers = code.matches(mark).count();
         ensure!(handlers == SHARED_OPERATIONS, "{command:?} made {handlers} handlers");
         lines.push(Rounds::exact(code.lines().count()));
     }
