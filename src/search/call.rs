@@ -150,22 +150,14 @@ impl<'a> Search<'a> {
 
     /// Reads the memos that may have changed since the notebook was read, and that matter here.
     async fn read_news(&self) -> Result<(), Error> {
-        let exact = async {
-            if self.like.is_none() {
-                self.read_exact_matches().await?;
-            }
-            Ok::<(), Error>(())
-        };
-        // Other forms of a word and near misses are hits too, and no filter can ask for those.
+        let exact = if self.like.is_some() { None } else { self.read_exact_matches().await? };
+        let is_thin =
+            self.like.is_some() || exact.is_some_and(|exact| exact.len() < RECENT_MEMOS as usize);
+        // The hits will then be other forms and near misses, which no filter can ask for.
         let is_by_words = self.like.is_some() || !self.criteria.query.is_empty();
-        let needs_recent = is_by_words && self.criteria.archived == [false] && self.was_listed();
-        let recent = async {
-            if needs_recent {
-                self.read_recent(RECENT_MEMOS).await?;
-            }
-            Ok(())
-        };
-        tokio::try_join!(exact, recent)?;
+        if is_thin && is_by_words && self.criteria.archived == [false] && self.was_listed() {
+            self.read_recent(RECENT_MEMOS).await?;
+        }
         Ok(())
     }
 

@@ -52,7 +52,7 @@ async fn a_later_search_takes_few_requests_and_reads_no_file_again() {
     search(&memos, &tools, json!({"query": "walk"}), true).await;
     paths(&memos);
     for (arguments, total, requests) in [
-        (json!({"query": "walk"}), 120, 3),
+        (json!({"query": "walk"}), 120, 2),
         (json!({"query": "walking"}), 120, 4),
         (json!({"query": "otters"}), 1, 4),
         (json!({"query": "herons"}), 1, 5),
