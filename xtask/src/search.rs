@@ -29,7 +29,7 @@ enum Measure {
     },
     /// Print time, memory and requests, beside reading the same through REST.
     Cost {
-        /// How many memos each notebook has. At least 600. Memos takes over an hour for 60,000.
+        /// How many memos each notebook has. At least 600.
         #[arg(default_values_t = [6_000], value_parser = clap::value_parser!(u32).range(600..))]
         sizes: Vec<u32>,
     },
