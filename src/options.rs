@@ -35,6 +35,10 @@ pub struct Options {
     #[cfg_attr(feature = "cli", arg(long, global = true, value_name = "N"))]
     #[cfg_attr(feature = "cli", arg(value_parser = clap::value_parser!(u16).range(1..)))]
     pub history_days: Option<u16>,
+    /// Read the text in your own pictures and scans with `tesseract`, in these languages, such as
+    /// eng+deu
+    #[cfg_attr(feature = "cli", arg(long, global = true, value_name = "LANGUAGES"))]
+    pub ocr: Option<String>,
     /// Where the backend reaches Memos. It tells this Memos' locks and history from another's.
     #[cfg_attr(feature = "cli", arg(skip))]
     pub address: Option<String>,

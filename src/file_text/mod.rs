@@ -10,7 +10,10 @@ mod pdf;
 use std::fmt;
 
 use bytes::Bytes;
+use serde::{Deserialize, Serialize};
 use tokio::sync::Semaphore;
+
+use crate::Options;
 
 /// A little more than Memos takes by default.
 pub(crate) const MAX_FILE_BYTES: usize = 32 << 20;
@@ -32,16 +35,50 @@ const TEXT_TYPE_ENDINGS: [&str; 13] = [
     "octet-stream",
 ];
 
-#[derive(Clone, Copy, Debug, PartialEq)]
+/// What was read of a file.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub(crate) struct FileText {
+    pub text: String,
+    /// What gave no text although the rest did, such as `pages 2-4 (scanned)`.
+    pub unread: Option<String>,
+    /// Whether some of the text comes from OCR, and so may have wrong letters.
+    pub is_machine_read: bool,
+}
+
+/// How one file is to be read.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Settings {
+    /// Tesseract's languages, if pictures and scans are read.
+    pub ocr: Option<String>,
+    /// A file with more text than this is too large.
+    pub max_bytes: usize,
+    /// Files that nobody waits for have a queue of their own.
+    pub is_background: bool,
+}
+
+impl Settings {
+    /// OCR takes seconds for a picture, so it is spent only on the caller's own files.
+    pub(crate) fn new(options: &Options, is_own_file: bool, max_bytes: usize) -> Self {
+        let ocr = options.ocr.clone().filter(|_| is_own_file);
+        Self { ocr, max_bytes, is_background: false }
+    }
+
+    /// Whether a file of this format is worth downloading.
+    pub(crate) fn can_read(&self, format: Format) -> bool {
+        format != Format::Picture || self.ocr.is_some()
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub(crate) enum Format {
     Plain,
     Pdf,
     Docx,
+    Picture,
 }
 
 /// Why a file gave no text.
-#[derive(Clone, Copy, Debug, PartialEq)]
-#[cfg_attr(not(feature = "file-readers"), expect(dead_code))]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub(crate) enum Unreadable {
     NotText,
     Damaged,
@@ -49,6 +86,8 @@ pub(crate) enum Unreadable {
     Scanned,
     TooLarge,
     NoReader,
+    /// The fault is not the file's, so a later try may work.
+    ReaderFailed,
 }
 
 impl fmt::Display for Unreadable {
@@ -60,12 +99,13 @@ impl fmt::Display for Unreadable {
             Self::Scanned => "scanned, or has no text",
             Self::TooLarge => "too large",
             Self::NoReader => "in a format that cannot be read",
+            Self::ReaderFailed => "unread, since its reader could not be run",
         })
     }
 }
 
 impl Format {
-    /// `None` for a kind of file that has no reader, such as a picture.
+    /// `None` for a kind of file that has no reader, such as a recording.
     pub(crate) fn of(media_type: &str, filename: &str) -> Option<Self> {
         let media_type = media_type.split(';').next().unwrap_or_default().trim().to_lowercase();
         let filename = filename.to_lowercase();
@@ -73,6 +113,8 @@ impl Format {
             Some(Self::Pdf)
         } else if media_type.ends_with("wordprocessingml.document") || filename.ends_with(".docx") {
             Some(Self::Docx)
+        } else if media_type.starts_with("image/") && !media_type.ends_with("xml") {
+            Some(Self::Picture)
         } else if media_type.starts_with("text/")
             || TEXT_TYPE_ENDINGS.iter().any(|ending| media_type.ends_with(ending))
             // Windows calls a CSV file an Excel file.
@@ -85,20 +127,24 @@ impl Format {
     }
 }
 
-/// The file's text, if it has at most `max_bytes` of it.
+/// The file's text. A picture that shows no words has an empty one.
 pub(crate) async fn read(
     format: Format,
     file: Bytes,
-    max_bytes: usize,
-) -> Result<String, Unreadable> {
-    // Each reader bounds its own memory. One at a time bounds the process's.
-    static READING: Semaphore = Semaphore::const_new(1);
-    let turn = READING.acquire().await;
+    settings: &Settings,
+) -> Result<FileText, Unreadable> {
+    // Each reader bounds its own memory. One at a time in each queue bounds the process's.
+    static FOR_CALLS: Semaphore = Semaphore::const_new(1);
+    static IN_BACKGROUND: Semaphore = Semaphore::const_new(1);
+    let queue = if settings.is_background { &IN_BACKGROUND } else { &FOR_CALLS };
+    let turn = queue.acquire().await;
+    let max_bytes = settings.max_bytes;
     // On another thread, a long file holds up no other call, and a library's panic ends only this.
     let text = tokio::task::spawn_blocking(move || {
         let _turn = turn;
         match format {
             Format::Plain => plain(&file),
+            Format::Picture => Err(Unreadable::NoReader),
             #[cfg(feature = "file-readers")]
             Format::Pdf => pdf::text(&file, max_bytes),
             #[cfg(feature = "file-readers")]
@@ -108,7 +154,10 @@ pub(crate) async fn read(
         }
     });
     let text = text.await.unwrap_or(Err(Unreadable::Damaged))?;
-    if text.len() > max_bytes { Err(Unreadable::TooLarge) } else { Ok(text) }
+    if text.len() > max_bytes {
+        return Err(Unreadable::TooLarge);
+    }
+    Ok(FileText { text, ..Default::default() })
 }
 
 fn plain(file: &[u8]) -> Result<String, Unreadable> {

@@ -8,7 +8,8 @@ use zip::{ZipWriter, write::SimpleFileOptions};
 use super::*;
 
 async fn text(format: Format, file: impl Into<Bytes>) -> Result<String, Unreadable> {
-    read(format, file.into(), 1 << 20).await
+    let settings = Settings { max_bytes: 1 << 20, ..Default::default() };
+    read(format, file.into(), &settings).await.map(|read| read.text)
 }
 
 /// One page, with the font `/F` and the form `/X`.

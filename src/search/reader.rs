@@ -13,6 +13,7 @@ use super::{
     shelf::Shelved,
 };
 use crate::{
+    Options,
     api::{
         self, AttachmentGetAttachmentInput, Memo, MemoListMemoCommentsInput, MemoListMemosInput,
         State,
@@ -189,7 +190,10 @@ async fn read_file(
     };
     let text = match unless_hidden(download.await) {
         Ok(Some(file)) => {
-            file_text::read(format, file.bytes, MAX_TEXT_BYTES).await.map_err(Body::Unreadable)
+            let mut settings = file_text::Settings::new(Options::of(cx), false, MAX_TEXT_BYTES);
+            settings.is_background = true;
+            let read = file_text::read(format, file.bytes, &settings).await;
+            read.map(|read| read.text).map_err(Body::Unreadable)
         }
         Ok(None) => Err(Body::None),
         Err(error) if stops_all_reading(&error) => return Err(error),

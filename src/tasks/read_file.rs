@@ -7,9 +7,10 @@ use serde::Deserialize;
 use serde_json::json;
 
 use crate::{
+    Options,
     api::{self, Attachment, AttachmentGetAttachmentInput},
     client::{self, Part},
-    file_text::{self, Format, MAX_FILE_BYTES},
+    file_text::{self, Format, MAX_FILE_BYTES, Settings},
 };
 
 pub(super) const INFO: ToolInfo = ToolInfo {
@@ -43,7 +44,9 @@ pub(super) async fn read_attachment(cx: Context, input: Input) -> Result<Content
     .await?;
     let size = file.size.parse().unwrap_or(0);
     let is_picture = file.r#type.to_ascii_lowercase().starts_with("image/");
-    let notice = match Format::of(&file.r#type, &file.filename) {
+    let settings = Settings::new(Options::of(&cx), false, MAX_FILE_BYTES);
+    let format = Format::of(&file.r#type, &file.filename);
+    let notice = match format.filter(|&format| settings.can_read(format)) {
         _ if size == 0 && !file.external_link.is_empty() => "It is kept outside Memos.".to_owned(),
         _ if size == 0 => "It is empty.".to_owned(),
         Some(_) if size > MAX_FILE_BYTES => {
@@ -51,8 +54,8 @@ pub(super) async fn read_attachment(cx: Context, input: Input) -> Result<Content
         }
         Some(format) => {
             let bytes = client::download(&cx, &file, Part::Bytes(0..size)).await?.bytes;
-            match file_text::read(format, bytes, MAX_FILE_BYTES).await {
-                Ok(text) => return part(&cx, &text, input.offset.unwrap_or(0)).map(Content),
+            match file_text::read(format, bytes, &settings).await {
+                Ok(read) => return part(&cx, &read.text, input.offset.unwrap_or(0)).map(Content),
                 Err(reason) => format!("It cannot be shown: it is {reason}."),
             }
         }
