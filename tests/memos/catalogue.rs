@@ -91,11 +91,14 @@ fn succeeds<E>(outcome: Result<rmcp::model::CallToolResult, E>) -> bool {
 async fn read_only_neither_lists_nor_runs_a_writing_tool() {
     let memos = Memos::start().await;
     memos.ana.memo("abc", "x").await;
-    let tools = memos.stdio(&["--read-only", "--toolsets", "all"]).await;
+    // In this process, where the requests to a real Memos are recorded too.
+    let tools = memos.tools_as(&memos.ana, &["--read-only", "--toolsets", "all"]).await;
     let reading: Vec<_> = tools_of(|_| true).into_iter().filter(|tool| only_reads(tool)).collect();
     assert_eq!(sorted(tools.tool_names().await), reading);
     assert!(succeeds(tools.raw("memo_get_memo", json!({"memo": "abc"})).await));
+    assert!(!memos.take_requests().is_empty(), "a write would not be seen");
     assert!(!succeeds(tools.raw("memo_delete_memo", json!({"memo": "abc"})).await));
+    assert_no_write(&memos);
 
     let from_the_shell = Output::of(memos.program().env("MEMOS_READ_ONLY", "true").args([
         "call",
@@ -105,11 +108,30 @@ async fn read_only_neither_lists_nor_runs_a_writing_tool() {
     .await;
     assert_ne!(from_the_shell.code, Some(0));
     assert!(memos.ana.exists("memos/abc").await);
-    assert_no_write(&memos);
 }
 
 #[tokio::test]
-async fn hints_are_true() {
+async fn behind_tool_search_the_tools_keep_their_guards() {
+    let memos = Memos::start().await;
+    memos.ana.memo("abc", "Seeds").await;
+    memos.comment(&memos.ana, "abc", "reply", "Peas").await;
+    let tools = memos.tools_as(&memos.ana, &["--tool-search", "on"]).await;
+    assert!(!tools.tool_names().await.contains(&"edit_memo".to_owned()));
+    let found = tools.ok("find_tools", json!({"query": "rename a tag"})).await;
+    assert_eq!(found["tools"][0]["name"], "rename_tag");
+
+    let edit = json!({"name": "edit_memo", "arguments": {"name": "abc", "append": "Beans"}});
+    assert_mentions(&tools.refused("call_read_tool", edit.clone()).await, &["call_write_tool"]);
+    let delete = json!({"name": "memo_delete_memo", "arguments": {"memo": "abc"}});
+    assert_mentions(&tools.refused("call_write_tool", delete).await, &["comment"]);
+    assert_no_write(&memos);
+    tools.ok("call_write_tool", edit).await;
+    assert_mentions(&memos.ana.content("abc").await, &["Seeds", "Beans"]);
+}
+
+/// What the tools really do is held against their hints in `tests/safety/requests.rs`.
+#[tokio::test]
+async fn hints_fit_the_names() {
     let memos = Memos::start().await;
     for tool in memos.tools_as(&memos.ana, &["--toolsets", "all"]).await.tools().await {
         let (name, hints) = (&*tool.name, tool.annotations.unwrap());

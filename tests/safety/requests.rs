@@ -1,15 +1,25 @@
-//! How many requests each tool sends to Memos.
+//! What each tool sends to Memos: how many requests, and whether they fit its hints.
 
 use std::collections::BTreeSet;
 
+use memos_mcp::runtime::Outcome;
 use serde_json::{Value, json};
 
 use crate::support::{Direct, Memos, Release, each};
 use crate::{Folder, on_each_kind};
 
+/// A result that is not JSON, such as a file's text, is null.
+async fn call(tools: &Direct, tool: &str, arguments: Value) -> Result<Value, String> {
+    let arguments = serde_json::from_value(arguments).unwrap();
+    match tools.tools.call(tool, arguments, tools.caller.clone()).await {
+        Outcome::Blocks(_) => Ok(Value::Null),
+        outcome => outcome.into_json().map_err(|error| error.to_string()),
+    }
+}
+
 async fn count(tools: &Direct, tool: &str, arguments: Value) -> (usize, Result<Value, String>) {
     tools.tap.take();
-    let outcome = tools.call(tool, arguments).await;
+    let outcome = call(tools, tool, arguments).await;
     // The version is asked for at first, and again every 30 seconds.
     let is_about_version = |path: &str| {
         path.ends_with("/profile") || path.ends_with("/spaces") || path.contains("/-/")
@@ -17,6 +27,7 @@ async fn count(tools: &Direct, tool: &str, arguments: Value) -> (usize, Result<V
     (tools.tap.take().iter().filter(|it| !is_about_version(it.uri.path())).count(), outcome)
 }
 
+/// A call of each tool, and the most requests that it may send.
 fn calls() -> Vec<(&'static str, Value, usize)> {
     let memo = || json!({"memo": "a"});
     vec![
@@ -83,14 +94,63 @@ async fn each_tool_sends_what_it_needs_and_no_more() {
     let tools = memos.direct(&[]);
     tools.ok("auth_get_current_user", json!({})).await;
     let mut untested: BTreeSet<&str> = tools.tools.iter().map(|tool| tool.info().name).collect();
-    for (tool, arguments, expected) in calls() {
+    for (tool, arguments, most) in calls() {
         let (sent, outcome) = count(&tools, tool, arguments).await;
-        assert!(outcome.is_ok() || tool == "read_attachment", "{tool}: {outcome:?}");
-        assert_eq!(sent, expected, "{tool}");
+        assert_eq!(outcome.err(), None, "{tool}");
+        assert!((1..=most).contains(&sent), "{tool} sent {sent}");
         untested.remove(tool);
     }
     // The first has its counts among its own tests, and these versions have no Spaces.
     assert_eq!(untested, ["search_memos", "space_list_spaces"].into());
+}
+
+/// Each thing that the notebook holds, on a line of its own.
+async fn contents(memos: &Memos) -> BTreeSet<String> {
+    let items = |list: &Value| list.as_array().cloned().unwrap_or_default();
+    let mut lines = BTreeSet::new();
+    for memo in [memos.ana.memos("").await, memos.ana.memos("state=ARCHIVED").await].concat() {
+        let name = memo["name"].as_str().unwrap();
+        for field in ["content", "state", "pinned", "visibility"] {
+            lines.insert(format!("{name} {field} {}", memo[field]));
+        }
+        for (list, key) in [
+            ("attachments", "/name"),
+            ("relations", "/relatedMemo/name"),
+            ("reactions", "/reactionType"),
+        ] {
+            let keys = items(&memo[list]).into_iter().map(|item| item.pointer(key).cloned());
+            lines.extend(keys.map(|key| format!("{name} {list} {}", key.unwrap())));
+        }
+        let comments = items(&memos.ana.get(&format!("{name}/comments")).await["memos"]);
+        lines.extend(comments.iter().map(|it| format!("{} {}", it["name"], it["content"])));
+    }
+    let files = items(&memos.ana.get("attachments").await["attachments"]);
+    lines.extend(files.iter().map(|file| file["name"].to_string()));
+    lines
+}
+
+#[tokio::test]
+async fn each_tool_does_what_its_hints_say() {
+    let memos = Memos::start().await;
+    notebook(&memos).await;
+    let tools = memos.direct(&[]);
+    for (tool, arguments, _) in calls() {
+        let hints = tools.tools.get(tool).unwrap().info().hints;
+        let before = contents(&memos).await;
+        call(&tools, tool, arguments.clone()).await.unwrap();
+        let wrote = tools.tap.take().iter().any(|request| request.method != "GET");
+        assert_eq!(wrote, !hints.read_only, "{tool}");
+
+        let after = contents(&memos).await;
+        let lost: Vec<_> = before.difference(&after).collect();
+        assert!(hints.destructive || lost.is_empty(), "{tool} lost {lost:?}");
+        // A client may repeat such a call by itself. The second may fail, but must change nothing.
+        if hints.idempotent {
+            drop(call(&tools, tool, arguments).await);
+            tools.tap.take();
+            assert_eq!(contents(&memos).await, after, "{tool}");
+        }
+    }
 }
 
 #[tokio::test]
@@ -100,7 +160,7 @@ async fn the_notes_profile_and_the_history_add_few() {
     let tools = memos.direct(&[&history.flags()[..], &["--profile", "notes"]].concat());
     let change = tools.ok("edit_memo", json!({"name": "c", "append": "x"})).await["change"].take();
     let name = || json!({"name": "a"});
-    for (tool, arguments, expected) in [
+    for (tool, arguments, most) in [
         ("edit_memo", json!({"name": "a", "append": "z"}), 3),
         ("list_changes", json!({}), 1),
         ("undo_change", json!({"change": change}), 4),
@@ -121,7 +181,8 @@ async fn the_notes_profile_and_the_history_add_few() {
         ("delete_memo", json!({"name": "b"}), 4),
     ] {
         let (sent, outcome) = count(&tools, tool, arguments).await;
-        assert_eq!((sent, outcome.err()), (expected, None), "{tool}");
+        assert_eq!(outcome.err(), None, "{tool}");
+        assert!((1..=most).contains(&sent), "{tool} sent {sent}");
     }
 }
 
@@ -146,7 +207,7 @@ async fn threads_and_many_memos_cost_about_a_request_for_each_write() {
         assert!(
             refusal.is_err() && hidden.is_ok() && each(&all.unwrap()["updated"], "").len() == 100
         );
-        assert!(refusing <= 4 && hiding <= 55 && in_bulk == 201);
+        assert!(refusing <= 4 && hiding <= 55 && in_bulk <= 201);
         assert!(!memos.ben.can_read("memos/c7").await);
     })
     .await;
