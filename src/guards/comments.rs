@@ -1,4 +1,4 @@
-//! A new comment has its memo's audience, and never a wider one.
+//! A new comment has its memo's audience or, where Memos can keep that, a narrower one.
 
 use http::StatusCode;
 use memos_mcp_tools::{Context, Error};
@@ -28,19 +28,22 @@ pub(super) async fn create(
     let cx = lock_memo(&cx, &input.memo).await?;
     let parent = client::memo(&cx, &input.memo).await?;
     let (cx, audience) = threads::prepare_to_add(&cx, &parent).await?;
-    give_audience(&mut input.body, &audience)?;
+    let rule = client::release(&cx).await?.comment_visibility();
+    let own = give_audience(&mut input.body, &audience, rule)?;
 
     // Such a reply gets a visibility that Memos stores for its parent and does not show. So it is
     // made empty, and gets its text once its audience is known to be right.
     let starts_empty = !parent.parent.is_empty()
         && audience.visibility != Visibility::Public
-        && client::release(&cx).await?.comment_visibility() == CommentVisibility::HandedDown;
+        && rule == CommentVisibility::HandedDown;
     let content = input.body.content.clone();
     if starts_empty {
         input.body.content.clear();
     }
     let is_this = |memo: &Memo| {
-        memo.parent == parent.name && [&content, &input.body.content].contains(&&memo.content)
+        memo.parent == parent.name
+            && [&content, &input.body.content].contains(&&memo.content)
+            && (own == audience || Audience::of(memo).is_within(&own))
     };
     let earlier =
         if may_be_a_repeat { made_earlier(&cx, "commentId", &id, is_this).await? } else { None };
@@ -54,16 +57,22 @@ pub(super) async fn create(
     Ok(results::single::<MemoCreateMemoCommentInput>(&cx, comment).await)
 }
 
-fn give_audience(body: &mut MemoCreateMemoCommentBody, audience: &Audience) -> Result<(), Error> {
-    let other_visibility = body.visibility.as_ref().is_some_and(|own| *own != audience.visibility);
-    let other_space =
-        body.space.as_ref().is_some_and(|own| !own.is_empty() && *own != audience.space);
-    if other_visibility || other_space {
-        return Err(not_its_own(audience).advise("Leave `visibility` and `space` out."));
+/// Fills in from the memo what the caller left out, and returns the comment's audience.
+fn give_audience(
+    body: &mut MemoCreateMemoCommentBody,
+    memos: &Audience,
+    rule: CommentVisibility,
+) -> Result<Audience, Error> {
+    let visibility = body.visibility.clone().unwrap_or(memos.visibility.clone());
+    let space = body.space.take().filter(|space| !space.is_empty());
+    let own = Audience { visibility, space: space.unwrap_or(memos.space.clone()) };
+    let may_differ = rule == CommentVisibility::Own && own.space == memos.space;
+    if own != *memos && !(may_differ && own.is_within(memos)) {
+        return Err(not_its_own(memos).advise("Leave `visibility` and `space` out."));
     }
-    body.visibility = Some(audience.visibility.clone());
-    body.space = Some(audience.space.clone()).filter(|space| !space.is_empty());
-    Ok(())
+    body.visibility = Some(own.visibility.clone());
+    body.space = Some(own.space.clone()).filter(|space| !space.is_empty());
+    Ok(own)
 }
 
 async fn insert(

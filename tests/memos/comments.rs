@@ -3,7 +3,7 @@
 use serde_json::json;
 
 use crate::scene::{all, names, scenario, sorted};
-use crate::support::{assert_mentions, each};
+use crate::support::{Release, assert_mentions, each};
 
 #[tokio::test]
 async fn a_comment_has_its_parents_audience() {
@@ -39,6 +39,25 @@ async fn a_comment_never_gets_a_wider_one() {
         memos.comment(&memos.ana, "secret", "c", "c").await;
         tools.refused("memo_update_memo", json!({"memo": "c", "body": {"visibility": "PUBLIC"}})).await;
         assert_eq!(memos.ana.get("memos/c").await["visibility"], "PRIVATE");
+    })
+    .await;
+}
+
+#[tokio::test]
+async fn a_comment_gets_a_narrower_one_where_memos_keeps_it() {
+    scenario(async |memos, tools| {
+        memos.ana.memo_with("post", json!({"content": "x", "visibility": "PUBLIC"})).await;
+        let aside = |id| json!({"memo": "post", "commentId": id, "body": {"content": "c", "visibility": "PRIVATE"}});
+        if (Release::V0_29..Release::V0_31).contains(&memos.release) {
+            assert_mentions(&tools.refused("memo_create_memo_comment", aside("c")).await, &["PUBLIC"]);
+            return assert!(!memos.ana.exists("memos/c").await);
+        }
+        assert_eq!(tools.ok("memo_create_memo_comment", aside("c")).await["visibility"], "PRIVATE");
+        assert!(!memos.ben.can_read("memos/c").await);
+
+        // A public comment with the same words is not an earlier try of this one.
+        memos.comment(&memos.ana, "post", "open", "c").await;
+        assert_mentions(&tools.refused("memo_create_memo_comment", aside("open")).await, &["exists"]);
     })
     .await;
 }
