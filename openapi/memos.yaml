@@ -114,6 +114,26 @@ paths:
       operationId: MemoService_DeleteMemoReaction
       responses:
         '200': {description: OK}
+  '/memos/{memo}/shares':
+    parameters:
+      - {name: memo, in: path, required: true, schema: {type: string}}
+    get:
+      operationId: MemoService_ListMemoShares
+      responses:
+        '200': {description: OK, content: {application/json: {schema: {$ref: '#/components/schemas/ListMemoSharesResponse'}}}}
+    post:
+      operationId: MemoService_CreateMemoShare
+      requestBody: {required: true, content: {application/json: {schema: {$ref: '#/components/schemas/MemoShare'}}}}
+      responses:
+        '200': {description: OK, content: {application/json: {schema: {$ref: '#/components/schemas/MemoShare'}}}}
+  '/memos/{memo}/shares/{share}':
+    parameters:
+      - {name: memo, in: path, required: true, schema: {type: string}}
+      - {name: share, in: path, required: true, schema: {type: string}}
+    delete:
+      operationId: MemoService_DeleteMemoShare
+      responses:
+        '200': {description: OK}
   '/attachments':
     get:
       operationId: AttachmentService_ListAttachments
@@ -339,6 +359,12 @@ components:
         creator: {type: string, readOnly: true}
         reactionType: {type: string}
         createTime: {type: string, format: date-time, readOnly: true}
+    MemoShare:
+      type: object
+      properties:
+        name: {type: string}
+        createTime: {type: string, format: date-time, readOnly: true}
+        expireTime: {type: string, format: date-time}
     Attachment:
       type: object
       required: [filename, type]
@@ -366,6 +392,9 @@ components:
       properties:
         width: {type: integer, format: int32}
         height: {type: integer, format: int32}
+        # Only ever handed back as they came.
+        photo: {type: object}
+        video: {type: object}
     User:
       type: object
       required: [username, role, state]
@@ -476,6 +505,10 @@ components:
       properties:
         reactions: {type: array, items: {$ref: '#/components/schemas/Reaction'}}
         nextPageToken: {type: string}
+    ListMemoSharesResponse:
+      type: object
+      properties:
+        memoShares: {type: array, items: {$ref: '#/components/schemas/MemoShare'}}
     ListAttachmentsResponse:
       type: object
       properties:

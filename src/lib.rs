@@ -74,6 +74,8 @@ pub use crate::{
 
 /// Off unless it is asked for, since one of its tools deletes other people's memos.
 const SPACE_ADMIN: &str = "space-admin";
+/// Never tools, since a link's name has its secret token.
+const SHARE_LINKS: &str = "share-links";
 
 /// The tools of a profile, over the Memos behind `backend`. Nothing is sent until one is called.
 ///
@@ -102,7 +104,7 @@ pub fn server_with(tools: Tools) -> Server {
 
 fn all_tools(backend: Backend, options: &Options) -> Result<Tools, NameClash> {
     let mut tools = generated::tools(backend);
-    tools.provide(options.clone());
+    tools.retain(|tool| tool.toolset != SHARE_LINKS).provide(options.clone());
     guards::add(&mut tools);
     if options.profile == Profile::Notes {
         // The generated tools go; their guarded handlers stay.

@@ -26,6 +26,9 @@ pub fn show(store: &Store, file: &File) -> Value {
     if store.release < Dev || !file.motion.is_null() {
         shown["motionMedia"] = file.motion.clone();
     }
+    if store.release >= Dev && !file.metadata.is_null() {
+        shown["mediaMetadata"] = file.metadata.clone();
+    }
     if store.release >= V26_11_2 {
         shown["creator"] = format!("users/{}", file.creator).into();
     }
@@ -145,6 +148,7 @@ pub fn create(store: &mut Store, call: &Call) -> Reply {
             .into(),
         bytes: bytes.into(),
         motion: body["motionMedia"].clone(),
+        metadata: body["mediaMetadata"].clone(),
         memo: None,
         created: now(),
     };

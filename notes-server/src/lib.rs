@@ -10,6 +10,7 @@ mod listing;
 mod memos;
 mod release;
 mod routes;
+mod shares;
 mod spaces;
 mod store;
 mod term;

@@ -9,7 +9,7 @@ use serde_json::{Value, json};
 use super::Release::{Dev, V0_27, V0_30, V0_31, V26_10, V26_11_1, V26_11_2};
 use super::store::{ADMIN, CONTENT_BYTES, Store};
 use super::wire::{Call, Fault, Reply};
-use super::{Recorded, event_stream, files, links, listing, memos, spaces};
+use super::{Recorded, event_stream, files, links, listing, memos, shares, spaces};
 
 const WEB_APP: Html<&str> =
     Html("<!doctype html><html><head><title>Memos</title></head><body></body></html>");
@@ -48,6 +48,12 @@ pub fn route(store: &mut Store, request: &Recorded) -> Reply<Response> {
     };
     match in_api {
         ["sse"] => event_stream(store, &call),
+        ["shares", token] if release < V0_30 => {
+            Ok(Json(shares::open(store, &call, token)?).into_response())
+        }
+        ["shares", token, "memo"] if release >= V0_30 => {
+            Ok(Json(shares::open(store, &call, token)?).into_response())
+        }
         ["instance", rest @ ..] => {
             instance(store, &call, rest).map(|reply| Json(reply).into_response())
         }
@@ -85,6 +91,9 @@ fn api(store: &mut Store, call: &Call, method: &str, path: &[&str]) -> Reply {
         ),
         ("POST", ["memos", id, "reactions"]) => links::react(store, call, id),
         ("DELETE", ["memos", id, "reactions", number]) => links::unreact(store, call, id, number),
+        ("GET", ["memos", id, "shares"]) => shares::list(store, call, id),
+        ("POST", ["memos", id, "shares"]) => shares::create(store, call, id),
+        ("DELETE", ["memos", id, "shares", token]) => shares::delete(store, call, id, token),
         ("GET", ["attachments"]) => files::list(store, call),
         ("POST", ["attachments"]) => files::create(store, call),
         ("GET", ["attachments", id]) => Ok(files::show(store, files::readable(store, call, id)?)),

@@ -45,6 +45,7 @@ pub struct File {
     pub media_type: String,
     pub bytes: bytes::Bytes,
     pub motion: Value,
+    pub metadata: Value,
     pub memo: Option<String>,
     pub created: i64,
 }
@@ -55,6 +56,13 @@ pub struct Reaction {
     pub creator: &'static str,
     pub kind: String,
     pub created: i64,
+}
+
+pub struct Share {
+    pub token: String,
+    pub memo: String,
+    pub created: i64,
+    pub expires: Option<i64>,
 }
 
 #[derive(Default)]
@@ -88,6 +96,7 @@ pub struct Store {
     pub files: Vec<File>,
     pub reactions: Vec<Reaction>,
     pub reactions_made: usize,
+    pub shares: Vec<Share>,
     pub spaces: BTreeMap<String, Space>,
     pub views: Vec<(&'static str, Value)>,
 }
@@ -107,6 +116,7 @@ impl Store {
             files: Vec::new(),
             reactions: Vec::new(),
             reactions_made: 0,
+            shares: Vec::new(),
             spaces: BTreeMap::new(),
             views: Vec::new(),
         }
@@ -167,11 +177,12 @@ impl Store {
         }
     }
 
-    /// Removes memos with their files, reactions and the references to them.
+    /// Removes memos with their files, reactions, share links and the references to them.
     pub fn remove_memos(&mut self, ids: &[String]) {
         self.memos.retain(|memo| !ids.contains(&memo.id));
         self.files.retain(|file| file.memo.as_ref().is_none_or(|memo| !ids.contains(memo)));
         self.reactions.retain(|reaction| !ids.contains(&reaction.memo));
+        self.shares.retain(|share| !ids.contains(&share.memo));
         for memo in &mut self.memos {
             memo.references.retain(|target| !ids.contains(target));
             memo.parent.take_if(|parent| ids.contains(parent));

@@ -17,6 +17,7 @@ mod paging;
 mod refusals;
 mod release;
 mod send;
+mod shares;
 mod stats;
 mod threads;
 mod translate;
@@ -44,6 +45,7 @@ pub use self::{
     refusals::{is_clash, is_hidden},
     release::{CommentVisibility, Dialect},
     send::send,
+    shares::live_links,
     stats::tag_counts,
     threads::{Thread, comment_links, list_comments, thread},
     written::{Write, note_written, written_since},

@@ -140,7 +140,7 @@ impl Release {
         self.generation <= Generation::After0_30
     }
 
-    pub(super) fn has_rate_limit(&self) -> bool {
+    pub fn has_rate_limit(&self) -> bool {
         self.generation >= Generation::V0_31
     }
 

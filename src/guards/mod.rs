@@ -80,6 +80,9 @@ pub fn add(tools: &mut Tools) {
     guard(tools, spaces::delete);
 
     guard(tools, unguarded::<AuthGetCurrentUserInput>);
+    guard(tools, unguarded::<MemoListMemoSharesInput>);
+    guard(tools, unguarded::<MemoCreateMemoShareInput>);
+    guard(tools, unguarded::<MemoDeleteMemoShareInput>);
     guard(tools, unguarded::<SpaceCreateSpaceInput>);
     guard(tools, unguarded::<SpaceGetSpaceInput>);
     guard(tools, unguarded::<SpaceUpdateSpaceInput>);

@@ -154,11 +154,13 @@ async fn hints_fit_the_names() {
 #[tokio::test]
 async fn accounts_settings_and_sharing_are_never_tools() {
     let curation = include_str!("../../openapi/tools.toml");
-    let operations: Vec<_> = curation
+    let (links, operations): (Vec<_>, Vec<_>) = curation
         .lines()
         .filter_map(|line| line.strip_prefix("operation = "))
         .map(|id| id.trim_matches('"'))
-        .collect();
+        .partition(|id| id.contains("MemoShare"));
+    // These have typed handlers, and the count below shows that they are in no toolset.
+    assert_eq!(links.len(), 3);
     assert_eq!(
         operations.len(),
         tools_of(|_| true).into_iter().filter(|tool| is_generated(tool)).count()

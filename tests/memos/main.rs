@@ -21,6 +21,7 @@ mod paging;
 mod proxy;
 mod rate_limits;
 mod scene;
+mod shares;
 mod spaces;
 #[path = "../support/mod.rs"]
 mod support;

@@ -40,8 +40,8 @@ pub fn check(request: &Recorded) {
 
 fn validate(document: &Value, request: &Recorded) -> Result<(), String> {
     let path = request.uri.path();
-    // Downloads and the event stream are served outside the document.
-    if path.starts_with("/file/") || path == "/api/sse" {
+    // Downloads and the event stream are served outside the document, which also lacks share links.
+    if path.starts_with("/file/") || path == "/api/sse" || path.contains("/shares") {
         return Ok(());
     }
     let method = request.method.as_str().to_lowercase();

@@ -148,6 +148,15 @@ impl Memos {
         }
     }
 
+    /// The memo that someone with no token sees through the share link of this full name.
+    pub async fn through_link(&self, link: &str) -> Option<Value> {
+        let token = link.rsplit('/').next().unwrap();
+        let ending = if self.release >= Release::V0_30 { "/memo" } else { "" };
+        let path = format!("shares/{token}{ending}");
+        let (status, memo) = self.ana.with_token("").send("GET", &path, Value::Null).await;
+        (status == 200).then_some(memo)
+    }
+
     /// Comments on `memos/{parent}` through bare REST, with the parent's visibility.
     pub async fn comment(&self, author: &Rest, parent: &str, id: &str, content: &str) -> Value {
         let parent = format!("memos/{parent}");
