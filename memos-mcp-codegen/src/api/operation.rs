@@ -81,6 +81,11 @@ impl<'d> Heading<'d> {
         members(&self.node["requestBody"]["content"]).map(|(media_type, _)| media_type)
     }
 
+    /// Whether its method is one that changes nothing.
+    pub fn is_safe(&self) -> bool {
+        matches!(self.method, "get" | "head" | "options" | "trace")
+    }
+
     pub fn is_deprecated(&self) -> bool {
         self.node["deprecated"] == true
     }

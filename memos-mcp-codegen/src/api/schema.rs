@@ -158,6 +158,11 @@ impl<'d> Schema<'d> {
         text.is_some_and(|text| text.keywords.format() == Some("binary"))
     }
 
+    pub fn is_password(&self) -> bool {
+        let text = self.forms().and_then(|forms| forms.text.as_ref());
+        text.is_some_and(|text| text.keywords.format() == Some("password"))
+    }
+
     pub fn expects_slash(&self) -> bool {
         let text = self.forms().and_then(|forms| forms.text.as_ref());
         text.is_some_and(|text| text.keywords.expects_slash())

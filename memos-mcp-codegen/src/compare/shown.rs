@@ -53,7 +53,7 @@ impl<'d> ToolView<'d> {
 }
 
 fn fields_of<'d>(model: &'d Model<'d>, of: &'d Definition) -> HashMap<&'d str, Shown<'d>> {
-    let shown = of.fields().iter().filter(|field| field.presence != Presence::Dropped);
+    let shown = of.fields().iter().filter(|field| field.presence != Presence::NeverWritten);
     shown.map(|it| (&*it.key, Shown::Typed { model, ty: &it.ty, field: Some(it) })).collect()
 }
 

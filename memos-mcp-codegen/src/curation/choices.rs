@@ -32,6 +32,9 @@ pub struct Choices {
     pub add_result: Vec<Addition>,
     pub pin: bool,
     pub queries: Option<Located<bool>>,
+    pub confirm: Option<Located<bool>>,
+    /// Without an entry, it is inferred. `read_with = false` is an entry that names no tool.
+    pub read_with: Option<Located<Option<String>>>,
 }
 
 #[derive(Debug, Clone, Default)]

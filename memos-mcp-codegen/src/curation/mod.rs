@@ -59,6 +59,9 @@ pub struct Curation {
 pub struct TokenTable {
     pub check: Located,
     pub page: Option<Located>,
+    pub identity: Option<Located>,
+    pub prefix: Option<Located>,
+    pub help: Option<Located>,
 }
 
 /// A `[schema.NAME]` table.

@@ -27,8 +27,10 @@ pub fn curation(table: &mut Table) -> Option<Curation> {
 }
 
 fn token(table: &mut Table) -> Option<TokenTable> {
-    let (check, page) = (table.require("check", Item::string), table.get("page", Item::string));
-    Some(TokenTable { check: check?, page })
+    let check = table.require("check", Item::string);
+    let [page, identity, prefix, help] =
+        ["page", "identity", "prefix", "help"].map(|key| table.get(key, Item::string));
+    Some(TokenTable { check: check?, page, identity, prefix, help })
 }
 
 fn schema(name: Located, table: &mut Table) -> Option<SchemaEntry> {
@@ -77,8 +79,18 @@ fn shareable(table: &mut Table) -> Choices {
         ids: table.get("ids", Item::strings_by_path).unwrap_or_default(),
         slashes: table.get("slashes", Item::strings),
         fields: table.get("fields", selection),
+        confirm: table.get("confirm", Item::boolean),
+        read_with: table.get("read_with", read_with),
         ..Choices::default()
     }
+}
+
+/// A tool's name, or `false`.
+fn read_with(item: Item) -> Option<Located<Option<String>>> {
+    if item.as_boolean() == Some(false) {
+        return Some(item.here(None));
+    }
+    Some(item.here(Some(item.string()?.value)))
 }
 
 /// A boolean, or the default fields.

@@ -2,9 +2,10 @@
 
 use proc_macro2::TokenStream;
 use quote::quote;
+use serde_json::{Map, Value};
 
 use super::{
-    Emitter,
+    Emitter, Item,
     text::{self, Doc, ident},
 };
 use crate::model::{Definition, Field, Kind, Presence, Side, Type};
@@ -44,70 +45,53 @@ impl Emitter<'_> {
         }
     }
 
-    pub fn definition(&self, definition: &Definition) -> TokenStream {
-        let doc = Doc::new(&definition.doc).comment;
-        let item = match &definition.kind {
-            Kind::Struct(fields) => self.structure(definition, fields),
-            Kind::Union(variants) => self.union(definition, variants),
-            Kind::Enum(variants) => enumeration(definition, variants),
+    pub fn definition(&self, definition: &Definition) -> Item {
+        let (doc, name) = (Doc::new(&definition.doc).comment, ident(&definition.name));
+        match &definition.kind {
+            Kind::Struct(fields) => {
+                let schema = schema(&definition.keywords);
+                let fields = fields.iter().map(|field| self.field(field, definition.side));
+                Item::in_macro("object", quote!(#doc #schema pub struct #name { #(#fields,)* }))
+            }
+            Kind::Enum(variants) => {
+                let names = variants.iter().map(|(name, _)| ident(name));
+                let values = variants.iter().map(|(_, value)| value);
+                let variants = quote!(#(#names = #values,)* #[other_values] Other(String),);
+                Item::in_macro("string_enum", quote!(#doc pub enum #name { #variants }))
+            }
+            Kind::Union(variants) => {
+                let union = self.union(definition, variants);
+                quote!(#doc #union).into()
+            }
+        }
+    }
+
+    fn field(&self, field: &Field, side: Side) -> TokenStream {
+        let (name, key, ty) = (ident(&field.name), &field.key, self.ty(&field.ty));
+        let mode = match &field.presence {
+            Presence::OtherKeys => return quote!(#[other_keys] pub #name: #ty),
+            Presence::Optional => None,
+            Presence::Required => Some(quote!(required)),
+            Presence::IfAbsent(json) => {
+                let json = text::json(json);
+                Some(quote!(if_absent = #json))
+            }
+            Presence::OrDefault => Some(quote!(or_default)),
+            Presence::OmitDefault => Some(quote!(omit_default)),
+            Presence::NeverWritten => Some(quote!(never_written)),
         };
-        quote!(#doc #item)
-    }
-
-    fn structure(&self, definition: &Definition, fields: &[Field]) -> TokenStream {
-        let name = ident(&definition.name);
-        let matching =
-            |key: fn(&str) -> String| fields.iter().filter(|f| key(&f.name) == f.key).count();
-        let is_camel = matching(camel_case) > matching(str::to_owned);
-        let rename = is_camel.then(|| quote!(, rename_all = "camelCase"));
-        let is_closed = fields.iter().all(|field| field.presence != Presence::Flattened);
-        let deny = is_closed.then(|| quote!(, deny_unknown_fields));
-        let keywords = text::members(&definition.keywords);
-        let keywords = (!definition.keywords.is_empty())
-            .then(|| quote!(, transform = support::keywords(#keywords)));
-        let listed = listed_fields(fields);
-        let fields = fields.iter().map(|field| self.field(field, definition.side, is_camel));
-        quote! {
-            #[derive(Debug, Clone, Default, PartialEq, JsonSchema)]
-            #[schemars(crate = "rt::schemars" #rename #deny #keywords)]
-            pub struct #name { #(#fields,)* }
-            rt::fields!(#name #listed);
-        }
-    }
-
-    fn field(&self, field: &Field, side: Side, is_camel: bool) -> TokenStream {
-        let Field { name, key, .. } = field;
-        let is_dropped = matches!(field.ty, Type::Omitted | Type::Refused);
-        let mut serde = Vec::new();
-        let implied = if is_camel { camel_case(name) } else { name.clone() };
-        if implied != *key && field.presence != Presence::Flattened {
-            serde.push(quote!(rename = #key));
-        }
-        // Only schemars reads these. `fields!` says how the field is read and written.
-        serde.extend(match (&field.presence, side) {
-            (Presence::Required, _) => None,
-            (Presence::Optional, Side::Request) if matches!(field.ty, Type::Option(_)) => None,
-            (Presence::Optional, Side::Reply) => {
-                Some(quote!(skip_serializing_if = "Option::is_none"))
-            }
-            (Presence::Optional | Presence::Defaulted(_) | Presence::Kept, _) => {
-                Some(quote!(default))
-            }
-            (Presence::Plain, _) => Some(quote!(default, skip_serializing_if = "is_unset")),
-            (Presence::Dropped, _) => Some(quote!(default, skip_serializing)),
-            (Presence::Flattened, _) if is_dropped => Some(quote!(flatten, skip_serializing)),
-            (Presence::Flattened, _) => Some(quote!(flatten)),
-        });
-        let serde = (!serde.is_empty()).then(|| quote!(#[serde(#(#serde),*)]));
-        let hidden = is_dropped.then(|| quote!(#[doc(hidden)]));
+        let json: Vec<_> = (name != key).then(|| quote!(#key)).into_iter().chain(mode).collect();
+        let json = (!json.is_empty()).then(|| quote!(#[json(#(#json),*)]));
         let Doc { comment, is_escaped } = Doc::new(&field.doc);
-        let schemars = match (side, &field.presence) {
-            (Side::Request, _) => schemars(field, is_escaped),
-            (Side::Reply, Presence::Flattened) if is_dropped => Some(quote!(#[schemars(skip)])),
-            (Side::Reply, _) => None,
-        };
-        let (name, ty) = (ident(name), self.ty(&field.ty));
-        quote!(#comment #hidden #serde #schemars pub #name: #ty)
+        let mut keywords = field.keywords.clone();
+        if is_escaped {
+            keywords.insert("description".into(), field.doc.as_str().into());
+        }
+        if field.unlisted {
+            keywords.insert("x-unlisted".into(), true.into());
+        }
+        let schema = schema(&keywords).filter(|_| side == Side::Request);
+        quote!(#comment #json #schema pub #name: #ty)
     }
 
     fn union(&self, definition: &Definition, variants: &[Field]) -> TokenStream {
@@ -115,7 +99,9 @@ impl Emitter<'_> {
         let first = variants.first().map(|variant| ident(&variant.name));
         let is_request = definition.side == Side::Request;
         let variants = variants.iter().map(|variant| {
-            let schemars = is_request.then(|| schemars(variant, false));
+            let keywords = text::object(&variant.keywords).filter(|_| is_request);
+            let schemars =
+                keywords.map(|it| quote!(#[schemars(transform = support::keywords(#it))]));
             let (name, ty) = (ident(&variant.name), self.ty(&variant.ty));
             quote!(#schemars #name(#ty))
         });
@@ -145,68 +131,6 @@ impl Emitter<'_> {
     }
 }
 
-/// The arguments of `fields!` after the struct's name.
-fn listed_fields(fields: &[Field]) -> TokenStream {
-    let listed = fields.iter().filter_map(|field| {
-        let (name, key) = (ident(&field.name), &field.key);
-        Some(match &field.presence {
-            Presence::Required => quote!(#name: required(#key)),
-            Presence::Optional => quote!(#name: optional(#key)),
-            Presence::Defaulted(json) => {
-                let json = text::json(json);
-                quote!(#name: defaulted(#key, #json))
-            }
-            Presence::Plain => quote!(#name: plain(#key)),
-            Presence::Kept => quote!(#name: kept(#key)),
-            Presence::Dropped => quote!(#name: dropped(#key)),
-            Presence::Flattened => return None,
-        })
-    });
-    let others = fields.iter().filter(|field| field.presence == Presence::Flattened);
-    let others = others.map(|field| ident(&field.name));
-    quote!({ #(#listed),* } #(#others)*)
-}
-
-fn schemars(field: &Field, restate_words: bool) -> Option<TokenStream> {
-    let mut parts = Vec::new();
-    if restate_words {
-        let words = &field.doc;
-        parts.push(quote!(description = #words));
-    }
-    if !field.keywords.is_empty() {
-        let keywords = text::members(&field.keywords);
-        parts.push(quote!(transform = support::keywords(#keywords)));
-    }
-    if field.unlisted {
-        parts.push(quote!(transform = support::unlisted));
-    }
-    (!parts.is_empty()).then(|| quote!(#[schemars(#(#parts),*)]))
-}
-
-fn enumeration(definition: &Definition, variants: &[(String, String)]) -> TokenStream {
-    let name = ident(&definition.name);
-    let names: Vec<_> = variants.iter().map(|(name, _)| ident(name)).collect();
-    let values = variants.iter().map(|(_, value)| value);
-    quote! {
-        #[derive(Debug, Clone, PartialEq, Eq, Hash)]
-        pub enum #name {
-            #(#names,)*
-            /// A value that the document does not list.
-            Other(String),
-        }
-        rt::string_enum!(#name #(, #names = #values)*);
-    }
-}
-
-/// What serde's `rename_all = "camelCase"` makes of a field's name.
-fn camel_case(snake: &str) -> String {
-    let mut camel = String::with_capacity(snake.len());
-    let mut starts_word = false;
-    for letter in snake.chars() {
-        if letter != '_' {
-            camel.push(if starts_word { letter.to_ascii_uppercase() } else { letter });
-        }
-        starts_word = letter == '_';
-    }
-    camel
+fn schema(keywords: &Map<String, Value>) -> Option<TokenStream> {
+    text::object(keywords).map(|keywords| quote!(#[schema = #keywords]))
 }

@@ -9,11 +9,12 @@ use super::{
 };
 use crate::{
     api::{Content, Encoding, JSON, Location, Part, Place, Scheme, Spelling},
-    model::{Body, By, Endpoint, Mask, Paging, Parameter, Steps},
+    model::{Body, By, Endpoint, Lookup, Mask, Paging, Parameter, ReadWith, Steps, Tool},
 };
 
 impl<'m> Emitter<'m> {
-    pub fn endpoint(&mut self, endpoint: &'m Endpoint) -> TokenStream {
+    pub fn endpoint(&mut self, tool: &'m Tool) -> TokenStream {
+        let endpoint = &tool.endpoint;
         let Endpoint { method, path, accept, .. } = endpoint;
         let mut fields = Vec::new();
         if !endpoint.parameters.is_empty() {
@@ -44,6 +45,7 @@ impl<'m> Emitter<'m> {
             ("default_fields", &endpoint.default_fields),
             ("headers", &endpoint.headers),
             ("other_paths", &endpoint.other_paths),
+            ("secrets", &endpoint.secrets),
         ] {
             let name = ident(name);
             fields.extend((!texts.is_empty()).then(|| quote!(#name: &[#(#texts),*])));
@@ -54,6 +56,21 @@ impl<'m> Emitter<'m> {
         }
         fields.extend(endpoint.own_results.then(|| quote!(own_results: true)));
         fields.extend(endpoint.queries.then(|| quote!(queries: true)));
+        fields.extend(endpoint.confirm.then(|| quote!(confirm: true)));
+        if let Some(ReadWith { tool, arguments }) = &endpoint.read_with {
+            let arguments = pairs(arguments);
+            fields.push(
+                quote!(read_with: Some(endpoint::ReadWith { tool: #tool, arguments: #arguments })),
+            );
+        }
+        if let Some(lookups) = self.lookups.get(&*tool.name) {
+            let lookups = lookups.iter().map(|Lookup { argument, supplier, field }| {
+                quote!(endpoint::Lookup { argument: #argument, supplier: #supplier, field: #field })
+            });
+            fields.push(quote!(lookups: &[#(#lookups),*]));
+        }
+        let keywords = self.model.keywords(tool);
+        fields.extend((!keywords.is_empty()).then(|| quote!(keywords: #keywords)));
         changed(quote!(endpoint::Endpoint), fields, quote!(endpoint::Endpoint::new(#method, #path)))
     }
 
@@ -103,7 +120,7 @@ fn spelled(name: &str, location: Location, spelling: Spelling) -> TokenStream {
     quote!(endpoint::Parameter::#constructor(#name) #style)
 }
 
-fn pointer(steps: &Steps) -> String {
+pub fn pointer(steps: &Steps) -> String {
     steps.iter().map(|step| format!("/{}", step.replace('~', "~0").replace('/', "~1"))).collect()
 }
 

@@ -31,39 +31,9 @@ pub fn json(text: &str) -> Literal {
     raw.flatten().unwrap_or_else(|| Literal::string(text))
 }
 
-/// The members of a JSON object, as constants.
-pub fn members(object: &Map<String, Value>) -> TokenStream {
-    let (keys, values) = (object.keys(), object.values().map(constant));
-    quote!(&[#((#keys, #values)),*])
-}
-
-fn constant(value: &Value) -> TokenStream {
-    match value {
-        Value::Null => quote!(json::Null),
-        Value::Bool(flag) => quote!(json::Bool(#flag)),
-        Value::Number(number) => {
-            let (variant, literal) = match (number.as_i64(), number.as_u64()) {
-                (Some(integer), _) => ("Int", Literal::i64_unsuffixed(integer)),
-                (_, Some(integer)) => ("Uint", Literal::u64_unsuffixed(integer)),
-                _ => ("Float", Literal::f64_unsuffixed(number.as_f64().unwrap_or_default())),
-            };
-            let variant = ident(variant);
-            quote!(json::#variant(#literal))
-        }
-        Value::String(text) => quote!(json::Text(#text)),
-        Value::Array(items) if items.iter().all(Value::is_string) => {
-            let texts = items.iter().filter_map(Value::as_str);
-            quote!(json::Texts(&[#(#texts),*]))
-        }
-        Value::Array(items) => {
-            let items = items.iter().map(constant);
-            quote!(json::List(&[#(#items),*]))
-        }
-        Value::Object(object) => {
-            let members = members(object);
-            quote!(json::Object(#members))
-        }
-    }
+/// A JSON object as a string literal, unless it is empty.
+pub fn object(object: &Map<String, Value>) -> Option<Literal> {
+    (!object.is_empty()).then(|| json(&Value::from(object.clone()).to_string()))
 }
 
 /// Words as a doc comment.

@@ -5,7 +5,7 @@ use quote::quote;
 
 use super::{
     Emitter,
-    endpoint::option,
+    endpoint::{option, pointer},
     text::{Doc, ident},
 };
 use crate::model::{Hints, Tool, Type};
@@ -18,9 +18,11 @@ impl<'m> Emitter<'m> {
         let token = self.model.token.iter().map(|token| {
             let input = self.ty(&Type::Named(token.input));
             let page = option(token.page.as_ref().map(|page| quote!(#page)));
-            quote!(rt::TokenCheck::new::<#input>(#page))
+            let identity = token.identity.iter().map(pointer);
+            let (prefix, help) = (token.prefix.iter(), token.help.iter());
+            quote!(rt::TokenCheck::new::<#input>(#page) #(.identity(#identity))* #(.prefix(#prefix))* #(.help(#help))*)
         });
-        let search = self.search_tables();
+        let pinned = self.model.tools.iter().filter(|tool| tool.is_pinned).map(|tool| &tool.name);
         let open_world = self.model.open_world.iter();
         quote! {
             /// The server that the document names for these tools. It may be a relative URL.
@@ -32,18 +34,16 @@ impl<'m> Emitter<'m> {
                 #(tools.set_open_world(#open_world);)*
                 #(tools.operation::<#inputs>();)*
                 #(tools.provide(#token);)*
-                #search
+                #(tools.pin(#pinned);)*
                 tools
             }
         }
     }
 
-    pub fn tool(&mut self, tool: &'m Tool) -> TokenStream {
+    pub fn operation(&mut self, tool: &'m Tool) -> TokenStream {
         let Tool { name, title, description, toolset, .. } = tool;
         let (input, output) = (self.ty(&Type::Named(tool.input)), self.ty(&tool.output));
-        let (hints, endpoint) = (hints(tool.hints), self.endpoint(&tool.endpoint));
-        // Unlike an `async fn`, this handler costs little to compile unless something calls it.
-        let (doc, handler) = (Doc::new(description).comment, ident(&tool.handler));
+        let (hints, endpoint) = (hints(tool.hints), self.endpoint(tool));
         let paging =
             tool.endpoint.paging.as_ref().filter(|_| !matches!(tool.output, Type::Undescribed));
         let item = paging.map(|paging| self.ty(&paging.item)).into_iter();
@@ -60,9 +60,21 @@ impl<'m> Emitter<'m> {
                 const ENDPOINT: endpoint::Endpoint = #endpoint;
             }
             #(impl rt::Listing for #input { type Item = #item; })*
+        }
+    }
+
+    /// Unlike an `async fn`, this handler costs little to compile unless something calls it.
+    pub fn handler(&self, tool: &Tool) -> TokenStream {
+        let (input, output) = (self.ty(&Type::Named(tool.input)), self.ty(&tool.output));
+        let route = format!("{} {}", tool.endpoint.method, tool.endpoint.path);
+        let words = if tool.description == route { "" } else { &tool.description };
+        // rustdoc's list of functions shows only the first paragraph.
+        let (doc, handler) =
+            (Doc::new(&format!("`{route}` {words}")).comment, ident(&tool.handler));
+        quote! {
             #doc
             #[inline]
-            pub fn #handler(cx: &rt::Context, input: #input) -> impl ::core::future::Future<Output = Result<#output, rt::Error>> + '_ {
+            pub fn #handler(cx: &rt::Context, input: #input) -> impl support::Future<Output = Result<#output, rt::Error>> + '_ {
                 cx.call(input)
             }
         }

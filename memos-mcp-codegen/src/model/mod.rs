@@ -20,19 +20,23 @@ mod request_fields;
 mod reshape;
 mod rules;
 mod schema_entries;
+mod secrets;
 mod select;
 mod token;
 mod tool;
 mod tool_names;
 mod types;
 mod union_forms;
+mod writes;
 
 use std::collections::{BTreeSet, HashSet};
 
 pub use self::{
+    lookups::Lookup,
     paging::{By, Paging, Steps},
     select::{Listing, build},
     types::{Definition, Field, Kind, Presence, Side, Type, TypeId},
+    writes::ReadWith,
 };
 use crate::{
     api::{Encoding, Location, Scheme, Spelling},
@@ -103,6 +107,10 @@ pub struct Endpoint<'d> {
     pub other_paths: Vec<String>,
     pub own_results: bool,
     pub queries: bool,
+    pub confirm: bool,
+    pub read_with: Option<ReadWith>,
+    /// The dotted paths of the arguments that no record may hold.
+    pub secrets: Vec<String>,
 }
 
 pub struct Parameter<'d> {
@@ -141,7 +149,7 @@ impl Model<'_> {
             dropped.extend(definition.not_kept.iter().map(String::as_str));
             for field in definition.fields() {
                 match field.ty.leaf() {
-                    Type::Omitted if field.presence == Presence::Dropped => {
+                    Type::Omitted if field.presence == Presence::NeverWritten => {
                         dropped.insert(&*field.key);
                     }
                     Type::Named(id) | Type::Boxed(id) if seen.insert(id) => {

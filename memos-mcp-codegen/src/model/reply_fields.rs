@@ -43,10 +43,14 @@ impl<'d> Lowering<'_, 'd> {
             }
         }
         fields.extend(
-            dropped.into_iter().map(|key| Field::new(key, Type::Omitted, Presence::Dropped)),
+            dropped.into_iter().map(|key| Field::new(key, Type::Omitted, Presence::NeverWritten)),
         );
         // Under `keep`, a field that the API gains later is dropped too.
-        fields.push(Field::flattened(if kept.is_some() { Type::Omitted } else { Type::Extra }));
+        fields.push(Field::for_other_keys(if kept.is_some() {
+            Type::Omitted
+        } else {
+            Type::Extra
+        }));
         fields
     }
 
@@ -57,7 +61,7 @@ impl<'d> Lowering<'_, 'd> {
     fn reply_field(&self, key: &str, ty: Type, words: Option<&str>) -> Field {
         let has_default = !matches!(ty, Type::Named(_) | Type::Value);
         let field = if self.curation.omit_defaults && has_default {
-            Field::new(key, ty, Presence::Plain)
+            Field::new(key, ty, Presence::OmitDefault)
         } else {
             Field::optional(key, ty)
         };

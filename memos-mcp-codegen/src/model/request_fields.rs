@@ -7,6 +7,7 @@ use super::{
     edits::{self, Edits, among},
     lower::{Lowered, Lowering, Site},
     prose,
+    secrets::is_secret_name,
 };
 use crate::{
     api::{Object, Others, Schema, SchemaId},
@@ -81,6 +82,7 @@ impl<'a, 'd> Lowering<'a, 'd> {
             among(error, step, keys.iter().map(|(_, key)| *key))
         });
         let parent = self.definitions[id.0].name.clone();
+        let omitted = self.entries.omitted(schema);
         let mut fields = Vec::new();
         let mut withheld: Vec<_> = read_only.iter().map(|(key, _)| *key).collect();
         for ((key, property), edits) in writable.into_iter().zip(edits) {
@@ -99,6 +101,9 @@ impl<'a, 'd> Lowering<'a, 'd> {
             if let (Some(field), Some(words)) = (&mut field, part.and_then(|it| it.words.clone())) {
                 field.doc = prose::sentences([field.doc.clone(), words]);
             }
+            if let Some(field) = &mut field {
+                field.is_secret |= omitted.contains(key);
+            }
             withheld.extend(field.is_none().then_some(key));
             fields.extend(field);
         }
@@ -113,9 +118,9 @@ impl<'a, 'd> Lowering<'a, 'd> {
             values.parts.clone_from(&site.parts);
             values.is_patch = site.is_patch;
             // Without fields of their own, these would pass as further values.
-            let refused = |key| Field::new(key, Type::Refused, Presence::Dropped);
+            let refused = |key| Field::new(key, Type::Refused, Presence::NeverWritten);
             fields.extend(withheld.into_iter().map(|key| Field { unlisted: true, ..refused(key) }));
-            fields.push(Field::flattened(self.map(others, values).ty));
+            fields.push(Field::for_other_keys(self.map(others, values).ty));
         }
         fields
     }
@@ -147,7 +152,7 @@ impl<'a, 'd> Lowering<'a, 'd> {
         let presence = match default {
             _ if has(|change| matches!(change, Change::Require)) => Presence::Required,
             _ if !slot.required || is_waived => Presence::Optional,
-            Some(json) if slot.is_json || !json.is_null() => Presence::Defaulted(json.to_string()),
+            Some(json) if slot.is_json || !json.is_null() => Presence::IfAbsent(json.to_string()),
             _ => Presence::Required,
         };
         let mut described = None;
@@ -182,7 +187,11 @@ impl<'a, 'd> Lowering<'a, 'd> {
             _ => Type::Option(Box::new(ty)),
         };
         let unlisted = is_filled || has(|change| matches!(change, Change::Unlist));
+        let is_secret = schema.notes.write_only
+            || schema.is_password()
+            || matches!(ty.leaf(), Type::String | Type::Value) && is_secret_name(slot.key);
         (!is_hidden).then(|| Field {
+            is_secret,
             doc,
             keywords,
             unlisted,

@@ -79,7 +79,7 @@ impl Lowering<'_, '_> {
             return self.report.push(error.help("remove `flat`"));
         }
         let is_named =
-            |it: &&Field| !matches!(it.presence, Presence::Flattened | Presence::Dropped);
+            |it: &&Field| !matches!(it.presence, Presence::OtherKeys | Presence::NeverWritten);
         let lift = |field: &Field| {
             let key = match names::is_argument(&field.key) {
                 true => field.key.clone(),

@@ -100,11 +100,16 @@ impl<'c> Rules<'c> {
 
     /// Adds what the rules say and the tool's table does not. A later rule wins over an earlier.
     pub fn apply(&mut self, target: &Target, choices: &mut Choices) {
+        let own = (choices.confirm.clone(), choices.read_with.clone());
         for rule in self.rules.iter().rev() {
             let patterns = rule.tools.iter().filter(|it| self.fits(it, target.is_matched_by(it)));
             if patterns.count() > 0 || rule.tools.is_empty() {
                 self.apply_one(&rule.choices, target, choices);
             }
+        }
+        // What a rule says of writes is not for its reads.
+        if choices.hints.read_only.as_ref().map_or(target.heading.is_safe(), |hint| hint.value) {
+            (choices.confirm, choices.read_with) = own;
         }
     }
 
@@ -117,6 +122,8 @@ impl<'c> Rules<'c> {
         fill(&mut choices.hints.destructive, &rule.hints.destructive);
         fill(&mut choices.hints.idempotent, &rule.hints.idempotent);
         fill(&mut choices.hints.open_world, &rule.hints.open_world);
+        fill(&mut choices.confirm, &rule.confirm);
+        choices.read_with = choices.read_with.take().or_else(|| rule.read_with.clone());
         if rule.flat.as_ref().is_some_and(|flat| self.fits(flat, target.has_plain_body)) {
             fill(&mut choices.flat, &rule.flat);
         }

@@ -8,7 +8,7 @@ use super::{
     Model, Side, Tool, allow_list, layout,
     lower::Lowering,
     rules::{Rules, Target},
-    tool_names,
+    tool_names, writes,
 };
 use crate::{
     api::{Api, Encoding, Heading, is_json},
@@ -65,10 +65,10 @@ pub fn build<'d>(api: &mut Api<'d>, curation: Option<&Curation>, report: &mut Re
         .map(|tool| lowering.define(&input_name(tool), Side::Request, String::new()))
         .collect();
 
-    let mut handlers = Namespace::without(["tools", "is_unset", "or_default"]);
+    let mut handlers = Namespace::without(["tools"]);
     let mut warnings = Report::default();
     let mut reach = layout::Reach::default();
-    let (mut tools, mut listings) = (Vec::new(), Vec::new());
+    let (mut tools, mut tools_choices, mut listings) = (Vec::new(), Vec::new(), Vec::new());
     for ((Wanted { heading, name, entry }, input), choices) in
         wanted.into_iter().zip(inputs).zip(&choices)
     {
@@ -83,7 +83,13 @@ pub fn build<'d>(api: &mut Api<'d>, curation: Option<&Curation>, report: &mut Re
                     warnings.extend(passed_over(&heading, &tool).filter(|_| media_type.is_none()));
                     tool.handler = handlers.claim(&names::snake(&name, "tool"), "_");
                     inferred = conventions(&tool);
+                    if entry.is_none() && !tool.endpoint.confirm && writes::plainly_destroys(&tool)
+                    {
+                        tool.endpoint.confirm = true;
+                        inferred.push("confirm = true".to_owned());
+                    }
                     tools.push(tool);
+                    tools_choices.push(choices);
                 }
                 flaws
             }
@@ -102,13 +108,12 @@ pub fn build<'d>(api: &mut Api<'d>, curation: Option<&Curation>, report: &mut Re
             lowering.report.extend(problems.into_iter().map(|problem| blame(problem, entry)));
         }
     }
+    writes::pair_with_reads(&mut tools, &tools_choices, &lowering.definitions, lowering.report);
+    let token = curation.token.as_ref().and_then(|table| lowering.token_check(table, &tools));
     let (mut definitions, reached) = (lowering.definitions, reach.into_order());
     layout::box_where_needed(&mut definitions, &reached);
     let instructions = curation.instructions.as_ref().map(|text| text.trim().to_owned());
     let open_world = curation.open_world;
-    let token = curation.token.as_ref();
-    let token =
-        token.and_then(|table| super::token::token_check(table, &tools, &definitions, report));
     Model {
         tools,
         definitions,

@@ -6,6 +6,7 @@ use super::{
     Endpoint, Field, Hints, Kind, Side, Tool, Type, TypeId,
     lower::{Lowering, Site},
     prose::{self, MAX_DESCRIPTION},
+    secrets, writes,
 };
 use crate::{
     api::{Heading, Operation, Reply},
@@ -51,6 +52,8 @@ impl<'a, 'd> Lowering<'a, 'd> {
         self.apply_conventions(&mut tool, heading, &operation, choices);
         self.reshape(&mut tool, choices);
         self.allow_queries(&mut tool, choices);
+        tool.endpoint.confirm = writes::confirm(&tool, choices, self.report);
+        tool.endpoint.secrets = secrets::paths(tool.input, &self.definitions);
         tool
     }
 
@@ -60,7 +63,7 @@ impl<'a, 'd> Lowering<'a, 'd> {
             (Reply::Nothing, None) => Type::Empty,
             (Reply::Nothing, Some(_)) => {
                 let added = additions.iter().map(|added| self.added_result(added));
-                let fields = added.chain([Field::flattened(Type::Extra)]).collect();
+                let fields = added.chain([Field::for_other_keys(Type::Extra)]).collect();
                 let id = self.define(&name, Side::Reply, String::new());
                 self.definitions[id.0].kind = Kind::structure(fields);
                 Type::Named(id)
@@ -120,8 +123,7 @@ impl<'a, 'd> Lowering<'a, 'd> {
 
     fn hints(&mut self, heading: &Heading, choices: &Choices) -> Hints {
         let stated = &choices.hints;
-        let is_safe = matches!(heading.method, "get" | "head" | "options" | "trace");
-        let read_only = stated.read_only.as_ref().map_or(is_safe, |hint| hint.value);
+        let read_only = stated.read_only.as_ref().map_or(heading.is_safe(), |hint| hint.value);
         if let Some(hint) = stated.destructive.as_ref().filter(|hint| hint.value && read_only) {
             let error = hint.error("a read-only tool cannot be destructive");
             self.report.push(error.help("add `read_only = false`"));

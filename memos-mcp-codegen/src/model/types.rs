@@ -115,11 +115,11 @@ pub enum Kind {
 impl Kind {
     /// A struct, with a Rust name of its own for each field.
     pub fn structure(mut fields: Vec<Field>) -> Self {
-        let is_open = fields.iter().any(|field| field.presence == Presence::Flattened);
+        let is_open = fields.iter().any(|field| field.presence == Presence::OtherKeys);
         let mut namespace = Namespace::without(is_open.then_some(EXTRA));
         for field in &mut fields {
             field.name = match field.presence {
-                Presence::Flattened => EXTRA.to_owned(),
+                Presence::OtherKeys => EXTRA.to_owned(),
                 _ => namespace.claim(&names::snake(&field.key, "field"), "_"),
             };
         }
@@ -128,6 +128,10 @@ impl Kind {
 }
 
 impl Definition {
+    pub fn is_struct(&self) -> bool {
+        matches!(self.kind, Kind::Struct(_))
+    }
+
     pub fn fields(&self) -> &[Field] {
         match &self.kind {
             Kind::Struct(fields) | Kind::Union(fields) => fields,
@@ -155,20 +159,31 @@ pub struct Field {
     pub keywords: Map<String, Value>,
     /// Accepted, but not shown to a model.
     pub unlisted: bool,
+    /// Whether its value is a secret, which no record may hold.
+    pub is_secret: bool,
 }
 
 impl Field {
     pub fn new(key: &str, ty: Type, presence: Presence) -> Self {
         let (name, key) = (key.to_owned(), key.to_owned());
-        Self { name, key, doc: String::new(), ty, presence, keywords: Map::new(), unlisted: false }
+        Self {
+            name,
+            key,
+            doc: String::new(),
+            ty,
+            presence,
+            keywords: Map::new(),
+            unlisted: false,
+            is_secret: false,
+        }
     }
 
     pub fn optional(key: &str, ty: Type) -> Self {
         Self::new(key, Type::Option(Box::new(ty)), Presence::Optional)
     }
 
-    pub fn flattened(ty: Type) -> Self {
-        Self::new("", ty, Presence::Flattened)
+    pub fn for_other_keys(ty: Type) -> Self {
+        Self::new("", ty, Presence::OtherKeys)
     }
 }
 
@@ -179,13 +194,12 @@ pub enum Presence {
     /// An `Option` or a `Nullable` that is not written when it is empty.
     Optional,
     /// The API requires it and names a default, so this JSON is written when it is empty.
-    Defaulted(String),
+    IfAbsent(String),
     /// A reply's field that reads null or absence as its default, and is not written then.
-    Plain,
-    /// As `Plain`, but always written.
-    Kept,
-    /// Never written.
-    Dropped,
+    OmitDefault,
+    /// As `OmitDefault`, but always written.
+    OrDefault,
+    NeverWritten,
     /// Holds the keys that no other field names.
-    Flattened,
+    OtherKeys,
 }

@@ -27,3 +27,4 @@ mod strictness;
 mod token;
 mod tool_search;
 mod types;
+mod writes;

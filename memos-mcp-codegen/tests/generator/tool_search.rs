@@ -110,13 +110,16 @@ fn an_id_comes_from_where_all_such_things_are_listed() {
         "components": {"schemas": {"Person": with("login"), "Team": with("id"), "Page": with("etag")}},
     }));
     let module: String = Checked::all(&document).expand().unwrap().split_whitespace().collect();
-    for row in [
-        r#""id","get_orgs_by_org_teams_search","id""#,
-        r#""put_teams_by_id_members_by_member","member","get_people","login""#,
-        r#""delete_teams_by_id_members_by_member","member","get_teams_by_id_members","login""#,
-        r#""put_home","body.etag","get_home","etag""#,
+    for (tool, argument, supplier, field) in [
+        ("get_teams_by_id_members", "id", "get_orgs_by_org_teams_search", "id"),
+        ("put_teams_by_id_members_by_member", "member", "get_people", "login"),
+        ("delete_teams_by_id_members_by_member", "member", "get_teams_by_id_members", "login"),
+        ("put_home", "body.etag", "get_home", "etag"),
     ] {
-        assert!(module.contains(row), "{row} in {module:.2500}");
+        let name = format!("name:{tool:?}");
+        let tables = module.split("implrt::Operation").find(|it| it.contains(&name)).unwrap();
+        let row = format!("argument:{argument:?},supplier:{supplier:?},field:{field:?}");
+        assert!(tables.contains(&row), "{row} in {tables}");
     }
 }
 

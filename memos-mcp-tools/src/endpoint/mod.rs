@@ -3,10 +3,12 @@
 //! Generated code fills them in as constants. They hold no behaviour.
 
 mod paging;
+mod related;
 mod security;
 
 pub use self::{
     paging::{By, Paging},
+    related::{Lookup, ReadWith},
     security::{Place, Scheme},
 };
 
@@ -58,6 +60,17 @@ pub struct Endpoint {
     pub own_results: bool,
     /// Whether its tool takes `all_pages`, `where`, `count_by` and `fields`.
     pub queries: bool,
+    /// Whether it is a risky write, which waits for the person.
+    pub confirm: bool,
+    /// The read that shows what this write changes.
+    pub read_with: Option<ReadWith>,
+    /// The dotted paths of the arguments that no record may hold. A path passes through lists,
+    /// and `*` is any key of a map.
+    pub secrets: &'static [&'static str],
+    /// Where a caller finds the ids that it takes.
+    pub lookups: &'static [Lookup],
+    /// The words of its body's fields, by which it is found without deriving its schema.
+    pub keywords: &'static str,
 }
 
 impl Endpoint {
@@ -81,6 +94,11 @@ impl Endpoint {
             other_paths: &[],
             own_results: false,
             queries: false,
+            confirm: false,
+            read_with: None,
+            secrets: &[],
+            lookups: &[],
+            keywords: "",
         }
     }
 }

@@ -11,12 +11,26 @@ macro_rules! include_tools {
     };
 }
 
-/// Gives an enum with an `Other(String)` variant its strings. The schema lists only the named
-/// ones, so arguments are held to them while a reply may bring a new one.
+/// Defines an enum of strings. The schema lists only the named ones, so arguments are held to them
+/// while a reply may bring a new one.
 #[doc(hidden)]
 #[macro_export]
 macro_rules! string_enum {
-    ($name:ident $(, $variant:ident = $value:literal)*) => {
+    (
+        $(#[doc = $about:literal])*
+        pub enum $name:ident {
+            $($variant:ident = $value:literal,)*
+            #[other_values] Other(String),
+        }
+    ) => {
+        $(#[doc = $about])*
+        #[derive(Debug, Clone, PartialEq, Eq, Hash)]
+        pub enum $name {
+            $($variant,)*
+            /// A value that the document does not list.
+            Other(String),
+        }
+
         impl $name {
             /// The value on the wire.
             pub fn as_str(&self) -> &str {

@@ -6,6 +6,7 @@ mod float;
 mod macros;
 mod words;
 
+pub use std::future::Future;
 use std::{
     borrow::Cow,
     collections::BTreeMap,
@@ -21,11 +22,11 @@ use serde::{
 pub use serde_json::Value;
 
 pub(crate) use self::attributes::remove_keys;
-pub use self::attributes::{Json, is_unset, keywords, unlisted, without};
+pub use self::attributes::{is_unset, keywords, without};
 pub use self::float::Float;
 #[doc(hidden)]
 pub use self::words::{read_word, words_schema};
-pub use crate::{media::Undescribed, tool_search::Lookup};
+pub use crate::media::Undescribed;
 
 /// The schema keyword, `true`, of a field where null is a value and does not mean absent.
 pub const NULLABLE: &str = "x-nullable";

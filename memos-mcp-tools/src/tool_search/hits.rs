@@ -9,12 +9,12 @@ use rmcp::model::JsonObject;
 use serde::Serialize;
 
 use super::{
-    Lookup, Permit, SearchHints,
+    Permit,
     definitions::{CALL_READ, CALL_WRITE},
     index::{Entry, Index, split_summary},
     signature,
 };
-use crate::{Tool, Tools, error::excerpt};
+use crate::{Tool, Tools, endpoint::Lookup, error::excerpt};
 
 const MAX_HITS: usize = 8;
 /// A search costs time for each word.
@@ -26,8 +26,6 @@ const MAX_SUMMARY_CHARS: usize = 200;
 pub(super) struct Catalog {
     names: Vec<&'static str>,
     index: OnceLock<Index>,
-    lookups: HashMap<&'static str, Vec<Lookup>>,
-    keywords: HashMap<&'static str, &'static str>,
     /// The tools whose ids a large part of the API needs, such as an account's. A caller mostly
     /// has those already, so they come last.
     scopes: HashSet<&'static str>,
@@ -65,29 +63,23 @@ pub(super) struct Description<'a> {
 }
 
 impl Catalog {
-    pub fn new(tools: &Tools, hints: &SearchHints) -> Self {
-        let mut lookups = HashMap::<_, Vec<_>>::new();
+    pub fn new(tools: &Tools) -> Self {
         let mut uses = HashMap::<_, usize>::new();
-        for lookup in hints.lookups.iter().copied().flatten() {
-            *uses.entry(lookup.2).or_default() += 1;
-            lookups.entry(lookup.0).or_default().push(*lookup);
+        for lookup in tools.iter().flat_map(lookups) {
+            *uses.entry(lookup.supplier).or_default() += 1;
         }
         uses.retain(|_, count| *count > MIN_SCOPE_USES.max(tools.iter().count() / 3));
         Self {
             scopes: uses.into_keys().collect(),
             names: tools.iter().map(|tool| tool.info().name).collect(),
             index: OnceLock::new(),
-            lookups,
-            keywords: hints.keywords.iter().copied().flatten().copied().collect(),
             signatures: tools.iter().map(|_| OnceLock::new()).collect(),
         }
     }
 
     /// The best tools for a task, each followed by what supplies its ids.
     pub fn find<'a>(&'a self, tools: &'a Tools, task: &str, permit: Permit) -> Vec<Hit<'a>> {
-        let index = self
-            .index
-            .get_or_init(|| Index::new(tools.iter().map(|tool| entry(tool, &self.keywords))));
+        let index = self.index.get_or_init(|| Index::new(tools.iter().map(entry)));
         let ranked = index.rank(&excerpt(task, MAX_TASK_CHARS)).into_iter();
         // A tool that is asked for by its name comes first.
         let ranked = tools
@@ -148,7 +140,7 @@ impl Catalog {
     fn ids(&self, tools: &Tools, tool: &Tool, permit: Permit) -> BTreeMap<&'static str, String> {
         let suppliers = self.suppliers(tools, tool, permit).into_iter();
         suppliers
-            .map(|(Lookup(_, argument, supplier, field), _)| {
+            .map(|(Lookup { argument, supplier, field }, _)| {
                 (argument, format!("{field} from {supplier}"))
             })
             .collect()
@@ -161,13 +153,17 @@ impl Catalog {
         permit: Permit,
     ) -> Vec<(Lookup, &'t Tool)> {
         // A tool that has been replaced by hand has other arguments and another result.
-        let is_generated = |tool: &Tool| tool.endpoint().is_some();
-        let lookups = self.lookups.get(tool.info().name).filter(|_| is_generated(tool));
-        (lookups.into_iter().flatten())
-            .filter_map(|lookup| Some((*lookup, tools.get(lookup.2)?)))
-            .filter(|(_, supplier)| is_generated(supplier) && permit(supplier.info()).is_ok())
+        (lookups(tool).iter())
+            .filter_map(|lookup| Some((*lookup, tools.get(lookup.supplier)?)))
+            .filter(|(_, supplier)| {
+                supplier.endpoint().is_some() && permit(supplier.info()).is_ok()
+            })
             .collect()
     }
+}
+
+fn lookups(tool: &Tool) -> &'static [Lookup] {
+    tool.endpoint().map_or(&[], |endpoint| endpoint.lookups)
 }
 
 fn add_new<'t>(chosen: &mut Vec<&'t Tool>, tool: &'t Tool) {
@@ -176,11 +172,11 @@ fn add_new<'t>(chosen: &mut Vec<&'t Tool>, tool: &'t Tool) {
     }
 }
 
-fn entry<'a>(tool: &'a Tool, keywords: &HashMap<&str, &'a str>) -> Entry<'a> {
+fn entry(tool: &Tool) -> Entry<'_> {
     let info = tool.info();
     let (method, path) = tool.endpoint().map_or(("", ""), |it| (it.method, it.path));
     let (name, description, toolset) = (info.name, info.description, info.toolset);
-    let keywords = keywords.get(name).copied().unwrap_or_default();
+    let keywords = tool.endpoint().map_or("", |it| it.keywords);
     Entry { name, description, toolset, method, path, keywords, read_only: info.hints.read_only }
 }
 

@@ -19,37 +19,15 @@ use crate::{Caller, Error, Outcome, Tool, ToolInfo, Tools, query::Query};
 /// Refuses a tool that is not on offer to a caller.
 pub type Permit<'a> = &'a (dyn Fn(&ToolInfo) -> Result<(), Error> + Sync);
 
-/// A tool, one of its arguments, the tool that lists values for it, and the field that has them.
-#[derive(Debug, Clone, Copy)]
-pub struct Lookup(pub &'static str, pub &'static str, pub &'static str, pub &'static str);
-
 /// What a tool set says about itself for searching.
 #[derive(Clone, Default)]
 struct SearchHints {
-    lookups: Vec<&'static [Lookup]>,
-    keywords: Vec<&'static [(&'static str, &'static str)]>,
     pinned: BTreeSet<&'static str>,
 }
 
 impl Tools {
     fn search_hints(&self) -> SearchHints {
         self.context(Caller::default()).get().cloned().unwrap_or_default()
-    }
-
-    /// Adds the generator's table of which tool supplies each id.
-    #[doc(hidden)]
-    pub fn add_lookups(&mut self, lookups: &'static [Lookup]) -> &mut Self {
-        let mut hints = self.search_hints();
-        hints.lookups.push(lookups);
-        self.provide(hints)
-    }
-
-    /// Adds the generator's table of tools, each with the words of its body's fields.
-    #[doc(hidden)]
-    pub fn add_keywords(&mut self, keywords: &'static [(&'static str, &'static str)]) -> &mut Self {
-        let mut hints = self.search_hints();
-        hints.keywords.push(keywords);
-        self.provide(hints)
     }
 
     /// Keeps a tool in the list when a [`ToolSearch`] takes the place of the others.
@@ -151,7 +129,7 @@ impl ToolSearch {
     }
 
     fn catalog(&self) -> &Catalog {
-        self.catalog.get_or_init(|| Catalog::new(&self.tools, &self.hints))
+        self.catalog.get_or_init(|| Catalog::new(&self.tools))
     }
 
     fn tool(&self, name: &str, permit: Permit<'_>) -> Result<&Tool, Error> {

@@ -8,7 +8,8 @@ mod nouns;
 
 use std::collections::HashMap;
 
-use self::{listings::Listing, needs::Need, nouns::anonymous};
+pub(super) use self::nouns::anonymous;
+use self::{listings::Listing, needs::Need};
 use super::{Definition, Kind, Model, Tool, Type};
 
 /// Keeps the cost linear where many listings share a noun.
@@ -16,9 +17,8 @@ const MAX_CANDIDATES: usize = 64;
 /// A write gives one of these back to show which state of a thing it has seen.
 const STAMPS: [&str; 5] = ["sha", "etag", "hash", "version", "revision"];
 
-/// `field` of what `supplier` returns is what `tool` takes as `argument`.
+/// `field` of what `supplier` returns is what a tool takes as `argument`.
 pub struct Lookup<'m> {
-    pub tool: &'m str,
     pub argument: String,
     pub supplier: &'m str,
     pub field: String,
@@ -28,8 +28,8 @@ pub struct Lookup<'m> {
 type Index<'l, 'm> = HashMap<&'l str, Vec<&'l Listing<'m>>>;
 
 impl<'m> Model<'m> {
-    /// In the order of the tools.
-    pub fn lookups(&'m self) -> Vec<Lookup<'m>> {
+    /// By the name of each tool that has any.
+    pub fn lookups(&'m self) -> HashMap<&'m str, Vec<Lookup<'m>>> {
         let listings: Vec<_> = self.tools.iter().flat_map(|tool| self.listings_of(tool)).collect();
         let mut index = Index::new();
         for listing in &listings {
@@ -40,17 +40,21 @@ impl<'m> Model<'m> {
         }
         let gets = self.tools.iter().filter(|tool| tool.endpoint.method == "GET");
         let gets: HashMap<_, _> = gets.map(|tool| (&tool.endpoint.path, tool)).collect();
-        let mut lookups = Vec::new();
+        let mut by_tool = HashMap::new();
         for tool in &self.tools {
-            lookups.extend(gets.get(&tool.endpoint.path).and_then(|get| self.stamp(tool, get)));
+            let get = gets.get(&tool.endpoint.path);
+            let mut lookups = Vec::from_iter(get.and_then(|get| self.stamp(tool, get)));
             for need in self.needs(tool) {
                 if let Some((listing, field)) = supplier(&index, tool, &need) {
-                    let (tool, supplier) = (&*tool.name, &*listing.tool.name);
-                    lookups.push(Lookup { tool, argument: need.argument, supplier, field });
+                    let supplier = &*listing.tool.name;
+                    lookups.push(Lookup { argument: need.argument, supplier, field });
                 }
             }
+            if !lookups.is_empty() {
+                by_tool.insert(&*tool.name, lookups);
+            }
         }
-        lookups
+        by_tool
     }
 
     /// A field of a write's body that comes from reading the same path.
@@ -61,7 +65,7 @@ impl<'m> Model<'m> {
             let field =
                 &self.structure(&body.ty)?.fields().iter().find(|it| is_stamp(&it.key))?.key;
             let argument = format!("{}.{field}", body.key);
-            Some(Lookup { tool: &tool.name, argument, supplier: &get.name, field: field.clone() })
+            Some(Lookup { argument, supplier: &get.name, field: field.clone() })
         })
     }
 

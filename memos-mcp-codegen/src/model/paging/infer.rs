@@ -120,7 +120,7 @@ impl Lowering<'_, '_> {
             next += 1;
             if steps.len() < MAX_STEPS && steps.last().is_none_or(|key| is_among(holders, key)) {
                 let fields =
-                    self.fields_of(ty).iter().filter(|it| it.presence != Presence::Dropped);
+                    self.fields_of(ty).iter().filter(|it| it.presence != Presence::NeverWritten);
                 places.extend(fields.map(|it| {
                     ([&steps[..], std::slice::from_ref(&it.key)].concat(), it.ty.present())
                 }));

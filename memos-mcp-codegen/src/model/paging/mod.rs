@@ -33,12 +33,12 @@ pub enum By {
 
 /// A kind of value that a paging key must name.
 #[derive(Clone, Copy)]
-struct Expected(&'static str, fn(&Type) -> bool);
+pub struct Expected(&'static str, fn(&Type) -> bool);
 
 const LIST: Expected = Expected("a list", |ty| matches!(ty, Type::List(_)));
 const TEXT: Expected = Expected("a string", |ty| matches!(ty, Type::String));
 const FLAG: Expected = Expected("a boolean", |ty| matches!(ty, Type::Bool));
-const SCALAR: Expected =
+pub const SCALAR: Expected =
     Expected("a string or a number", |ty| is_number(ty) || matches!(ty, Type::String));
 
 fn is_number(ty: &Type) -> bool {
@@ -135,8 +135,10 @@ impl Lowering<'_, '_> {
         let (items, _) = found?;
         if let ([key], Type::Named(id)) = (&items[..], tool.output.present()) {
             let mut fields = self.definitions[id.0].fields_mut().iter_mut();
-            if let Some(list) = fields.find(|it| it.key == *key && it.presence == Presence::Plain) {
-                list.presence = Presence::Kept;
+            if let Some(list) =
+                fields.find(|it| it.key == *key && it.presence == Presence::OmitDefault)
+            {
+                list.presence = Presence::OrDefault;
             }
         }
         Some(Paging { items, item, by: by?, total, pages, more })
@@ -173,7 +175,7 @@ impl Lowering<'_, '_> {
     }
 
     /// The field that a dotted path names, which must be of the `expected` kind.
-    fn place(
+    pub fn place(
         &mut self,
         ty: &Type,
         owner: &str,
@@ -207,7 +209,7 @@ impl Lowering<'_, '_> {
                 return Some((steps, Type::Value));
             }
             let is_named =
-                |it: &&Field| !matches!(it.presence, Presence::Flattened | Presence::Dropped);
+                |it: &&Field| !matches!(it.presence, Presence::OtherKeys | Presence::NeverWritten);
             let fields = self.fields_of(ty).iter().filter(is_named);
             // A key may hold dots, so the longest that fits wins.
             let fits = |it: &&Field| {

@@ -1,11 +1,13 @@
-//! Reads and writes generated structs from a list of their fields.
+//! Reads, writes and describes generated structs from a list of their fields.
 //!
 //! serde's derive writes out a whole reader for each struct, which took most of the time and memory
 //! of compiling a large API. Here a struct only lists its fields, and the reader is compiled once.
 
 mod keys;
 mod modes;
+mod object;
 mod others;
+mod schema;
 
 use std::{fmt, marker::PhantomData};
 
@@ -16,47 +18,11 @@ use serde::{
 };
 
 use self::keys::{Key, KeyReader};
-pub use self::{modes::*, others::Closed};
-
-/// Implements `Serialize` and `Deserialize` for a struct that has `Default`. Each field is given
-/// with its key and with one of this module's modes. After them comes the field for other keys.
-#[doc(hidden)]
-#[macro_export]
-macro_rules! fields {
-    ($name:ident { $($field:ident: $mode:ident($key:literal $(, $json:literal)?)),* } $($rest:ident)?) => {
-        impl $crate::support::fields::Struct for $name {
-            const KEYS: &'static [&'static str] = &[$($key),*];
-
-            fn read<'de, A: $crate::serde::de::MapAccess<'de>>(&mut self, map: A) -> Result<(), A::Error> {
-                $crate::support::fields::read_entries(
-                    map,
-                    Self::KEYS,
-                    &mut [$(&mut $crate::support::fields::$mode(&mut self.$field $(, $json)?)),*],
-                    &mut $crate::fields!(@rest $(self.$rest)?),
-                )
-            }
-        }
-
-        impl<'de> $crate::serde::Deserialize<'de> for $name {
-            fn deserialize<D: $crate::serde::Deserializer<'de>>(from: D) -> Result<Self, D::Error> {
-                $crate::support::fields::read(from)
-            }
-        }
-
-        impl $crate::serde::Serialize for $name {
-            fn serialize<S: $crate::serde::Serializer>(&self, to: S) -> Result<S::Ok, S::Error> {
-                $crate::support::fields::write(
-                    to,
-                    <Self as $crate::support::fields::Struct>::KEYS,
-                    &[$(&$crate::support::fields::$mode(&self.$field $(, $json)?)),*],
-                    &$crate::fields!(@rest $(self.$rest)?),
-                )
-            }
-        }
-    };
-    (@rest) => { $crate::support::fields::Closed };
-    (@rest $rest:expr) => { $rest };
-}
+pub use self::{
+    modes::optional,
+    others::Closed,
+    schema::{Described, schema},
+};
 
 /// A struct that lists its fields.
 pub trait Struct: Default {

@@ -11,56 +11,50 @@ use serde_json::Value;
 use super::{ReadField, WriteField};
 use crate::support::{Nullable, is_unset};
 
-/// Must be given, and is always written.
-pub fn required<R>(field: R) -> Required<R> {
-    Required { field, is_given: false }
-}
-
-/// An `Option` or a [`Nullable`] that is not written when it is empty.
+/// An `Option` or a [`Nullable`] that is not written when it is empty. The other modes start here.
 pub fn optional<R>(field: R) -> Optional<R> {
     Optional { field, instead: None }
 }
 
-/// As [`optional`], but `json` is written when it is empty.
-pub fn defaulted<R>(field: R, json: &'static str) -> Optional<R> {
-    Optional { field, instead: Some(json) }
+/// The modes, as [`object!`](crate::object) describes them.
+impl<R> Optional<R> {
+    pub fn required(self) -> Required<R> {
+        Required { field: self.field, is_given: false }
+    }
+
+    pub fn if_absent(self, json: &'static str) -> Self {
+        Self { instead: Some(json), ..self }
+    }
+
+    pub fn or_default(self) -> OrDefault<R> {
+        OrDefault { field: self.field, writes_default: true }
+    }
+
+    pub fn omit_default(self) -> OrDefault<R> {
+        OrDefault { field: self.field, writes_default: false }
+    }
+
+    pub fn never_written(self) -> NeverWritten<R> {
+        NeverWritten(self.field)
+    }
 }
 
-/// Reads null as its type's default, and is not written when it has that value.
-pub fn plain<R>(field: R) -> Plain<R> {
-    Plain { field, is_kept: false }
-}
-
-/// As [`plain`], but always written.
-pub fn kept<R>(field: R) -> Plain<R> {
-    Plain { field, is_kept: true }
-}
-
-/// Read, and never written.
-pub fn dropped<R>(field: R) -> Dropped<R> {
-    Dropped(field)
-}
-
-/// See [`required`].
 pub struct Required<R> {
     field: R,
     is_given: bool,
 }
 
-/// See [`optional`].
 pub struct Optional<R> {
     field: R,
     instead: Option<&'static str>,
 }
 
-/// See [`plain`].
-pub struct Plain<R> {
+pub struct OrDefault<R> {
     field: R,
-    is_kept: bool,
+    writes_default: bool,
 }
 
-/// See [`dropped`].
-pub struct Dropped<R>(R);
+pub struct NeverWritten<R>(R);
 
 fn read_into<'de, A: MapAccess<'de>, T: Deserialize<'de>>(
     field: &mut T,
@@ -90,14 +84,16 @@ impl<'de, A: MapAccess<'de>, T: Deserialize<'de>> ReadField<'de, A> for Optional
     }
 }
 
-impl<'de, A: MapAccess<'de>, T: Deserialize<'de> + Default> ReadField<'de, A> for Plain<&mut T> {
+impl<'de, A: MapAccess<'de>, T: Deserialize<'de> + Default> ReadField<'de, A>
+    for OrDefault<&mut T>
+{
     fn read(&mut self, map: &mut A) -> Result<(), A::Error> {
         *self.field = map.next_value::<Option<T>>()?.unwrap_or_default();
         Ok(())
     }
 }
 
-impl<'de, A: MapAccess<'de>, T: Deserialize<'de>> ReadField<'de, A> for Dropped<&mut T> {
+impl<'de, A: MapAccess<'de>, T: Deserialize<'de>> ReadField<'de, A> for NeverWritten<&mut T> {
     fn read(&mut self, map: &mut A) -> Result<(), A::Error> {
         read_into(self.0, map)
     }
@@ -137,16 +133,16 @@ fn write_instead<M: SerializeMap>(
     map.serialize_entry(key, &serde_json::from_str::<Value>(json).map_err(M::Error::custom)?)
 }
 
-impl<M: SerializeMap, T: Serialize + Default + PartialEq> WriteField<M> for Plain<&T> {
+impl<M: SerializeMap, T: Serialize + Default + PartialEq> WriteField<M> for OrDefault<&T> {
     fn write(&self, key: &str, map: &mut M) -> Result<(), M::Error> {
-        if self.is_kept || !is_unset(self.field) {
+        if self.writes_default || !is_unset(self.field) {
             map.serialize_entry(key, self.field)?;
         }
         Ok(())
     }
 }
 
-impl<M: SerializeMap, T> WriteField<M> for Dropped<&T> {
+impl<M: SerializeMap, T> WriteField<M> for NeverWritten<&T> {
     fn write(&self, _: &str, _: &mut M) -> Result<(), M::Error> {
         Ok(())
     }
