@@ -45,8 +45,10 @@ pub(super) async fn delete(
     let survivors = narrow_survivors(&cx, &memo, &thread.comments).await?;
 
     let me = client::me(&cx).await?;
-    let everything = [&memo].into_iter().chain(&thread.comments);
-    let steps: Vec<Step> = everything.flat_map(|memo| Step::delete(memo, &me.name)).collect();
+    let links =
+        if record::is_recording(&cx) { client::live_links(&cx, &name).await?.len() } else { 0 };
+    let mut steps = Step::delete(&memo, links, &me.name);
+    steps.extend(thread.comments.iter().flat_map(|comment| Step::delete(comment, 0, &me.name)));
     let saves_files =
         record::is_recording(&cx) && steps.iter().any(|it| matches!(it, Step::File { .. }));
     let send = async {

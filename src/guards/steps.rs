@@ -1,13 +1,14 @@
 //! What a write is about to change, in enough detail to take it back.
 //!
-//! The history stores these as JSON, so a change here is a change of its format.
+//! The history stores these as JSON, so a change here is a change of its format. The fields with
+//! a default came with format 2.
 
 use memos_mcp_tools::support::Float;
 use serde::{Deserialize, Serialize};
 
 use super::Audience;
 use crate::{
-    api::{Attachment, Memo, MotionMedia, State},
+    api::{Attachment, MediaMetadata, Memo, MotionMedia, State},
     client,
 };
 
@@ -45,7 +46,7 @@ pub enum Step {
     },
 }
 
-/// A memo or a comment, without what is attached to it.
+/// A memo or a comment, with only the names of what is attached to it.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct SavedMemo {
     pub creator: String,
@@ -59,8 +60,15 @@ pub struct SavedMemo {
     pub update_time: String,
     /// The place's name, latitude and longitude.
     pub location: Option<(String, Float, Float)>,
-    /// The comments that it had, kept only when its audience changes.
+    /// Not every version names a memo's comments, but all count them.
     pub comments: Vec<String>,
+    #[serde(default)]
+    pub comment_count: i64,
+    #[serde(default)]
+    pub files: Vec<String>,
+    /// How many end when it is deleted. Their tokens are secrets, and are not kept.
+    #[serde(default)]
+    pub share_links: usize,
 }
 
 /// A file, without its bytes.
@@ -71,6 +79,8 @@ pub struct SavedFile {
     /// In bytes, as Memos writes it.
     pub size: String,
     pub motion_media: Option<MotionMedia>,
+    #[serde(default)]
+    pub media_metadata: Option<MediaMetadata>,
     /// Empty for a file that is in no memo.
     pub memo: String,
     /// That of its memo.
@@ -93,7 +103,10 @@ impl SavedMemo {
             create_time: memo.create_time.clone(),
             update_time: memo.update_time.clone(),
             location: location.map(|at| (at.placeholder.clone(), at.latitude, at.longitude)),
-            comments: Vec::new(),
+            comments: client::comment_links(memo).map(str::to_owned).collect(),
+            comment_count: memo.comment_count,
+            files: memo.attachments.iter().map(|file| file.name.clone()).collect(),
+            share_links: 0,
         })
     }
 }
@@ -105,6 +118,7 @@ impl SavedFile {
             media_type: file.r#type.clone(),
             size: file.size.clone(),
             motion_media: file.motion_media.clone(),
+            media_metadata: file.media_metadata.clone(),
             memo: memo.map_or(&file.memo, |memo| &memo.name).clone(),
             audience: memo.map(Audience::of),
             can_be_restored: !client::is_external(file),
@@ -118,13 +132,9 @@ impl Step {
     }
 
     pub(super) fn update(before: &Memo, after: &Memo) -> Self {
-        let mut saved = SavedMemo::of(before);
-        if Audience::of(before) != Audience::of(after) {
-            saved.comments = client::comment_links(before).map(str::to_owned).collect();
-        }
         Self::Memo {
             name: before.name.clone(),
-            before: Some(saved),
+            before: Some(SavedMemo::of(before)),
             after: Some(SavedMemo::of(after)),
         }
     }
@@ -146,10 +156,10 @@ impl Step {
     }
 
     /// All that goes with a memo. `me` is the caller, who cannot restore what others made.
-    pub(super) fn delete(memo: &Memo, me: &str) -> Vec<Self> {
+    pub(super) fn delete(memo: &Memo, share_links: usize, me: &str) -> Vec<Self> {
         let name = || memo.name.clone();
-        let mut steps =
-            vec![Self::Memo { name: name(), before: Some(SavedMemo::of(memo)), after: None }];
+        let before = Some(Box::new(SavedMemo { share_links, ..*SavedMemo::of(memo) }));
+        let mut steps = vec![Self::Memo { name: name(), before, after: None }];
         for file in &memo.attachments {
             let mut saved = SavedFile::of(file, Some(memo));
             saved.can_be_restored &= memo.creator == me;

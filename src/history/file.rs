@@ -8,16 +8,17 @@ use std::{
 };
 
 use memos_mcp_tools::Error;
-use rusqlite::Connection;
+use rusqlite::{Connection, TransactionBehavior};
 
 pub(super) type Failure = Box<dyn std::error::Error + Send + Sync>;
 
 const NAME: &str = "history.sqlite";
-/// A later format must open files of this one. `tests/fixtures` has such a file.
-const FORMAT: i64 = 1;
 const WAIT_FOR_ANOTHER_PROCESS: Duration = Duration::from_secs(20);
 
-const TABLES: &str = "
+/// What makes each format of the one before. `tests/fixtures` has a file of each released one.
+const FORMATS: [&str; 2] = [FORMAT_1, FORMAT_2];
+
+const FORMAT_1: &str = "
     CREATE TABLE changes (
         number INTEGER PRIMARY KEY AUTOINCREMENT,
         id TEXT NOT NULL UNIQUE,
@@ -56,6 +57,22 @@ const TABLES: &str = "
     );
 ";
 
+const FORMAT_2: &str = "
+    -- About how many bytes the change takes.
+    ALTER TABLE changes ADD COLUMN size INTEGER NOT NULL DEFAULT 0;
+    UPDATE changes SET size =
+        (SELECT coalesce(sum(octet_length(steps)), 0) FROM writes WHERE change = changes.number)
+        + (SELECT coalesce(sum(length(files.bytes)), 0) FROM writes JOIN files ON write = number
+           WHERE change = changes.number);
+
+    -- The memos and files that an unfinished undo of the change is done with.
+    CREATE TABLE settled (
+        change TEXT NOT NULL REFERENCES changes (id) ON DELETE CASCADE,
+        name TEXT NOT NULL,
+        PRIMARY KEY (change, name)
+    ) WITHOUT ROWID;
+";
+
 pub(super) fn path(folder: &Path) -> PathBuf {
     folder.join(NAME)
 }
@@ -89,22 +106,24 @@ pub(super) fn open(folder: &Path) -> Result<Connection, Failure> {
         "PRAGMA synchronous = FULL; PRAGMA secure_delete = ON; PRAGMA foreign_keys = ON;
          PRAGMA journal_size_limit = 4000000;",
     )?;
-    match connection.query_row("PRAGMA user_version", [], |row| row.get(0))? {
-        FORMAT => {}
-        0 => {
-            connection.execute_batch("PRAGMA auto_vacuum = FULL; PRAGMA journal_mode = WAL;")?;
-            let transaction = connection.transaction()?;
-            transaction.execute_batch(TABLES)?;
-            transaction.pragma_update(None, "user_version", FORMAT)?;
-            transaction.commit()?;
-        }
-        newer => return Err(Box::new(NewerFormat(newer))),
+    let format: u32 = connection.query_row("PRAGMA user_version", [], |row| row.get(0))?;
+    if format as usize > FORMATS.len() {
+        return Err(Box::new(NewerFormat(format)));
+    }
+    if format == 0 {
+        connection.execute_batch("PRAGMA auto_vacuum = FULL; PRAGMA journal_mode = WAL;")?;
+    }
+    for (next, upgrade) in (1..).zip(FORMATS).skip(format as usize) {
+        let transaction = connection.transaction_with_behavior(TransactionBehavior::Immediate)?;
+        transaction.execute_batch(upgrade)?;
+        transaction.pragma_update(None, "user_version", next)?;
+        transaction.commit()?;
     }
     Ok(connection)
 }
 
 #[derive(Debug)]
-struct NewerFormat(i64);
+struct NewerFormat(u32);
 
 impl std::fmt::Display for NewerFormat {
     fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {

@@ -178,7 +178,7 @@ async fn the_notes_profile_and_the_history_add_few() {
         ("upsert_reaction", json!({"name": "a", "reaction_type": "👍"}), 5),
         ("list_reactions", name(), 1),
         ("delete_reaction", json!({"id": 1}), 4),
-        ("delete_memo", json!({"name": "b"}), 4),
+        ("delete_memo", json!({"name": "b"}), 5),
     ] {
         let (sent, outcome) = count(&tools, tool, arguments).await;
         assert_eq!(outcome.err(), None, "{tool}");
