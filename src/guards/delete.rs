@@ -19,6 +19,8 @@ use crate::{
 
 /// Enough to tell whether a memo has comments, and to name some replies too.
 const REQUESTS_FOR_A_REFUSAL: usize = 2;
+const A_COPY_IS_KEPT: &str =
+    "The history keeps a copy until it expires, or the person runs `memos-mcp history --erase`.";
 
 pub(super) async fn delete(
     cx: Context,
@@ -154,6 +156,9 @@ fn remains(cx: &Context, mut memo: Memo, survivors: &[String]) -> MemoDeleteMemo
     // With no history, this is the only copy.
     if is_over && record::is_recording(cx) {
         output.content.clear();
+    }
+    if record::is_recording(cx) {
+        add_notice(&mut output.extra, A_COPY_IS_KEPT);
     }
     if !survivors.is_empty() {
         let notice = format!("Memos kept these comments and replies: {}.", some_of(survivors));
