@@ -3,10 +3,10 @@
 use std::sync::LazyLock;
 
 use askama::Template;
-use aws_lc_rs::digest::{SHA256, digest};
 use base64::{Engine, engine::general_purpose::STANDARD};
 use http::{HeaderValue, StatusCode, header};
 use memos_mcp_tools::endpoint::Place;
+use ring::digest::{SHA256, digest};
 
 use super::{OAuth, authorize::Pending, redirects::PlainUrl, site::Site};
 use crate::endpoint::{Reply, plain, reply};

@@ -2,19 +2,23 @@
 
 use std::time::{Duration, SystemTime};
 
-use aws_lc_rs::{
-    aead::{AES_256_GCM_SIV, Aad, LessSafeKey, NONCE_LEN, Nonce, UnboundKey},
-    digest::{SHA256, digest},
-    hkdf::{HKDF_SHA256, Salt},
-    rand,
+use aes_gcm_siv::{
+    Aes256GcmSiv, KeyInit,
+    aead::{Aead, Payload},
 };
 use base64::{Engine, engine::general_purpose::URL_SAFE_NO_PAD};
 use memos_mcp_tools::Error;
+use ring::{
+    digest::{SHA256, digest},
+    hkdf::{HKDF_SHA256, Salt},
+    rand::{SecureRandom, SystemRandom},
+};
 use serde::{Deserialize, Serialize, de::DeserializeOwned};
 
 use super::site::Site;
 
 const MIN_KEY_CHARS: usize = 32;
+const NONCE_BYTES: usize = 12;
 
 /// A type that can be sealed. A value opens only as the kind that it was sealed as.
 pub trait Sealed: Serialize + DeserializeOwned {
@@ -22,7 +26,7 @@ pub trait Sealed: Serialize + DeserializeOwned {
 }
 
 /// AES-GCM-SIV, which stays safe with random nonces however many values a stranger has sealed.
-pub struct Key(LessSafeKey);
+pub struct Key(Aes256GcmSiv);
 
 impl Key {
     pub fn new(secret: &str) -> Result<Self, Error> {
@@ -33,31 +37,39 @@ impl Key {
             )));
         }
         let material = Salt::new(HKDF_SHA256, b"memos-mcp sign-in").extract(secret.as_bytes());
-        let key = material.expand(&[b"seal"], &AES_256_GCM_SIV).map_err(failed)?;
-        Ok(Self(LessSafeKey::new(UnboundKey::from(key))))
+        let mut key = [0; 32];
+        material
+            .expand(&[b"seal"], HKDF_SHA256)
+            .and_then(|it| it.fill(&mut key))
+            .map_err(failed)?;
+        Ok(Self(Aes256GcmSiv::new(&key.into())))
     }
 
     pub fn seal<T: Sealed>(&self, site: &Site, value: &T) -> Result<String, Error> {
-        let mut nonce = [0; NONCE_LEN];
-        rand::fill(&mut nonce).map_err(failed)?;
-        let mut bytes = serde_json::to_vec(value).map_err(failed)?;
-        self.0
-            .seal_in_place_append_tag(Nonce::from(&nonce), purpose::<T>(site), &mut bytes)
-            .map_err(failed)?;
-        Ok(URL_SAFE_NO_PAD.encode([&nonce[..], &bytes].concat()))
+        let nonce: [u8; NONCE_BYTES] = random_bytes()?;
+        let (json, purpose) = (serde_json::to_vec(value).map_err(failed)?, purpose::<T>(site));
+        let payload = Payload { msg: &json, aad: purpose.as_bytes() };
+        let sealed = self.0.encrypt(&nonce.into(), payload).map_err(failed)?;
+        Ok(URL_SAFE_NO_PAD.encode([&nonce[..], &sealed].concat()))
     }
 
     pub fn open<T: Sealed>(&self, site: &Site, sealed: &str) -> Option<T> {
-        let mut bytes = URL_SAFE_NO_PAD.decode(sealed).ok()?;
-        let (nonce, bytes) = bytes.split_first_chunk_mut::<NONCE_LEN>()?;
-        let json = self.0.open_in_place(Nonce::from(&*nonce), purpose::<T>(site), bytes).ok()?;
-        serde_json::from_slice(json).ok()
+        let (bytes, purpose) = (URL_SAFE_NO_PAD.decode(sealed).ok()?, purpose::<T>(site));
+        let (nonce, sealed) = bytes.split_first_chunk::<NONCE_BYTES>()?;
+        let payload = Payload { msg: sealed, aad: purpose.as_bytes() };
+        serde_json::from_slice(&self.0.decrypt(nonce.into(), payload).ok()?).ok()
     }
 }
 
 /// Binds a value to its kind and to this server's address, even if another server has the key.
-fn purpose<T: Sealed>(site: &Site) -> Aad<String> {
-    Aad::from(format!("{} {}", T::KIND, site.issuer()))
+fn purpose<T: Sealed>(site: &Site) -> String {
+    format!("{} {}", T::KIND, site.issuer())
+}
+
+fn random_bytes<const N: usize>() -> Result<[u8; N], Error> {
+    let mut bytes = [0; N];
+    SystemRandom::new().fill(&mut bytes).map_err(failed)?;
+    Ok(bytes)
 }
 
 fn failed<E>(_: E) -> Error {
@@ -66,9 +78,7 @@ fn failed<E>(_: E) -> Error {
 
 /// 256 random bits, as 43 characters that are safe in a URL.
 pub fn random() -> Result<String, Error> {
-    let mut bytes = [0; 32];
-    rand::fill(&mut bytes).map_err(failed)?;
-    Ok(URL_SAFE_NO_PAD.encode(bytes))
+    Ok(URL_SAFE_NO_PAD.encode(random_bytes::<32>()?))
 }
 
 /// SHA-256 as PKCE writes it. Secrets are compared by this, so that timing tells nothing of them.

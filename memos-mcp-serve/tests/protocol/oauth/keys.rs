@@ -84,3 +84,18 @@ async fn without_a_sign_in_the_check_answers_a_wrong_token_with_401() {
     web.with(("x-key", "eve")).post(me()).await.refusal(401).await;
     assert_eq!(web.with(("x-key", "ana")).result(me()).await["isError"], false);
 }
+
+#[tokio::test]
+async fn a_token_of_format_1_goes_where_it_went() {
+    for (server, name, sent) in [
+        (server::<0>(), "ana writes", "x-key: ana"),
+        (server::<1>(), "ana writes", "key=ana"),
+        (server::<2>(), "ana writes", "cookie: session=ana"),
+        (server::<3>(), "ana:pw", "authorization: Basic YW5hOnB3"),
+        (server::<4>(), "ana:pw", "authorization: Bearer ana:pw"),
+    ] {
+        let site = Site::of(server, RESOURCE, OAuthOptions::new(KEY)).await;
+        let result = site.bearing(&released::format_1(name)).result(me()).await;
+        assert_eq!(result["structuredContent"]["sent"], sent);
+    }
+}

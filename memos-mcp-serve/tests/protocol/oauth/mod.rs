@@ -5,6 +5,7 @@ mod codes;
 mod hosted;
 mod keys;
 mod page;
+mod released;
 mod tokens;
 
 use std::collections::BTreeMap;
