@@ -5,38 +5,17 @@ use bytes::Bytes;
 use http::{HeaderMap, HeaderName, HeaderValue, Request, StatusCode, header};
 use http_body::Body;
 use memos_mcp_tools::endpoint::Place;
-use serde::{Deserialize, Serialize};
 use tower::Service;
 
 use super::{
     OAuth, metadata,
-    seal::{Sealed, Timestamp},
     site::{Resource, Site, normal_path},
+    token::{Access, AccessToken},
 };
 use crate::{
     Server,
     endpoint::{Refusal, Reply, end_stream_when},
 };
-
-#[derive(Serialize, Deserialize)]
-pub struct AccessToken {
-    pub api_token: String,
-    pub may_write: bool,
-    /// The path below `/mcp`. It is absent if the client named no `resource`, as those from before
-    /// MCP 2025-06-18 do not. The token is then good for every route of this server.
-    pub route: Option<String>,
-    pub expires: Timestamp,
-}
-
-impl Sealed for AccessToken {
-    const KIND: &'static str = "access";
-}
-
-impl AccessToken {
-    pub fn is_for(&self, route: &str) -> bool {
-        self.route.as_deref().is_none_or(|own| own == route)
-    }
-}
 
 /// Serves a request to `path` below `/mcp`.
 pub async fn serve<B>(oauth: &OAuth, site: &Site, path: &str, mut request: Request<B>) -> Reply
@@ -50,7 +29,7 @@ where
     let Some(token) = open(oauth, site, sealed).filter(|it| it.is_for(&normal_path(path))) else {
         return challenge(oauth, site, path, true);
     };
-    let Some(credential) = credential_header(&oauth.server, &token.api_token) else {
+    let Some(credential) = credential_header(&oauth.server, &token.credential) else {
         return challenge(oauth, site, path, true);
     };
     remove_credentials(&oauth.server, headers);
@@ -60,7 +39,7 @@ where
         headers.remove("x-mcp-toolsets");
         headers.remove("x-mcp-tools");
     }
-    if !token.may_write {
+    if token.choices.access == Access::Read {
         headers.insert("x-mcp-readonly", HeaderValue::from_static("true"));
     }
     let Ok(reply) = oauth.endpoint.clone().call(request).await;
@@ -73,20 +52,28 @@ where
 
 fn open(oauth: &OAuth, site: &Site, authorization: &HeaderValue) -> Option<AccessToken> {
     let (scheme, sealed) = authorization.to_str().ok()?.split_once(' ')?;
-    let token: AccessToken = oauth.key.open(site, sealed.trim())?;
+    let token = AccessToken::open(oauth, site, sealed.trim())?;
     (scheme.eq_ignore_ascii_case("bearer") && !token.expires.has_passed()).then_some(token)
 }
 
-/// The header in which a caller of plain `serve` would send this token.
-pub fn credential_header(server: &Server, token: &str) -> Option<(HeaderName, HeaderValue)> {
-    let (name, value) = match server.token_place {
-        Place::Header(name) | Place::Query(name) => (name.parse().ok()?, token.to_owned()),
-        Place::Cookie(name) if !token.contains(';') => (header::COOKIE, format!("{name}={token}")),
+/// The value of the header in which a caller of plain `serve` would send this token.
+pub fn credential(server: &Server, token: &str) -> Option<String> {
+    Some(match server.token_place {
+        Place::Header(_) | Place::Query(_) => token.to_owned(),
+        Place::Cookie(name) if !token.contains(';') => format!("{name}={token}"),
         Place::Cookie(_) => return None,
-        Place::Basic => (header::AUTHORIZATION, format!("Basic {}", STANDARD.encode(token))),
-        _ => (header::AUTHORIZATION, format!("Bearer {token}")),
+        Place::Basic => format!("Basic {}", STANDARD.encode(token)),
+        _ => format!("Bearer {token}"),
+    })
+}
+
+pub fn credential_header(server: &Server, credential: &str) -> Option<(HeaderName, HeaderValue)> {
+    let name = match server.token_place {
+        Place::Header(name) | Place::Query(name) => name.parse().ok()?,
+        Place::Cookie(_) => header::COOKIE,
+        _ => header::AUTHORIZATION,
     };
-    let mut value = HeaderValue::try_from(value).ok()?;
+    let mut value = HeaderValue::try_from(credential).ok()?;
     value.set_sensitive(true);
     Some((name, value))
 }

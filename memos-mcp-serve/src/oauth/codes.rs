@@ -5,8 +5,8 @@ use std::{collections::HashMap, sync::Mutex, time::Duration};
 use tokio::time::Instant;
 
 use super::{
-    access::AccessToken,
     seal::{hash, random},
+    token::AccessToken,
     wire::Failure,
 };
 use crate::lock;
@@ -33,8 +33,8 @@ impl Codes {
     pub fn issue(&self, approval: Approval) -> Result<String, Failure> {
         let (code, mut codes) = (random()?, lock(&self.0));
         codes.retain(|_, (_, issued)| issued.elapsed() < LIFETIME);
-        let api_token = &approval.token.api_token;
-        let own = codes.values().filter(|(other, _)| other.token.api_token == *api_token).count();
+        let credential = &approval.token.credential;
+        let own = codes.values().filter(|(other, _)| other.token.credential == *credential).count();
         if own >= MAX_CODES_PER_TOKEN || codes.len() >= MAX_CODES {
             let problem = "Too many sign-ins are under way. Try again in a minute.";
             return Err(Failure::new("temporarily_unavailable", problem));

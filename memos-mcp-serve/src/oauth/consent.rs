@@ -5,12 +5,13 @@ use memos_mcp_tools::{Caller, Credentials, endpoint::Place};
 
 use super::{
     OAuth,
-    access::{AccessToken, credential_header},
+    access::{credential, credential_header},
     authorize::{Pending, cookie},
     codes::Approval,
     page,
     seal::{Timestamp, hash},
     site::Site,
+    token::{Access, AccessToken, Choices},
     wire::{Failure, Parameters},
 };
 use crate::{Server, checks::is_rejection, endpoint::Reply};
@@ -39,7 +40,7 @@ pub async fn decide(oauth: &OAuth, site: &Site, head: &Parts, body: &[u8]) -> Re
     }
 
     let may_write = pending.offers_writing && form.get("access") == Some("write");
-    let api_token = match check(oauth, head, form.get("token").unwrap_or_default()).await {
+    let credential = match check(oauth, head, form.get("token").unwrap_or_default()).await {
         Ok(token) => token,
         Err((status, problem)) => {
             let mut form = page::Form::new(oauth, site, &pending, sealed);
@@ -51,9 +52,11 @@ pub async fn decide(oauth: &OAuth, site: &Site, head: &Parts, body: &[u8]) -> Re
             return reply;
         }
     };
+    let access = if may_write { Access::Write } else { Access::Read };
+    let choices = Choices { access, fields: Default::default() };
     let expires = Timestamp::after(oauth.lifetime);
     let code = oauth.codes.issue(Approval {
-        token: AccessToken { api_token, may_write, route: pending.route, expires },
+        token: AccessToken { credential, choices, route: pending.route, expires },
         issuer: site.issuer(),
         client_id: pending.client_id,
         redirect_uri: pending.callback.redirect_uri.clone(),
@@ -66,8 +69,8 @@ pub async fn decide(oauth: &OAuth, site: &Site, head: &Parts, body: &[u8]) -> Re
 /// The token, once the API has taken it, or what to show beside the field.
 async fn check(oauth: &OAuth, head: &Parts, typed: &str) -> Result<String, (StatusCode, String)> {
     let (server, api) = (&oauth.server, &oauth.server.api_name);
-    let token = as_pasted(server, typed);
-    let header = token.and_then(|token| credential_header(server, token));
+    let token = as_pasted(server, typed).and_then(|token| credential(server, token));
+    let header = token.as_ref().and_then(|token| credential_header(server, token));
     let credentials =
         Credentials::from_headers(&HeaderMap::from_iter(header), server.tools.schemes());
     // An anonymous caller would pass the check.
@@ -80,7 +83,7 @@ async fn check(oauth: &OAuth, head: &Parts, typed: &str) -> Result<String, (Stat
     match checks.ask(&server.tools, &caller).await {
         Ok(()) => {
             oauth.attempts.succeeded(&head.headers);
-            Ok(token.to_owned())
+            Ok(token)
         }
         Err(error) if is_rejection(&error) => Err((
             StatusCode::BAD_REQUEST,

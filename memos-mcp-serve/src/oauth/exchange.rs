@@ -9,6 +9,7 @@ use super::{
     OAuth,
     seal::hash,
     site::Site,
+    token::Access,
     wire::{Failure, Parameters, json_reply},
 };
 use crate::endpoint::Reply;
@@ -51,7 +52,7 @@ fn exchange(oauth: &OAuth, site: &Site, head: &Parts, body: &[u8]) -> Result<Val
         "access_token": oauth.key.seal(site, &token)?,
         "token_type": "Bearer",
         "expires_in": oauth.lifetime.as_secs(),
-        "scope": if token.may_write { "read write" } else { "read" },
+        "scope": if token.choices.access == Access::Read { "read" } else { "read write" },
     }))
 }
 

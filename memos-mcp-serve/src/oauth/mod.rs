@@ -8,7 +8,7 @@
 //! | It registers, or is known by its id | `clients`, `redirects` |
 //! | It asks for access | `authorize` |
 //! | The person approves or declines | `consent`, `page`, `attempts` |
-//! | It trades a code for the sealed token | `codes`, `exchange` |
+//! | It trades a code for the sealed token | `codes`, `exchange`, `token` |
 //! | Each MCP request opens that token | `access` |
 //!
 //! Only the codes and the count of attempts are kept in memory. Everything else is sealed (`seal`)
@@ -26,6 +26,7 @@ mod page;
 mod redirects;
 mod seal;
 mod site;
+mod token;
 mod wire;
 
 use std::{
