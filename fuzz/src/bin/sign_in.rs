@@ -16,6 +16,8 @@ use serde_json::{Value, json};
 use tower::ServiceExt;
 
 const CHALLENGE: &str = "E9Melhoa2OwvFrEMTJguCHaoeK1t8URWbuGJSstw-cM";
+const KNOWN_HOSTS: [&str; 5] =
+    ["claude.ai", "claude.com", "chatgpt.com", "vscode.dev", "www.cursor.com"];
 
 /// No host is listed, so nothing is ever fetched.
 static ENDPOINT: LazyLock<OAuthEndpoint> = LazyLock::new(|| {
@@ -51,9 +53,8 @@ fn assert_allowed(redirect: &str) {
         url::Host::Ipv4(address) => address.is_loopback(),
         url::Host::Ipv6(address) => address.is_loopback(),
         url::Host::Domain("localhost") => true,
-        url::Host::Domain(name) => {
-            url.scheme() == "https" && ["claude.ai", "claude.com", "chatgpt.com"].contains(&name)
-        }
+        url::Host::Domain("anysphere.cursor-mcp") => url.scheme() == "cursor",
+        url::Host::Domain(name) => url.scheme() == "https" && KNOWN_HOSTS.contains(&name),
     };
     assert!(is_allowed, "{redirect}");
 }

@@ -22,7 +22,7 @@ pub struct Flags {
     #[arg(long, value_name = "DAYS", default_value_t = 90)]
     #[arg(value_parser = clap::value_parser!(u16).range(1..))]
     oauth_days: u16,
-    /// Clients' hosts to allow beside loopback, Claude's and ChatGPT's, with commas between
+    /// Clients' hosts to allow beside loopback and the well-known clients, with commas between
     #[arg(long, value_name = "HOSTS", value_delimiter = ',')]
     oauth_hosts: Vec<String>,
 }

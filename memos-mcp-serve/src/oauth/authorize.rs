@@ -66,7 +66,12 @@ pub async fn ask(oauth: &OAuth, site: &Site, head: &Parts) -> Reply {
         Err(problem) => return page::problem(StatusCode::BAD_REQUEST, &problem),
     };
     let show = || {
-        let (code_challenge, resource) = check(oauth, site, &query)?;
+        let code_challenge = code_challenge(&query)?;
+        let route = site.route(&oauth.server, &query.resources)?;
+        let has_writes = match &route {
+            Some(route) => route.has_writes,
+            None => Resource::at(&oauth.server, "").is_some_and(|all| all.has_writes),
+        };
         let cookie = cookie(site, &head.headers).map_or_else(random, |own| Ok(own.to_owned()))?;
         let scopes: Vec<&str> = query.get("scope").unwrap_or_default().split(' ').collect();
         let asks_only_to_read = scopes.contains(&"read") && !scopes.contains(&"write");
@@ -75,8 +80,8 @@ pub async fn ask(oauth: &OAuth, site: &Site, head: &Parts) -> Reply {
             client_name,
             callback: callback.clone(),
             code_challenge,
-            offers_writing: resource.has_writes && !asks_only_to_read,
-            route: query.get("resource").map(|_| resource.path),
+            offers_writing: has_writes && !asks_only_to_read,
+            route: route.map(|route| route.path),
             browser: hash(&cookie),
             expires: Timestamp::after(PAGE_LIFETIME),
         };
@@ -118,8 +123,7 @@ async fn identify(
     Ok((query, client.name, callback))
 }
 
-/// The PKCE challenge, and the route that is asked for.
-fn check(oauth: &OAuth, site: &Site, query: &Parameters) -> Result<(String, Resource), Failure> {
+fn code_challenge(query: &Parameters) -> Result<String, Failure> {
     if query.require("response_type")? != "code" {
         return Err(Failure::new("unsupported_response_type", "Use response_type=code."));
     }
@@ -127,12 +131,7 @@ fn check(oauth: &OAuth, site: &Site, query: &Parameters) -> Result<(String, Reso
     if query.get("code_challenge_method") != Some("S256") || !is_256_bits(challenge) {
         return Err(Failure::new("invalid_request", "Use PKCE with code_challenge_method=S256."));
     }
-    let resource = match query.get("resource") {
-        Some(url) => site.resource(&oauth.server, url),
-        None => Resource::at(&oauth.server, ""),
-    };
-    let unknown = || Failure::new("invalid_target", format!("The resource is {}.", site.url("")));
-    Ok((challenge.to_owned(), resource.ok_or_else(unknown)?))
+    Ok(challenge.to_owned())
 }
 
 /// The cookie that tells browsers apart. It is used again, so that two open pages both work.

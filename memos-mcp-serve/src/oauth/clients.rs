@@ -9,9 +9,10 @@ use memos_mcp_tools::{Backend, Error, HttpOptions, Proxy, ReplyBody};
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 use tokio::time::timeout;
+use unicode_properties::{GeneralCategory, GeneralCategoryGroup, UnicodeGeneralCategory};
 
 use super::{
-    OAuth,
+    OAuth, known,
     redirects::PlainUrl,
     seal::Sealed,
     site::Site,
@@ -24,26 +25,6 @@ const MAX_NAME_CHARS: usize = 60;
 const MAX_REDIRECT_BYTES: usize = 1024;
 const MAX_DOCUMENT_BYTES: usize = 16 << 10;
 const FETCH_TIMEOUT: Duration = Duration::from_secs(5);
-
-/// Each id, name and redirects, as their makers publish them. Their documents are not fetched,
-/// since some data centres are refused.
-const WELL_KNOWN: [(&str, &str, &[&str]); 3] = [
-    (
-        "https://claude.ai/oauth/mcp-oauth-client-metadata",
-        "Claude",
-        &["https://claude.ai/api/mcp/auth_callback"],
-    ),
-    (
-        "https://claude.ai/oauth/claude-code-client-metadata",
-        "Claude Code",
-        &["http://localhost/callback", "http://127.0.0.1/callback"],
-    ),
-    (
-        "https://chatgpt.com/oauth/client.json",
-        "ChatGPT",
-        &["https://chatgpt.com/connector_platform_oauth_redirect"],
-    ),
-];
 
 /// Sealed, this is the id of a registered client.
 #[derive(Serialize, Deserialize)]
@@ -68,12 +49,24 @@ struct Metadata {
 
 impl From<Metadata> for Client {
     fn from(metadata: Metadata) -> Self {
-        // This leaves out line breaks, invisible letters and those that reorder text.
-        let is_shown = |c: &char| c.is_alphanumeric() || c.is_ascii_graphic() || *c == ' ';
         let name = metadata.client_name.unwrap_or_default();
         let name: String = name.chars().filter(is_shown).take(MAX_NAME_CHARS).collect();
-        let name = if name.trim().is_empty() { "Unnamed client" } else { name.trim() };
+        let name =
+            if name.contains(char::is_alphanumeric) { name.trim() } else { "Unnamed client" };
         Self { name: name.to_owned(), redirect_uris: metadata.redirect_uris }
+    }
+}
+
+/// Leaves out line breaks, invisible characters and those that reorder text.
+fn is_shown(character: &char) -> bool {
+    // Persian and the Indic scripts need the two joiners for their spelling.
+    const JOINERS: [char; 2] = ['\u{200c}', '\u{200d}'];
+    match character.general_category_group() {
+        GeneralCategoryGroup::Other => JOINERS.contains(character),
+        GeneralCategoryGroup::Separator => {
+            character.general_category() == GeneralCategory::SpaceSeparator
+        }
+        _ => true,
     }
 }
 
@@ -86,7 +79,7 @@ pub fn register(oauth: &OAuth, site: &Site, body: &[u8]) -> Reply {
         // Some clients list their web app beside loopback, and need only one of them.
         client.redirect_uris.retain(|url| oauth.hosts.allow_redirect(url));
         if client.redirect_uris.is_empty() {
-            let problem = "A redirect must be on loopback, one of Claude's or ChatGPT's, or \
+            let problem = "A redirect must be on loopback, a well-known client's own, or \
                            https on a host that the operator lists in --oauth-hosts.";
             return Err(Failure::new("invalid_redirect_uri", problem));
         }
@@ -112,9 +105,9 @@ pub async fn find(
     id: &str,
     headers: &HeaderMap,
 ) -> Result<Client, String> {
-    if let Some((_, name, redirects)) = WELL_KNOWN.iter().find(|(known, ..)| *known == id) {
-        let redirect_uris = redirects.iter().map(ToString::to_string).collect();
-        return Ok(Client { name: name.to_string(), redirect_uris });
+    if let Some(client) = known::client(id) {
+        let redirect_uris = client.redirects.iter().map(ToString::to_string).collect();
+        return Ok(Client { name: client.name.to_owned(), redirect_uris });
     }
     let Some(url) = PlainUrl::parse(id) else {
         let unknown = "This server does not know the client. Remove the connection in your \
@@ -123,7 +116,8 @@ pub async fn find(
     };
     if !oauth.hosts.lists(&url) {
         return Err(format!(
-            "The client is from {}. Whoever runs this server can allow that with --oauth-hosts.",
+            "This server does not know the client, which is from {}. Whoever runs the server can \
+             allow that host with --oauth-hosts.",
             url.host
         ));
     }

@@ -42,11 +42,11 @@ fn exchange(oauth: &OAuth, site: &Site, head: &Parts, body: &[u8]) -> Result<Val
     }
 
     let mut token = approval.token;
-    if let Some(url) = form.get("resource") {
-        match site.resource(&oauth.server, url) {
-            Some(resource) if token.is_for(&resource.path) => token.route = Some(resource.path),
-            _ => return Err(Failure::new("invalid_target", "The code is for another resource.")),
+    if let Some(resource) = site.route(&oauth.server, &form.resources)? {
+        if !token.is_for(&resource.path) {
+            return Err(Failure::new("invalid_target", "The code is for another resource."));
         }
+        token.route = Some(resource.path);
     }
     Ok(json!({
         "access_token": oauth.key.seal(site, &token)?,

@@ -5,7 +5,7 @@
 //! | Step | File |
 //! |---|---|
 //! | The client finds the routes | `metadata` |
-//! | It registers, or is known by its id | `clients`, `redirects` |
+//! | It registers, or is known by its id | `clients`, `known`, `redirects` |
 //! | It asks for access | `authorize` |
 //! | The person approves or declines | `consent`, `page`, `attempts` |
 //! | It trades a code for the sealed token | `codes`, `exchange`, `token` |
@@ -21,6 +21,7 @@ mod clients;
 mod codes;
 mod consent;
 mod exchange;
+mod known;
 mod metadata;
 mod page;
 mod redirects;
@@ -58,8 +59,9 @@ pub struct OAuthOptions {
     key: String,
     /// How long a sign-in lasts. The default is 90 days.
     pub lifetime: Duration,
-    /// Hosts that a client may return to, beside loopback, Claude's and ChatGPT's. Client metadata
-    /// documents are fetched from these hosts and no others. Each is `NAME` or `NAME:PORT`.
+    /// Hosts that a client may return to, beside loopback and the well-known clients' addresses.
+    /// Client metadata documents are fetched from these hosts and no others. Each is
+    /// `NAME` or `NAME:PORT`.
     pub hosts: Vec<String>,
     /// The proxy through which those documents are fetched.
     pub proxy: Option<Proxy>,

@@ -3,6 +3,7 @@
 use http::Uri;
 use memos_mcp_tools::Error;
 
+use super::known;
 use crate::endpoint::is_loopback;
 
 const MAX_URL_BYTES: usize = 512;
@@ -73,32 +74,22 @@ impl Hosts {
     }
 
     pub fn allow_redirect(&self, url: &str) -> bool {
-        PlainUrl::parse(url)
-            .is_some_and(|url| url.is_loopback() || is_hosted_callback(&url) || self.lists(&url))
-    }
-}
-
-/// Claude's and ChatGPT's published callbacks. Other pages on those hosts may be run by anyone.
-fn is_hosted_callback(url: &PlainUrl) -> bool {
-    let is_id = |id: &str| {
-        !id.is_empty()
-            && id.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"-_".contains(&byte))
-    };
-    match (url.is_https(), url.host.as_str(), url.path_and_query()) {
-        (true, "claude.ai" | "claude.com", "/api/mcp/auth_callback") => true,
-        (true, "chatgpt.com", "/connector_platform_oauth_redirect") => true,
-        (true, "chatgpt.com", path) => path.strip_prefix("/connector/oauth/").is_some_and(is_id),
-        _ => false,
+        known::has_redirect(url)
+            || PlainUrl::parse(url).is_some_and(|url| url.is_loopback() || self.lists(&url))
     }
 }
 
 /// Whether a client that registered one URL may ask for the other. They must be equal, except that
 /// a program on the person's own device may use any port (RFC 8252).
 pub fn matches(registered: &str, asked: &str) -> bool {
-    let without_port = |text| {
-        let url = PlainUrl::parse(text).filter(|url| url.is_loopback() && !url.is_https())?;
-        Some(format!("{}{}", url.uri.host()?, url.path_and_query()))
-    };
-    registered == asked
-        || without_port(registered).is_some_and(|it| Some(it) == without_port(asked))
+    known::fits(&without_loopback_port(registered), &without_loopback_port(asked))
+}
+
+fn without_loopback_port(text: &str) -> String {
+    match PlainUrl::parse(text).filter(|url| url.is_loopback() && !url.is_https()) {
+        Some(url) => {
+            format!("http://{}{}", url.uri.host().unwrap_or_default(), url.path_and_query())
+        }
+        None => text.to_owned(),
+    }
 }

@@ -3,6 +3,7 @@
 use http::{HeaderMap, StatusCode, Uri, uri::Authority};
 use percent_encoding::percent_decode_str;
 
+use super::wire::Failure;
 use crate::{
     PublicUrl, Server,
     endpoint::Refusal,
@@ -46,13 +47,30 @@ impl Site {
         path.strip_prefix(self.subpath())?.strip_prefix("/mcp")
     }
 
-    /// The route that a `resource` parameter names, if it is one of this server's.
-    pub fn resource(&self, server: &Server, url: &str) -> Option<Resource> {
-        let uri: Uri = url.parse().ok()?;
-        if url.contains(['?', '#']) || url.parse::<PublicUrl>().ok()?.origin() != self.origin() {
-            return None;
+    /// The one route that the `resource` parameters name. There is none if they name only this
+    /// server as a whole. A query is ignored, as it is by the endpoint.
+    pub fn route(&self, server: &Server, urls: &[String]) -> Result<Option<Resource>, Failure> {
+        let unknown =
+            || Failure::new("invalid_target", format!("The resource is {}.", self.url("")));
+        let mut route: Option<Resource> = None;
+        for url in urls {
+            let uri = self.own_uri(url).ok_or_else(unknown)?;
+            if ["", self.subpath()].contains(&uri.path().trim_end_matches('/')) {
+                continue;
+            }
+            let named = self.below_mcp(uri.path()).and_then(|path| Resource::at(server, path));
+            let named = named.ok_or_else(unknown)?;
+            if route.is_some_and(|other| other.path != named.path) {
+                return Err(Failure::new("invalid_target", "A sign-in is for one resource."));
+            }
+            route = Some(named);
         }
-        Resource::at(server, self.below_mcp(uri.path())?)
+        Ok(route)
+    }
+
+    fn own_uri(&self, url: &str) -> Option<Uri> {
+        let is_own = !url.contains('#') && url.parse::<PublicUrl>().ok()?.origin() == self.origin();
+        url.parse().ok().filter(|_| is_own)
     }
 }
 

@@ -9,22 +9,29 @@ use serde_json::{Value, json};
 use crate::endpoint::{Reply, reply};
 
 /// A query or a form.
-pub struct Parameters(HashMap<String, String>);
+pub struct Parameters {
+    single: HashMap<String, String>,
+    /// Each `resource`, which RFC 8707 lets a client repeat.
+    pub resources: Vec<String>,
+}
 
 impl Parameters {
     /// As RFC 6749 requires, an empty parameter counts as absent, and a repeated one is an error.
     pub fn parse(encoded: &[u8]) -> Result<Self, Failure> {
-        let mut parameters = HashMap::new();
-        for (name, value) in form_urlencoded::parse(encoded).into_owned() {
-            if !value.is_empty() && parameters.insert(name, value).is_some() {
+        let (mut single, mut resources) = (HashMap::new(), Vec::new());
+        let pairs = form_urlencoded::parse(encoded).into_owned();
+        for (name, value) in pairs.filter(|(_, value)| !value.is_empty()) {
+            if name == "resource" {
+                resources.push(value);
+            } else if single.insert(name, value).is_some() {
                 return Err(Failure::new("invalid_request", "A parameter is given twice."));
             }
         }
-        Ok(Self(parameters))
+        Ok(Self { single, resources })
     }
 
     pub fn get(&self, name: &str) -> Option<&str> {
-        self.0.get(name).map(String::as_str)
+        self.single.get(name).map(String::as_str)
     }
 
     pub fn require(&self, name: &str) -> Result<&str, Failure> {

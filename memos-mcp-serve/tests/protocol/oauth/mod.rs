@@ -32,7 +32,8 @@ type Pairs<'a> = &'a [(&'a str, &'a str)];
 
 /// `usual` with `changes` in their place. An empty value counts as absent.
 fn encode(usual: Pairs, changes: Pairs) -> String {
-    let pairs: BTreeMap<_, _> = usual.iter().chain(changes).copied().collect();
+    let kept = usual.iter().filter(|(name, _)| changes.iter().all(|change| change.0 != *name));
+    let pairs = kept.chain(changes);
     form_urlencoded::Serializer::new(String::new()).extend_pairs(pairs).finish()
 }
 

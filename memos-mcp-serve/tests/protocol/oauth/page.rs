@@ -153,3 +153,14 @@ async fn wrong_tokens_are_limited_for_each_address_and_in_all() {
         assert_eq!(status, if number < 10 { 400 } else { 429 });
     }
 }
+
+#[tokio::test]
+async fn a_name_keeps_its_spelling_in_any_script() {
+    let site = Site::new().await;
+    let kept = ["हिन्दी", "Ana’s notes – beta", "Cafe\u{301}", "یادداشت\u{200c}ها", "メモ・助手"];
+    let changed = [("A\u{200b}\u{2028}\u{2066}B", "AB"), ("\u{200d} \u{301}", "Unnamed client")];
+    for (name, shown) in kept.map(|name| (name, name)).into_iter().chain(changed) {
+        let page = site.authorize(&[("client_id", &site.client(name, CALLBACK).await)]).await;
+        assert_has(&page.html, &format!("<bdi>{shown}</bdi>"));
+    }
+}

@@ -198,3 +198,31 @@ async fn a_stream_ends_with_its_sign_in() {
     sleep(Duration::from_secs(601)).await;
     assert!(stream.body.frame().await.is_none());
 }
+
+#[tokio::test]
+async fn a_resource_may_be_the_whole_server_have_a_query_or_come_twice() {
+    let site = Site::new().await;
+    let (readonly, with_query) = (format!("{RESOURCE}/readonly"), format!("{RESOURCE}?a=/mcp/b"));
+    for (resources, on_mcp, on_readonly) in [
+        (&["https://notes.example"][..], 200, 200),
+        (&[ISSUER], 200, 200),
+        (&[&with_query], 200, 401),
+        (&[&readonly, &readonly], 401, 200),
+        (&[&readonly, "https://notes.example/"], 401, 200),
+    ] {
+        let named: Vec<_> = resources.iter().map(|url| ("resource", *url)).collect();
+        let token = site.exchange(&site.code(&named).await, &named).await;
+        let client = site.bearing(token["access_token"].as_str().unwrap());
+        let statuses = [status(&client).await, status(&client.at("/mcp/readonly")).await];
+        assert_eq!(statuses, [on_mcp, on_readonly], "{resources:?}");
+    }
+    for other in [&*readonly, "https://other.example"] {
+        let page = site.authorize(&[("resource", RESOURCE), ("resource", other)]).await;
+        assert_eq!(page.returned()["error"], "invalid_target");
+    }
+
+    // Naming the whole server at the exchange does not widen a code for one route.
+    let code = site.code(&[("resource", &readonly)]).await;
+    let token = site.exchange(&code, &[("resource", ISSUER)]).await;
+    assert_eq!(status(&site.bearing(token["access_token"].as_str().unwrap())).await, 401);
+}
