@@ -44,6 +44,7 @@ mod options;
 mod prompts;
 mod resources;
 mod search;
+mod sign_in;
 pub mod tasks;
 mod zone;
 
@@ -94,7 +95,7 @@ pub fn server(backend: Backend, options: &Options) -> Result<Server, NameClash> 
 /// The whole server around what [`tools`] returned, once you have wrapped or added to it.
 pub fn server_with(tools: Tools) -> Server {
     let instructions = instructions::of(&tools);
-    Server::new(env!("CARGO_PKG_NAME"), env!("CARGO_PKG_VERSION"), tools)
+    sign_in::describe(Server::new(env!("CARGO_PKG_NAME"), env!("CARGO_PKG_VERSION"), tools))
         .instructions(instructions)
         .resources(resources::MemoResources)
         .watcher(resources::MemoWatcher::default())

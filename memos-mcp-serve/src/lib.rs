@@ -32,6 +32,7 @@ mod prompts;
 mod resources;
 mod server;
 mod shutdown;
+mod sign_in_page;
 mod splice;
 #[cfg(feature = "state-folder")]
 mod state;
@@ -51,6 +52,7 @@ pub use crate::{
     prompts::Prompts,
     resources::{Resources, Watch, Watcher},
     server::Server,
+    sign_in_page::{SignIn, SignInField},
     subscriber::Changes,
     tool_search::ToolSearchMode,
 };

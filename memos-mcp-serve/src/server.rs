@@ -7,7 +7,6 @@ use std::{
 
 use memos_mcp_tools::{
     Caller, Context, Credentials, Error, TokenCheck, Tool, ToolInfo, ToolSearch, Tools,
-    endpoint::Place,
 };
 use rmcp::model::Implementation;
 use tokio::io::{AsyncRead, AsyncWrite};
@@ -18,6 +17,7 @@ use crate::{
     lines,
     narrowing::{self, Narrowing},
     shutdown::Shutdown,
+    sign_in_page::SignInPage,
     subscriber::SubscriberLimit,
 };
 
@@ -29,11 +29,7 @@ pub struct Server {
     pub(crate) tools: Tools,
     pub(crate) optional_toolsets: BTreeSet<&'static str>,
     pub(crate) checks: Option<Checks>,
-    /// Where the API takes the token of a person who signs in.
-    #[cfg_attr(not(feature = "oauth"), expect(dead_code))]
-    pub(crate) token_place: Place,
-    pub(crate) token_page: Option<String>,
-    pub(crate) api_name: String,
+    pub(crate) page: SignInPage,
     pub(crate) resources: Option<Box<dyn Resources>>,
     pub(crate) watcher: Option<Box<dyn Watcher>>,
     pub(crate) prompts: Option<Box<dyn Prompts>>,
@@ -54,9 +50,7 @@ impl Server {
             (name.into(), tools.context(Caller::default()).get::<TokenCheck>().copied());
         Self {
             checks: token.map(|token| Checks::new(Box::new(move |cx| Box::pin(token.run(cx))))),
-            token_place: token.map_or(Place::Bearer, |token| token.place),
-            token_page: token.and_then(|token| token.page).map(str::to_owned),
-            api_name: name.clone(),
+            page: SignInPage::new(&name, token, &tools),
             identity: Implementation::new(name, version),
             instructions: tools.instructions().map(str::to_owned),
             definitions: tools.iter().map(|_| OnceLock::new()).collect(),
@@ -104,13 +98,6 @@ impl Server {
         Fut: Future<Output = Result<(), Error>> + Send + 'static,
     {
         self.checks = Some(Checks::new(Box::new(move |cx| Box::pin(check(cx)))));
-        self
-    }
-
-    /// For the sign-in page: what people call the API, and the URL where they make a token.
-    #[must_use]
-    pub fn token_page(mut self, api_name: impl Into<String>, url: impl Into<String>) -> Self {
-        (self.api_name, self.token_page) = (api_name.into(), Some(url.into()));
         self
     }
 

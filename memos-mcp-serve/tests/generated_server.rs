@@ -98,4 +98,5 @@ fn with_one_its_page_links_to_the_apis_host() {
     let mut page = String::new();
     stream.read_to_string(&mut page).unwrap();
     assert!(page.contains(r#"href="https://api.invalid/settings/tokens""#), "{page}");
+    assert!(page.contains("<dd>https://api.invalid</dd>"), "{page}");
 }

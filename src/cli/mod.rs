@@ -80,7 +80,5 @@ fn server(shared: &cli::Options, options: Options) -> Result<Server, Error> {
     let url = home_page(shared)?;
     let backend = APP.backend(&url, shared)?;
     let options = settings::checked(options, &url)?;
-    // Before 0.30 this opens the account's page, which has the tokens.
-    let token_page = format!("{}/setting#access-token", options.web_url.as_ref().unwrap_or(&url));
-    Ok(crate::server(backend, &options)?.token_page("Memos", token_page))
+    Ok(crate::server(backend, &options)?)
 }

@@ -96,11 +96,33 @@ async fn a_signed_in_client_works_as_its_user_and_holds_nothing_that_memos_takes
     let direct = Output::of(program(&memos.url, &token).args(["call", "memo_list_memos"])).await;
     assert_mentions(&direct.stderr, &["401"]);
 
-    // A new process remembers no check, which spares this test the 30 seconds.
     memos.revoke(&memos.ben).await;
+    let error = ben.refused("list_tags", json!({})).await;
+    assert!(error.contains("Sign in again") && !error.contains("MEMOS_TOKEN"), "{error}");
+    // A new process remembers no check, which spares this test the 30 seconds.
     assert!(
         !is_accepted(&Served::start(with_state(&memos.url, &state), &FLAGS).await, &token).await
     );
+}
+
+#[tokio::test]
+async fn the_page_names_memos_by_the_address_that_people_use() {
+    let profile = json!({"version": "26.11.2", "instanceUrl": "https://own.example/"});
+    let public = listen(Router::new().fallback(Json(profile))).await;
+    let hanging = listen(Router::new().fallback(std::future::pending::<()>)).await;
+    let state = TempDir::new().unwrap();
+    for (url, web_url, shown) in [
+        (&public, "", "https://own.example"),
+        (&public, "https://web.example/notes/", "https://web.example/notes"),
+        (&hanging, "", &hanging),
+    ] {
+        let mut command = with_state(url, &state);
+        command.env("MEMOS_WEB_URL", web_url);
+        let served = Served::start(command, &FLAGS).await;
+        let parts =
+            [format!("<dd>{shown}</dd>"), format!(r#"href="{shown}/setting#access-token""#)];
+        assert_mentions(page(&served.url, CLAUDE_CODE).await.body(), &[&parts[0], &parts[1]]);
+    }
 }
 
 #[tokio::test]
@@ -143,8 +165,9 @@ async fn replicas_share_a_given_key_store_nothing_and_log_no_secret() {
     let (code, token) = sign_in(&url, CLAUDE_CODE, &memos.ana.token).await;
     assert!(is_accepted(&Served::start(replica(), &FLAGS).await, &token).await);
     Client::over(http_transport(&url, &token, &[])).await.ok("list_tags", json!({})).await;
-    assert_eq!(approve(&url, CLAUDE_CODE, "a-wrong-paste").await.status(), 400);
-    assert_mentions(page(&url, CLAUDE_CODE).await.body(), &["lasts 7 days"]);
+    let again = approve(&url, CLAUDE_CODE, "a-wrong-paste").await;
+    assert!(again.headers()["location"].to_str().unwrap().starts_with("/mcp/oauth/authorize?"));
+    assert_mentions(page(&url, CLAUDE_CODE).await.body(), &["at most 7 days"]);
     assert_eq!(fs::read_dir(state.path()).unwrap().count(), 0);
 
     first.kill().await.unwrap();

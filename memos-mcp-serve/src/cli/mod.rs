@@ -109,14 +109,12 @@ impl App {
                 &tools,
                 is_remote,
             )?;
-            let mut server = Server::new(self.name, self.version, tools);
-            // A curation may give the page that makes a token as a path on the API's host.
-            if let Some(page) = server.token_page.as_mut().filter(|page| page.starts_with('/'))
-                && let Ok(api) = options.url().and_then(str::parse::<PublicUrl>)
-            {
-                page.insert_str(0, &api.origin());
-            }
-            Ok(server)
+            let server = Server::new(self.name, self.version, tools);
+            // People may not know the API by --url. A curation's `page`, if it is a URL, says how.
+            let known = [server.page.token_page.as_deref(), options.url().ok()];
+            let address = known.into_iter().flatten().find_map(|url| url.parse::<PublicUrl>().ok());
+            Ok(server
+                .api_address(move |_| std::future::ready(address.as_ref().map(PublicUrl::origin))))
         })
     }
 

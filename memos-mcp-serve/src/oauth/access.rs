@@ -1,19 +1,18 @@
 //! MCP requests: the client's sealed token comes out, and the API's token goes in.
 
-use base64::{Engine, engine::general_purpose::STANDARD};
 use bytes::Bytes;
-use http::{HeaderMap, HeaderName, HeaderValue, Request, StatusCode, header};
+use http::{HeaderMap, HeaderValue, Request, StatusCode, header};
 use http_body::Body;
 use memos_mcp_tools::endpoint::Place;
 use tower::Service;
 
 use super::{
-    OAuth, metadata,
+    OAuth, choices, credential, metadata,
     site::{Resource, Site, normal_path},
     token::{Access, AccessToken},
 };
 use crate::{
-    Server,
+    Server, SignIn,
     endpoint::{Refusal, Reply, end_stream_when},
 };
 
@@ -29,7 +28,7 @@ where
     let Some(token) = open(oauth, site, sealed).filter(|it| it.is_for(&normal_path(path))) else {
         return challenge(oauth, site, path, true);
     };
-    let Some(credential) = credential_header(&oauth.server, &token.credential) else {
+    let Some(credential) = credential::header(&oauth.server.page, &token.credential) else {
         return challenge(oauth, site, path, true);
     };
     remove_credentials(&oauth.server, headers);
@@ -42,6 +41,7 @@ where
     if token.choices.access == Access::Read {
         headers.insert("x-mcp-readonly", HeaderValue::from_static("true"));
     }
+    request.extensions_mut().insert(SignIn { fields: token.choices.fields });
     let Ok(reply) = oauth.endpoint.clone().call(request).await;
     // The endpoint answers 401 when the API no longer takes the token inside.
     if reply.status() == StatusCode::UNAUTHORIZED {
@@ -53,29 +53,9 @@ where
 fn open(oauth: &OAuth, site: &Site, authorization: &HeaderValue) -> Option<AccessToken> {
     let (scheme, sealed) = authorization.to_str().ok()?.split_once(' ')?;
     let token = AccessToken::open(oauth, site, sealed.trim())?;
-    (scheme.eq_ignore_ascii_case("bearer") && !token.expires.has_passed()).then_some(token)
-}
-
-/// The value of the header in which a caller of plain `serve` would send this token.
-pub fn credential(server: &Server, token: &str) -> Option<String> {
-    Some(match server.token_place {
-        Place::Header(_) | Place::Query(_) => token.to_owned(),
-        Place::Cookie(name) if !token.contains(';') => format!("{name}={token}"),
-        Place::Cookie(_) => return None,
-        Place::Basic => format!("Basic {}", STANDARD.encode(token)),
-        _ => format!("Bearer {token}"),
-    })
-}
-
-pub fn credential_header(server: &Server, credential: &str) -> Option<(HeaderName, HeaderValue)> {
-    let name = match server.token_place {
-        Place::Header(name) | Place::Query(name) => name.parse().ok()?,
-        Place::Cookie(_) => header::COOKIE,
-        _ => header::AUTHORIZATION,
-    };
-    let mut value = HeaderValue::try_from(credential).ok()?;
-    value.set_sensitive(true);
-    Some((name, value))
+    let holds =
+        !token.expires.has_passed() && choices::are_known(&oauth.server, &token.choices.fields);
+    (scheme.eq_ignore_ascii_case("bearer") && holds).then_some(token)
 }
 
 /// The API gets no credential from the client, only the one that the person approved.

@@ -38,8 +38,8 @@ impl Attempts {
         Ok(())
     }
 
-    /// Takes back the count of an attempt that had a good token.
-    pub fn succeeded(&self, headers: &HeaderMap) {
+    /// Takes back the count of an attempt that was no wrong guess.
+    pub fn take_back(&self, headers: &HeaderMap) {
         let (mut window, address) = (lock(&self.0), address(headers));
         let Some(own) = window.by_address.remove(&address) else { return };
         window.total -= 1;

@@ -6,9 +6,12 @@ use http::{HeaderMap, StatusCode, header, request::Parts};
 use serde::{Deserialize, Serialize};
 
 use super::{
-    OAuth, clients, page, redirects,
+    OAuth, clients,
+    page::{self, Problem},
+    redirects,
     seal::{Sealed, Timestamp, hash, is_256_bits, random},
     site::{Resource, Site},
+    token::Choices,
     wire::{Failure, Parameters},
 };
 use crate::endpoint::Reply;
@@ -16,10 +19,14 @@ use crate::endpoint::Reply;
 /// Time to go and make a token.
 const PAGE_LIFETIME: Duration = Duration::from_secs(30 * 60);
 const MAX_QUERY_BYTES: usize = 8 << 10;
+/// What comes between the client's own query and a sealed [`Retry`].
+const RETRY: &str = "&page_retry=";
 
 /// A checked request. Sealed, it is the page's hidden field.
 #[derive(Serialize, Deserialize)]
 pub struct Pending {
+    /// As the client sent it. It opens the page again.
+    pub query: String,
     pub client_id: String,
     pub client_name: String,
     pub callback: Callback,
@@ -33,6 +40,29 @@ pub struct Pending {
 
 impl Sealed for Pending {
     const KIND: &'static str = "pending";
+}
+
+/// Why the page is shown again, and what the person had chosen. Sealed, it is part of the page's
+/// address, so that Back and Reload never have a form to send again.
+#[derive(Serialize, Deserialize)]
+pub struct Retry {
+    /// As in [`Pending`], so that a link cannot make choices for another person.
+    pub browser: String,
+    pub problem: Problem,
+    pub choices: Choices,
+}
+
+impl Sealed for Retry {
+    const KIND: &'static str = "retry";
+}
+
+impl Retry {
+    pub fn redirect(&self, oauth: &OAuth, site: &Site, query: &str) -> Reply {
+        match oauth.key.seal(site, self) {
+            Ok(sealed) => page::redirect(format!("{}?{query}{RETRY}{sealed}", site.page_path())),
+            Err(error) => page::dead_end(StatusCode::INTERNAL_SERVER_ERROR, &error.to_string()),
+        }
+    }
 }
 
 /// The way back to the client. Its URL has been checked.
@@ -60,12 +90,14 @@ impl Callback {
 }
 
 pub async fn ask(oauth: &OAuth, site: &Site, head: &Parts) -> Reply {
+    let text = head.uri.query().unwrap_or_default();
+    let (text, retry) = text.split_once(RETRY).unwrap_or((text, ""));
     // Until the client and its redirect are known to be good, errors stay on our page.
-    let (query, client_name, callback) = match identify(oauth, site, head).await {
+    let (query, client_name, callback) = match identify(oauth, site, text, &head.headers).await {
         Ok(identified) => identified,
-        Err(problem) => return page::problem(StatusCode::BAD_REQUEST, &problem),
+        Err(problem) => return page::dead_end(StatusCode::BAD_REQUEST, &problem),
     };
-    let show = || {
+    let show = async {
         let code_challenge = code_challenge(&query)?;
         let route = site.route(&oauth.server, &query.resources)?;
         let has_writes = match &route {
@@ -76,6 +108,7 @@ pub async fn ask(oauth: &OAuth, site: &Site, head: &Parts) -> Reply {
         let scopes: Vec<&str> = query.get("scope").unwrap_or_default().split(' ').collect();
         let asks_only_to_read = scopes.contains(&"read") && !scopes.contains(&"write");
         let pending = Pending {
+            query: text.to_owned(),
             client_id: query.require("client_id")?.to_owned(),
             client_name,
             callback: callback.clone(),
@@ -85,28 +118,28 @@ pub async fn ask(oauth: &OAuth, site: &Site, head: &Parts) -> Reply {
             browser: hash(&cookie),
             expires: Timestamp::after(PAGE_LIFETIME),
         };
-        let sealed = oauth.key.seal(site, &pending)?;
-        let mut reply = page::Form::new(oauth, site, &pending, &sealed).reply(StatusCode::OK);
+        let retry = oauth.key.open(site, retry).filter(|it: &Retry| it.browser == pending.browser);
+        let mut reply = page::form(oauth, site, &pending, retry).await?;
         let secure = if site.is_https() { "; Secure" } else { "" };
         let cookie = format!("{}={cookie}; Path=/; HttpOnly; SameSite=Lax{secure}", name(site));
         reply.headers_mut().extend(cookie.try_into().map(|value| (header::SET_COOKIE, value)));
         Ok(reply)
     };
-    show().unwrap_or_else(|failure| callback.redirect(site, Err(failure)))
+    show.await.unwrap_or_else(|failure| callback.redirect(site, Err(failure)))
 }
 
 async fn identify(
     oauth: &OAuth,
     site: &Site,
-    head: &Parts,
+    query: &str,
+    headers: &HeaderMap,
 ) -> Result<(Parameters, String, Callback), String> {
-    let query = head.uri.query().unwrap_or_default();
     if query.len() > MAX_QUERY_BYTES {
         return Err("The client's request is too long.".to_owned());
     }
     let query = Parameters::parse(query.as_bytes()).map_err(|failure| failure.description)?;
     let id = query.get("client_id").ok_or("This page opens when you connect from a client.")?;
-    let client = clients::find(oauth, site, id, &head.headers).await?;
+    let client = clients::find(oauth, site, id, headers).await?;
     let redirect_uri = match (query.get("redirect_uri"), &client.redirect_uris[..]) {
         (None, [only]) => only,
         (Some(asked), own) if own.iter().any(|url| redirects::matches(url, asked)) => asked,

@@ -1,59 +1,65 @@
 //! The person's answer on the page.
 
-use http::{HeaderMap, HeaderValue, StatusCode, header, request::Parts};
-use memos_mcp_tools::{Caller, Credentials, endpoint::Place};
+use std::collections::BTreeMap;
+
+use http::{HeaderMap, StatusCode, request::Parts};
+use memos_mcp_tools::{Caller, Credentials, Error};
 
 use super::{
     OAuth,
-    access::{credential, credential_header},
-    authorize::{Pending, cookie},
+    authorize::{Pending, Retry, cookie},
+    choices,
     codes::Approval,
-    page,
+    credential,
+    page::{self, Cause, Problem},
     seal::{Timestamp, hash},
     site::Site,
-    token::{Access, AccessToken, Choices},
+    token::{AccessToken, Choices},
     wire::{Failure, Parameters},
 };
-use crate::{Server, checks::is_rejection, endpoint::Reply};
-
-/// Sealed, it must still fit in a header.
-const MAX_TOKEN_BYTES: usize = 4096;
+use crate::{checks::is_rejection, endpoint::Reply};
 
 pub async fn decide(oauth: &OAuth, site: &Site, head: &Parts, body: &[u8]) -> Reply {
-    let stale = "This page is too old. Connect again from your client.";
-    let Ok(form) = Parameters::parse(body) else {
-        return page::problem(StatusCode::BAD_REQUEST, stale);
-    };
-    let sealed = form.get("request").unwrap_or_default();
-    let pending = oauth.key.open::<Pending>(site, sealed);
-    let Some(pending) = pending.filter(|pending| !pending.expires.has_passed()) else {
-        return page::problem(StatusCode::BAD_REQUEST, stale);
+    let opened = Parameters::parse(body).ok().and_then(|form| {
+        let pending: Pending = oauth.key.open(site, form.get("request")?)?;
+        Some((form, pending))
+    });
+    let Some((form, pending)) = opened else {
+        let problem =
+            "This page is too old, or is not this server's. Connect again from your client.";
+        return page::dead_end(StatusCode::BAD_REQUEST, problem);
     };
     if cookie(site, &head.headers).is_none_or(|cookie| hash(cookie) != pending.browser) {
         let problem = "This page was opened in another browser, or cookies are blocked. Allow \
                        cookies for this site, and connect again from your client.";
-        return page::problem(StatusCode::FORBIDDEN, problem);
+        return page::dead_end(StatusCode::FORBIDDEN, problem);
     }
     if form.get("decision") != Some("approve") {
         let declined = Failure::new("access_denied", "The person declined.");
         return pending.callback.redirect(site, Err(declined));
     }
 
-    let may_write = pending.offers_writing && form.get("access") == Some("write");
-    let credential = match check(oauth, head, form.get("token").unwrap_or_default()).await {
-        Ok(token) => token,
-        Err((status, problem)) => {
-            let mut form = page::Form::new(oauth, site, &pending, sealed);
-            (form.problem, form.writing_is_chosen) = (Some(problem), may_write);
-            let mut reply = form.reply(status);
-            if status == StatusCode::TOO_MANY_REQUESTS {
-                reply.headers_mut().insert(header::RETRY_AFTER, HeaderValue::from_static("60"));
-            }
-            return reply;
+    let access = choices::access(&choices::offers(pending.offers_writing), &form);
+    let mut choices = Choices { access, fields: BTreeMap::new() };
+    let checked = match choices::add_fields(&oauth.server, &form, &mut choices) {
+        Err(text) => Err(Problem::new(Cause::Field, text)),
+        Ok(()) if pending.expires.has_passed() => Err(Problem::new(
+            Cause::Stale,
+            "The page had been open too long, so the token was not used. Paste it again. If your \
+             client has stopped waiting, connect again from there.",
+        )),
+        Ok(()) => check(oauth, head, form.get("token").unwrap_or_default()).await,
+    };
+    let credential = match checked {
+        Ok(credential) => credential,
+        Err(problem) => {
+            return Retry { browser: pending.browser, problem, choices }.redirect(
+                oauth,
+                site,
+                &pending.query,
+            );
         }
     };
-    let access = if may_write { Access::Write } else { Access::Read };
-    let choices = Choices { access, fields: Default::default() };
     let expires = Timestamp::after(oauth.lifetime);
     let code = oauth.codes.issue(Approval {
         token: AccessToken { credential, choices, route: pending.route, expires },
@@ -62,97 +68,98 @@ pub async fn decide(oauth: &OAuth, site: &Site, head: &Parts, body: &[u8]) -> Re
         redirect_uri: pending.callback.redirect_uri.clone(),
         code_challenge: pending.code_challenge,
     });
-    tracing::info!(may_write, "approved a sign-in");
+    tracing::info!(?access, "approved a sign-in");
     pending.callback.redirect(site, code)
 }
 
-/// The token, once the API has taken it, or what to show beside the field.
-async fn check(oauth: &OAuth, head: &Parts, typed: &str) -> Result<String, (StatusCode, String)> {
-    let (server, api) = (&oauth.server, &oauth.server.api_name);
-    let token = as_pasted(server, typed).and_then(|token| credential(server, token));
-    let header = token.as_ref().and_then(|token| credential_header(server, token));
-    let credentials =
-        Credentials::from_headers(&HeaderMap::from_iter(header), server.tools.schemes());
-    // An anonymous caller would pass the check.
-    let (Some(token), Some(checks), false) = (token, &server.checks, credentials.is_empty()) else {
-        return Err((StatusCode::BAD_REQUEST, "Paste the whole token, on one line.".to_owned()));
-    };
-    let too_many = |problem: &str| (StatusCode::TOO_MANY_REQUESTS, problem.to_owned());
-    oauth.attempts.start(&head.headers).map_err(too_many)?;
-    let caller = Caller { credentials, extensions: head.extensions.clone(), ..Caller::default() };
-    match checks.ask(&server.tools, &caller).await {
-        Ok(()) => {
-            oauth.attempts.succeeded(&head.headers);
-            Ok(token)
+/// The credential that a paste stands for, once the API has taken it.
+async fn check(oauth: &OAuth, head: &Parts, pasted: &str) -> Result<String, Problem> {
+    let page = &oauth.server.page;
+    let (api, secret) = (&page.api_name, page::secret_name(page));
+    let readings = credential::readings(page, pasted).map_err(|cause| {
+        Problem::new(Cause::Token, format!("{cause} Paste the whole {secret}, and nothing else."))
+    })?;
+    oauth.attempts.start(&head.headers).map_err(|text| Problem::new(Cause::Limit, text))?;
+    for credential in readings {
+        let Err(error) = ask_api(oauth, head, &credential).await else {
+            oauth.attempts.take_back(&head.headers);
+            return Ok(credential);
+        };
+        if is_rejection(&error) {
+            continue;
         }
-        Err(error) if is_rejection(&error) => Err((
-            StatusCode::BAD_REQUEST,
-            format!("{api} did not accept this token. It may be incomplete, expired or deleted."),
-        )),
-        Err(error) => {
-            // The error's text is not for strangers: it may name addresses inside the network.
-            tracing::warn!(kind = ?error.kind(), "cannot check a token for a sign-in");
-            let problem = format!(
-                "The token could not be checked, because {api} did not answer as it should. Try \
-                 again, or tell whoever runs this server."
-            );
-            // A proxy may put its own page in the place of a 502.
-            Err((StatusCode::FAILED_DEPENDENCY, problem))
+        // Any other 4xx may be this API's way to refuse a token, so it counts as a guess.
+        let is_answer = |status: StatusCode| {
+            status.is_client_error() && status != StatusCode::TOO_MANY_REQUESTS
+        };
+        if !error.status().is_some_and(is_answer) {
+            oauth.attempts.take_back(&head.headers);
         }
+        // The error's text is not for strangers: it may name addresses inside the network.
+        tracing::warn!(kind = ?error.kind(), "cannot check a token for a sign-in");
+        let text = format!(
+            "The {secret} could not be checked, because {api} did not answer as it should. Try \
+             again, or tell whoever runs this server."
+        );
+        return Err(Problem::new(Cause::Api, text));
     }
+    let text =
+        format!("{api} did not accept this {secret}. It may be incomplete, expired or deleted.");
+    Err(Problem::new(Cause::Token, text))
 }
 
-/// The token without the spaces, quotes or `Bearer` that came along with it.
-fn as_pasted<'a>(server: &Server, typed: &'a str) -> Option<&'a str> {
-    let mut token = typed.trim();
-    if server.token_place != Place::Basic {
-        token = token.trim_matches(['"', '\'']);
-    }
-    if matches!(server.token_place, Place::Bearer | Place::OAuth { .. }) {
-        if let Some((word, rest)) = token.split_once(' ')
-            && word.eq_ignore_ascii_case("bearer")
-        {
-            token = rest.trim();
-        }
-        if !token.bytes().all(|byte| byte.is_ascii_graphic()) {
-            return None;
-        }
-    }
-    (1..=MAX_TOKEN_BYTES).contains(&token.len()).then_some(token)
+async fn ask_api(oauth: &OAuth, head: &Parts, credential: &str) -> Result<(), Error> {
+    let server = &oauth.server;
+    let headers = HeaderMap::from_iter(credential::header(&server.page, credential));
+    let credentials = Credentials::from_headers(&headers, server.tools.schemes());
+    // An anonymous caller would pass the check.
+    let (Some(checks), false) = (&server.checks, credentials.is_empty()) else {
+        return Err(Error::from_status(StatusCode::UNAUTHORIZED, ""));
+    };
+    let caller = Caller { credentials, extensions: head.extensions.clone(), ..Caller::default() };
+    checks.ask(&server.tools, &caller).await
 }
 
 #[cfg(test)]
 mod tests {
     use std::time::Duration;
 
+    use http::Request;
+    use http_body_util::BodyExt;
     use memos_mcp_tools::{Backend, Tools};
-    use serde_json::json;
 
     use super::*;
-    use crate::{OAuthEndpoint, OAuthOptions};
+    use crate::{OAuthEndpoint, OAuthOptions, Server, oauth::authorize};
 
-    /// The wall clock cannot be paused, so this seals a page's field itself.
+    /// The wall clock cannot be paused, so this ages a page's field itself.
     #[tokio::test]
-    async fn a_page_stops_working_when_its_time_is_up() {
+    async fn a_page_whose_time_is_up_leads_to_a_fresh_one() {
         let tools = Tools::new(Backend::in_process(axum::Router::new()));
         let server = Server::new("test", "1", tools).check_credentials(async |_| Ok(()));
         let options = OAuthOptions::new("k".repeat(32));
         let oauth = OAuthEndpoint::new(server, Default::default(), options).unwrap().0;
         let site = Site::new(None, &"localhost".parse().unwrap()).ok().unwrap();
-        let request =
-            http::Request::builder().header("cookie", format!("mcp-sign-in={}", hash("")));
-        let head = request.body(()).unwrap().into_parts().0;
-        for (seconds, status) in [(600, 303), (0, 400)] {
-            let pending = json!({
-                "client_id": "", "client_name": "", "code_challenge": "", "offers_writing": true,
-                "callback": {"redirect_uri": "http://localhost/"},
-                "browser": hash(&hash("")),
-                "expires": Timestamp::after(Duration::from_secs(seconds)),
-            });
-            let pending: Pending = serde_json::from_value(pending).unwrap();
+        let head = |url: &str| {
+            let request = Request::get(url).header("cookie", format!("mcp-sign-in={}", hash("")));
+            request.body(()).unwrap().into_parts().0
+        };
+        let mut url = format!(
+            "/?client_id=https://chatgpt.com/oauth/client.json&response_type=code\
+             &code_challenge_method=S256&code_challenge={}",
+            hash("")
+        );
+        for (seconds_left, is_retry) in [(0, false), (600, true)] {
+            let html = authorize::ask(&oauth, &site, &head(&url)).await.collect().await.unwrap();
+            let html = String::from_utf8(html.to_bytes().into()).unwrap();
+            assert_eq!(html.contains("open too long"), is_retry);
+            let sealed = html.split_once(r#""request" value=""#).unwrap().1.split('"').next();
+            let mut pending: Pending = oauth.key.open(&site, sealed.unwrap()).unwrap();
+            pending.expires = Timestamp::after(Duration::from_secs(seconds_left));
             let sealed = oauth.key.seal(&site, &pending).unwrap();
             let form = format!("request={sealed}&token=ana&decision=approve");
-            assert_eq!(decide(&oauth, &site, &head, form.as_bytes()).await.status(), status);
+            let reply = decide(&oauth, &site, &head("/"), form.as_bytes()).await;
+            url = reply.headers()["location"].to_str().unwrap().to_owned();
+            assert_eq!(url.contains("?code="), is_retry);
         }
     }
 }

@@ -7,7 +7,7 @@
 //! | The client finds the routes | `metadata` |
 //! | It registers, or is known by its id | `clients`, `known`, `redirects` |
 //! | It asks for access | `authorize` |
-//! | The person approves or declines | `consent`, `page`, `attempts` |
+//! | The person approves or declines | `page`, `choices`, `consent`, `credential`, `attempts` |
 //! | It trades a code for the sealed token | `codes`, `exchange`, `token` |
 //! | Each MCP request opens that token | `access` |
 //!
@@ -17,9 +17,11 @@
 mod access;
 mod attempts;
 mod authorize;
+mod choices;
 mod clients;
 mod codes;
 mod consent;
+mod credential;
 mod exchange;
 mod known;
 mod metadata;

@@ -5,11 +5,24 @@ use std::sync::LazyLock;
 use askama::Template;
 use base64::{Engine, engine::general_purpose::STANDARD};
 use http::{HeaderValue, StatusCode, header};
-use memos_mcp_tools::endpoint::Place;
+use memos_mcp_tools::{Caller, Error};
 use ring::digest::{SHA256, digest};
+use serde::{Deserialize, Serialize};
 
-use super::{OAuth, authorize::Pending, redirects::PlainUrl, site::Site};
-use crate::endpoint::{Reply, plain, reply};
+use super::{
+    OAuth,
+    authorize::{Pending, Retry},
+    choices::{self, Offer},
+    credential::takes_password,
+    redirects::PlainUrl,
+    site::Site,
+    token::Choices,
+};
+use crate::{
+    SignInField,
+    endpoint::{Reply, plain, reply},
+    sign_in_page::SignInPage,
+};
 
 /// A browser reads CRLF as LF before it checks the hash.
 static STYLE: LazyLock<String> =
@@ -24,65 +37,123 @@ static POLICY: LazyLock<String> = LazyLock::new(|| {
     )
 });
 
-#[derive(Template)]
-#[template(path = "sign_in.html")]
-pub struct Form<'a> {
-    style: &'static str,
-    api: &'a str,
-    token_page: Option<&'a str>,
-    takes_password: bool,
-    pending: &'a Pending,
-    sealed: &'a str,
-    return_host: String,
-    return_path: String,
-    returns_to_this_device: bool,
-    server_url: String,
-    action: String,
-    lifetime: String,
-    pub problem: Option<String>,
-    pub writing_is_chosen: bool,
+/// Why an answer was not taken, in words for the person.
+#[derive(Serialize, Deserialize)]
+pub struct Problem {
+    cause: Cause,
+    text: String,
 }
 
-impl<'a> Form<'a> {
-    pub fn new(oauth: &'a OAuth, site: &Site, pending: &'a Pending, sealed: &'a str) -> Self {
-        let callback = PlainUrl::parse(&pending.callback.redirect_uri);
-        let is_web_page = |url: &&str| url.starts_with("https://") || url.starts_with("http://");
-        Self {
-            style: &STYLE,
-            api: &oauth.server.api_name,
-            token_page: oauth.server.token_page.as_deref().filter(is_web_page),
-            takes_password: oauth.server.token_place == Place::Basic,
-            pending,
-            sealed,
-            returns_to_this_device: callback.as_ref().is_some_and(PlainUrl::is_loopback),
-            return_path: callback.as_ref().map_or("", PlainUrl::path_and_query).to_owned(),
-            return_host: callback.map(|url| url.host).unwrap_or_default(),
-            server_url: site.url(pending.route.as_deref().unwrap_or_default()),
-            action: format!("{}/mcp/oauth/authorize", site.subpath()),
-            lifetime: match oauth.lifetime.as_secs().div_ceil(24 * 60 * 60) {
-                0 | 1 => "up to a day".to_owned(),
-                days => format!("{days} days"),
-            },
-            problem: None,
-            writing_is_chosen: pending.offers_writing,
+#[derive(Clone, Copy, PartialEq, Serialize, Deserialize)]
+pub enum Cause {
+    Token,
+    Field,
+    Stale,
+    Limit,
+    Api,
+}
+
+impl Problem {
+    pub fn new(cause: Cause, text: impl Into<String>) -> Self {
+        Self { cause, text: text.into() }
+    }
+
+    fn status(&self) -> StatusCode {
+        match self.cause {
+            Cause::Token | Cause::Field | Cause::Stale => StatusCode::BAD_REQUEST,
+            Cause::Limit => StatusCode::TOO_MANY_REQUESTS,
+            // A proxy may put its own page in the place of a 502.
+            Cause::Api => StatusCode::FAILED_DEPENDENCY,
         }
     }
-
-    pub fn reply(&self, status: StatusCode) -> Reply {
-        html(status, self)
-    }
 }
 
 #[derive(Template)]
-#[template(path = "problem.html")]
-struct Problem<'a> {
+#[template(path = "sign_in.html")]
+struct Form<'a> {
+    style: &'static str,
+    site: &'a Site,
+    page: &'a SignInPage,
+    pending: &'a Pending,
+    sealed: String,
+    api_address: Option<String>,
+    token_page: Option<String>,
+    takes_password: bool,
+    /// It is absent for an app's own scheme.
+    callback: Option<PlainUrl>,
+    server_url: String,
+    lifetime: String,
+    offers: Vec<Offer>,
+    problem: Option<Problem>,
+    choices: Option<Choices>,
+}
+
+impl Form<'_> {
+    /// A browser forgets a choice when it reloads, so a fresh page makes none for the person.
+    fn is_chosen(&self, offer: &Offer) -> bool {
+        self.offers.len() == 1 || self.choices.as_ref().is_some_and(|it| it.access == offer.access)
+    }
+
+    fn typed(&self, field: &SignInField) -> &str {
+        self.choices.as_ref().and_then(|it| it.fields.get(field.name)).map_or("", String::as_str)
+    }
+}
+
+/// The page that asks for the token.
+pub async fn form(
+    oauth: &OAuth,
+    site: &Site,
+    pending: &Pending,
+    retry: Option<Retry>,
+) -> Result<Reply, Error> {
+    let page = &oauth.server.page;
+    let api_address = match &page.api_address {
+        Some(find) => find(oauth.server.tools.context(Caller::default())).await,
+        None => None,
+    };
+    let token_page = match (&page.token_page, &api_address) {
+        (Some(path), Some(address)) if path.starts_with('/') => Some(format!("{address}{path}")),
+        (url, _) => url.clone(),
+    };
+    let is_web_page = |url: &String| url.starts_with("https://") || url.starts_with("http://");
+    let (problem, choices) = retry.map(|retry| (retry.problem, retry.choices)).unzip();
+    let form = Form {
+        style: &STYLE,
+        site,
+        page,
+        pending,
+        sealed: oauth.key.seal(site, pending)?,
+        api_address,
+        token_page: token_page.filter(is_web_page),
+        takes_password: takes_password(page),
+        callback: PlainUrl::parse(&pending.callback.redirect_uri),
+        server_url: site.url(pending.route.as_deref().unwrap_or_default()),
+        lifetime: match oauth.lifetime.as_secs().div_ceil(24 * 60 * 60) {
+            0 | 1 => "a day".to_owned(),
+            days => format!("{days} days"),
+        },
+        offers: choices::offers(pending.offers_writing),
+        problem,
+        choices,
+    };
+    Ok(html(form.problem.as_ref().map_or(StatusCode::OK, Problem::status), &form))
+}
+
+/// What the page's messages call the thing that is pasted.
+pub fn secret_name(page: &SignInPage) -> &'static str {
+    if takes_password(page) { "user:password" } else { "token" }
+}
+
+#[derive(Template)]
+#[template(path = "dead_end.html")]
+struct DeadEnd<'a> {
     style: &'static str,
     problem: &'a str,
 }
 
 /// A page for a request that cannot go on, and cannot safely return to the client.
-pub fn problem(status: StatusCode, problem: &str) -> Reply {
-    html(status, &Problem { style: &STYLE, problem })
+pub fn dead_end(status: StatusCode, problem: &str) -> Reply {
+    html(status, &DeadEnd { style: &STYLE, problem })
 }
 
 /// With 303, the browser does not send the form on to the client.

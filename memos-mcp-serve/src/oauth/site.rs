@@ -42,6 +42,10 @@ impl Site {
         format!("{}/mcp{path}", self.issuer())
     }
 
+    pub fn page_path(&self) -> String {
+        format!("{}/mcp/oauth/authorize", self.subpath())
+    }
+
     /// The part below `/mcp` of a path on this server's origin.
     pub fn below_mcp<'a>(&self, path: &'a str) -> Option<&'a str> {
         path.strip_prefix(self.subpath())?.strip_prefix("/mcp")

@@ -55,7 +55,7 @@ impl AccessToken {
     pub fn open(oauth: &OAuth, site: &Site, sealed: &str) -> Option<Self> {
         let of_format_1 = || oauth.key.open::<Format1>(site, sealed);
         let token = oauth.key.open(site, sealed);
-        token.or_else(|| Some(of_format_1()?.migrate(oauth.server.token_place)))
+        token.or_else(|| Some(of_format_1()?.migrate(oauth.server.page.token_place)))
     }
 
     pub fn is_for(&self, route: &str) -> bool {

@@ -35,21 +35,37 @@ impl<const N: usize> Operation for Me<N> {
     };
 }
 
+/// Of an API whose document names no scheme.
+#[derive(Default, Serialize, Deserialize, JsonSchema)]
+#[schemars(crate = "memos_mcp_tools::schemars")]
+struct Undeclared {}
+
+impl Operation for Undeclared {
+    type Output = Value;
+    const INFO: ToolInfo = Me::<0>::INFO;
+    const ENDPOINT: Endpoint = Endpoint::new("GET", "/me");
+}
+
 /// Its API answers with every credential that it was sent, and with 403 to the token `eve`.
 fn server<const N: usize>() -> Server {
+    server_of::<Me<N>>(TokenCheck::new::<Me<N>>(None))
+}
+
+fn server_of<I: Operation>(check: TokenCheck) -> Server {
     let mirror = async |uri: Uri, headers: HeaderMap| {
         let names = ["authorization", "cookie", "x-key"].into_iter();
         let sent =
             names.filter_map(|name| Some(format!("{name}: {}", headers.get(name)?.to_str().ok()?)));
         let sent = sent.chain(uri.query().map(str::to_owned)).collect::<Vec<_>>().join(", ");
-        if sent.contains("eve") {
+        // The last is `id:key` as a password.
+        if sent.contains("eve") || sent.contains("aWQ6a2V5") {
             Err(StatusCode::FORBIDDEN)
         } else {
             Ok(Json(json!({"sent": sent})))
         }
     };
     let mut tools = Tools::new(Backend::in_process(Router::new().fallback(mirror)));
-    tools.operation::<Me<N>>().provide(TokenCheck::new::<Me<N>>(None));
+    tools.operation::<I>().provide(check);
     Server::new("keys", "1", tools)
 }
 
@@ -74,7 +90,7 @@ async fn the_api_gets_the_approved_token_and_no_credential_of_the_clients() {
     }
     let site = Site::of(server::<2>(), RESOURCE, OAuthOptions::new(KEY)).await;
     let page = site.authorize(&[]).await;
-    page.submit(&[("token", "ana; admin=1")]).await.assert_stays(400, "Paste the whole token");
+    page.submit(&[("token", "ana; admin=1")]).await.assert_stays(400, "semicolon");
     page.submit(&[("token", "eve")]).await.assert_stays(400, "did not accept");
 }
 
@@ -97,5 +113,54 @@ async fn a_token_of_format_1_goes_where_it_went() {
         let site = Site::of(server, RESOURCE, OAuthOptions::new(KEY)).await;
         let result = site.bearing(&released::format_1(name)).result(me()).await;
         assert_eq!(result["structuredContent"]["sent"], sent);
+    }
+}
+
+async fn sent_for(server: Server, typed: &str) -> Value {
+    let site = Site::of(server, RESOURCE, OAuthOptions::new(KEY)).await;
+    let client = site.bearing(&site.token(&[], &[("token", typed)]).await);
+    client.result(me()).await["structuredContent"]["sent"].take()
+}
+
+#[tokio::test]
+async fn a_prefix_goes_before_the_token_once() {
+    for typed in ["ana", "Token ana", "X-Key: token “ana”"] {
+        let server = server_of::<Me<0>>(TokenCheck::new::<Me<0>>(None).prefix("Token "));
+        assert_eq!(sent_for(server, typed).await, "x-key: Token ana");
+    }
+    assert_eq!(sent_for(server::<0>(), "Token ana").await, "x-key: Token ana");
+    for (prefix, typed, sent) in [
+        ("token ", "a:b", "token a:b"),
+        ("", "ana", "ana"),
+        ("Basic ", "ana:pw", "Basic YW5hOnB3"),
+        ("Basic ", "Authorization: Basic YW5hOnB3", "Basic YW5hOnB3"),
+        ("Basic ", "ana:“p w”", "Basic YW5hOuKAnHAgd+KAnQ=="),
+    ] {
+        let server = server_of::<Undeclared>(TokenCheck::new::<Undeclared>(None).prefix(prefix));
+        assert_eq!(sent_for(server, typed).await, format!("authorization: {sent}"));
+    }
+}
+
+#[tokio::test]
+async fn an_api_that_names_no_scheme_takes_a_token_or_a_password() {
+    let server = || server_of::<Undeclared>(TokenCheck::new::<Undeclared>(None));
+    for (typed, sent) in [
+        ("ana", "Bearer ana"),
+        ("Authorization: Bearer ana", "Bearer ana"),
+        ("ana:pw", "Basic YW5hOnB3"),
+        ("id:key", "Bearer id:key"),
+    ] {
+        assert_eq!(sent_for(server(), typed).await, format!("authorization: {sent}"));
+    }
+    let site = Site::of(server(), RESOURCE, OAuthOptions::new(KEY)).await;
+    site.authorize(&[]).await.assert_stays(200, "Your access token, or user:password");
+}
+
+#[tokio::test]
+async fn the_curation_s_help_is_shown_as_text() {
+    let check = TokenCheck::new::<Me<3>>(None).help("See <Account>.");
+    let site = Site::of(server_of::<Me<3>>(check), RESOURCE, OAuthOptions::new(KEY)).await;
+    for part in ["See &#60;Account&#62;.", "Your user:password<", "change the password"] {
+        site.authorize(&[]).await.assert_stays(200, part);
     }
 }

@@ -1,5 +1,6 @@
-//! Signing in, as a client and a browser do it. No redirect is ever followed.
+//! Signing in, as a client and a browser do it. No redirect to a client is followed.
 
+mod choices;
 mod clients;
 mod codes;
 mod hosted;
@@ -132,6 +133,8 @@ struct Page {
     status: u16,
     headers: http::HeaderMap,
     html: String,
+    /// Where it is, if the form led to it.
+    path: String,
     /// Posts the form, with the browser's cookie.
     browser: Web,
 }
@@ -143,7 +146,13 @@ impl Page {
             browser = browser.with(("cookie", &format!("other=1; {pair}")));
         }
         let html = String::from_utf8(reply.body.collect().await.unwrap().to_bytes().into());
-        Self { status: reply.status, headers: reply.headers, html: html.unwrap(), browser }
+        Self {
+            status: reply.status,
+            headers: reply.headers,
+            html: html.unwrap(),
+            path: String::new(),
+            browser,
+        }
     }
 
     fn hidden_field(&self) -> &str {
@@ -157,7 +166,17 @@ impl Page {
         let usual =
             [("request", request), ("token", "ana"), ("access", "write"), ("decision", "approve")];
         let reply = self.browser.send("POST", encode(&usual, changes)).await;
-        Self::of(reply, self.browser.clone()).await
+        let location = reply.headers.get("location").map(|url| url.to_str().unwrap());
+        match location.and_then(|url| url.strip_prefix("/sub")) {
+            Some(own) => self.visit(own).await,
+            None => Self::of(reply, self.browser.clone()).await,
+        }
+    }
+
+    /// Opens an address of the server's own in the same browser.
+    async fn visit(&self, path: &str) -> Self {
+        let page = Self::of(self.browser.at(path).send("GET", "").await, self.browser.clone());
+        Self { path: path.to_owned(), ..page.await }
     }
 
     /// The parameters with which the browser returns to the client.

@@ -21,7 +21,7 @@ async fn the_page_says_who_asks_for_what_and_cannot_be_framed() {
         r#"name="token" type="password""#,
         r#"value="read""#,
         r#"value="write""#,
-        "lasts 90 days",
+        "lasts until the token expires, and at most 90 days",
         "within 30 seconds",
     ] {
         assert_has(&page.html, part);
@@ -112,18 +112,97 @@ async fn a_wrong_token_says_so_in_place_and_is_not_shown_again() {
     wrong.assert_stays(400, "did not accept this token");
     assert!(!wrong.html.contains("the-wrong-one"));
     assert_has(&wrong.html, r#"value="read" checked"#);
-    for blank in ["", " ", "\"\"", "an a", "an\na", &"a".repeat(4097)] {
-        page.submit(&[("token", blank)]).await.assert_stays(400, "Paste the whole token");
-    }
+    assert_has(&wrong.html, r#"aria-invalid="true""#);
     fixture.check_status.store(502, SeqCst);
     let unchecked = page.submit(&[]).await;
     unchecked.assert_stays(424, "could not be checked");
     assert!(!unchecked.html.contains("the check failed"));
     fixture.check_status.store(0, SeqCst);
-    for pasted in [" ana\r\n", "\"ana\"", "Bearer ana"] {
-        let back = wrong.submit(&[("token", pasted)]).await.returned();
-        assert_eq!(back.keys().collect::<Vec<_>>(), ["code", "iss", "state"]);
+    let back = wrong.submit(&[]).await.returned();
+    assert_eq!(back.keys().collect::<Vec<_>>(), ["code", "iss", "state"]);
+}
+
+#[tokio::test]
+async fn what_comes_along_with_a_paste_is_dropped_or_named() {
+    let page = Site::new().await.authorize(&[]).await;
+    for pasted in [
+        " ana\r\n",
+        "\"ana\"",
+        "Bearer ana",
+        "Authorization: Bearer ana",
+        "'authorization:bearer  ana'",
+        "Bearer “ana”",
+        "„ana“",
+        "`ana`",
+        "\u{feff}a\u{200b}n\u{ad}a\u{200e}\u{a0}",
+    ] {
+        assert!(
+            page.submit(&[("token", pasted)]).await.returned().contains_key("code"),
+            "{pasted}"
+        );
     }
+    for (pasted, cause) in [
+        ("", "empty"),
+        (" ", "empty"),
+        ("\"\"", "empty"),
+        ("an a", "a space"),
+        ("an\na", "a line break"),
+        ("an…", "the character &#39;…&#39;"),
+        (&"a".repeat(4097), "longer than 4096"),
+    ] {
+        let again = page.submit(&[("token", pasted)]).await;
+        again.assert_stays(400, cause);
+        assert_has(again.html, "Paste the whole token");
+    }
+}
+
+#[tokio::test]
+async fn a_fresh_page_chooses_nothing_and_one_with_an_error_can_be_opened_again() {
+    let site = Site::new().await;
+    let page = site.authorize(&[]).await;
+    assert!(!page.html.contains(" checked"));
+    assert_has(&page.html, r#"value="read" required"#);
+
+    let wrong = page.submit(&[("token", "the-wrong-one"), ("access", "read")]).await;
+    let wrong = wrong.submit(&[("token", "the-wrong-one"), ("access", "read")]).await;
+    assert!(!wrong.path.contains("the-wrong-one") && wrong.path.matches("retry").count() == 1);
+    let reloaded = wrong.visit(&wrong.path).await;
+    reloaded.assert_stays(400, "did not accept");
+    assert_has(&reloaded.html, r#"value="read" checked"#);
+    assert_eq!(reloaded.submit(&[]).await.returned()["state"], "a b&c");
+
+    let in_another_browser = site.authorize(&[]).await.visit(&wrong.path).await;
+    assert!(in_another_browser.status == 200 && !in_another_browser.html.contains(" checked"));
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_try_while_the_api_is_down_is_no_wrong_token() {
+    let fixture = Fixture::new();
+    let page =
+        Site::of(fixture.server(), RESOURCE, OAuthOptions::new(KEY)).await.authorize(&[]).await;
+    for status in [502, 429, 500].repeat(11) {
+        fixture.check_status.store(status, SeqCst);
+        let unchecked = page.submit(&[]).await;
+        unchecked.assert_stays(424, "could not be checked");
+        assert!(!unchecked.html.contains(r#"aria-invalid=""#));
+    }
+    fixture.check_status.store(0, SeqCst);
+    assert!(page.submit(&[]).await.returned().contains_key("code"));
+
+    // An API may refuse a token with another status, and guesses must still be limited.
+    fixture.check_status.store(404, SeqCst);
+    for number in 0..=10 {
+        assert_eq!(page.submit(&[]).await.status, if number < 10 { 424 } else { 429 });
+    }
+}
+
+#[tokio::test]
+async fn the_page_names_the_api_that_gets_the_token_and_links_below_it() {
+    let server = Fixture::new().server().token_page("Notes", "/tokens");
+    let server = server.api_address(async |_| Some("https://app.example/notes".to_owned()));
+    let page = Site::of(server, RESOURCE, OAuthOptions::new(KEY)).await.authorize(&[]).await;
+    assert_has(&page.html, "<dt>Notes</dt>\n  <dd>https://app.example/notes</dd>");
+    assert_has(&page.html, r#"href="https://app.example/notes/tokens""#);
 }
 
 #[tokio::test(start_paused = true)]

@@ -1,0 +1,31 @@
+//! What the sign-in page says about Memos.
+
+use std::time::Duration;
+
+use memos_mcp_serve::Server;
+use memos_mcp_tools::Context;
+use tokio::time::timeout;
+
+use crate::{Options, client};
+
+/// The page is shown even while Memos is down.
+const WAIT_FOR_MEMOS: Duration = Duration::from_secs(2);
+
+pub fn describe(server: Server) -> Server {
+    // Before 0.30 this opens the account's page, which has the tokens.
+    server.token_page("Memos", "/setting#access-token").api_address(home_page)
+}
+
+/// Where people open Memos. The address that we use may be one that only this machine can reach.
+async fn home_page(cx: Context) -> Option<String> {
+    let options = Options::of(&cx);
+    let own = async {
+        let release = timeout(WAIT_FOR_MEMOS, client::release(&cx)).await.ok()?.ok()?;
+        release.instance_url().map(str::to_owned)
+    };
+    let url = match &options.web_url {
+        Some(url) => url.clone(),
+        None => own.await.or(options.address.clone())?,
+    };
+    Some(url.trim_end_matches('/').to_owned())
+}
