@@ -21,11 +21,14 @@ pub(super) async fn run(shared: &cli::Options, options: Options) -> Result<(), E
     let tools = server.tools();
     let cx = tools.context(Caller::local(APP.credentials(&server)?));
 
-    let version = client::version(&cx).await.map_err(|error| match error.status() {
+    let release = client::release(&cx).await.map_err(|error| match error.status() {
         Some(StatusCode::UNAUTHORIZED) => sign_in_failure(&cx, error),
         _ => with_url_advice(error),
     })?;
-    report("Version", &version);
+    report("Version", &client::version(&cx).await?);
+    if let Some(warning) = release.newer_than_known() {
+        report("Warning", &warning);
+    }
     report("User", &user(&cx).await.map_err(|error| sign_in_failure(&cx, error))?);
 
     let limits = client::limits(&cx).await?;

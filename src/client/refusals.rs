@@ -2,6 +2,7 @@
 
 use bytes::Bytes;
 use http::{Request, StatusCode};
+use memos_mcp_serve::SignIn;
 use memos_mcp_tools::{Context, Error};
 use serde_json::Value;
 
@@ -71,6 +72,8 @@ pub(super) fn explain(
     } else if is_unrouted(&error) && path.to_lowercase().contains("space") && !release.has_spaces()
     {
         error.advise(release.no_spaces().to_string())
+    } else if let Some(warning) = release.newer_than_known().filter(|_| is_unrouted(&error)) {
+        error.advise(format!("The route is missing. {warning}"))
     } else {
         explain_token(cx, error)
     }
@@ -80,6 +83,12 @@ pub(super) fn explain_token(cx: &Context, error: Error) -> Error {
     // A refusal in any other form is a proxy's, which the token would not satisfy.
     if error.status() != Some(StatusCode::UNAUTHORIZED) || !body(&error).is_object() {
         return error;
+    }
+    if cx.caller().extensions.get::<SignIn>().is_some() {
+        return error.advise(
+            "The token of this sign-in has expired or was deleted. Sign in again from the client, \
+             with a new token.",
+        );
     }
     let has_token = !cx.credentials().is_empty();
     let cause = if has_token { "The token is wrong or has expired" } else { "No token was given" };

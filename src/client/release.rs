@@ -4,6 +4,7 @@ use memos_mcp_tools::Error;
 
 pub(super) const OLD_ROOT: &str = "/api/v1";
 pub(super) const ROOT: &str = "/api";
+const NEWEST_KNOWN: (u32, u32) = (26, 11);
 
 /// The points at which Memos changed something that we use, oldest first.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -72,8 +73,7 @@ impl Generation {
     /// The generation that a version string settles. `None` if it must be found by asking.
     pub fn of_version(version: &str) -> Result<Option<Self>, Error> {
         let plain = version.trim_start_matches('v');
-        let numbers = plain.split(['-', '+']).next().unwrap_or_default();
-        let numbers: Vec<u32> = numbers.split('.').map_while(|part| part.parse().ok()).collect();
+        let numbers = numbers(version);
         let (series, patch) = match numbers[..] {
             [major, minor, ..] => ((major, minor), numbers.get(2)),
             _ => return Ok(None),
@@ -85,7 +85,7 @@ impl Generation {
             )));
         }
         // A pre-release or a build from source may stand on either side of a change.
-        if series <= (26, 11) && (patch.is_none() || plain.contains('-')) {
+        if series <= NEWEST_KNOWN && (patch.is_none() || plain.contains('-')) {
             return Ok(None);
         }
         Ok(Some(match series {
@@ -99,7 +99,24 @@ impl Generation {
     }
 }
 
+fn numbers(version: &str) -> Vec<u32> {
+    let release = version.trim_start_matches('v').split(['-', '+']).next().unwrap_or_default();
+    release.split('.').map_while(|part| part.parse().ok()).collect()
+}
+
 impl Release {
+    /// What to tell the user, if this Memos came out after the newest that we know.
+    pub fn newer_than_known(&self) -> Option<String> {
+        let [major, minor, ..] = numbers(&self.version)[..] else { return None };
+        let (version, (year, month)) = (&self.version, NEWEST_KNOWN);
+        ((major, minor) > NEWEST_KNOWN).then(|| {
+            format!(
+                "Memos {version} is newer than this memos-mcp, which treats it as {year}.{month}. \
+                 If tools fail, upgrade memos-mcp."
+            )
+        })
+    }
+
     pub fn instance_url(&self) -> Option<&str> {
         Some(self.instance_url.as_str()).filter(|url| !url.is_empty())
     }

@@ -149,6 +149,23 @@ async fn a_release_that_is_too_old() {
 }
 
 #[tokio::test]
+async fn a_release_that_is_too_new_is_named_here_and_where_a_route_is_missing() {
+    let memos = Memos::playing(Release::V26_11_2).await;
+    let gone = Router::new().route("/api/memos", axum::routing::any(http::StatusCode::NOT_FOUND));
+    let url = listen(gone.fallback_service(memos.server().router())).await;
+    for (version, is_newer) in [("26.11.9", false), ("26.12.0", true), ("27.1.0-rc.1", true)] {
+        memos.server().report_version(version);
+        let warning = format!("Memos {version} is newer than this memos-mcp");
+        let output = doctor(&url, &memos.ana.token).await;
+        assert_eq!((output.code, output.stdout.contains(&warning)), (Some(0), is_newer));
+
+        let tools = Client::of_program(&mut program(&url, &memos.ana.token)).await;
+        assert_eq!(tools.refused("memo_list_memos", json!({})).await.contains(&warning), is_newer);
+        assert!(!tools.refused("memo_get_memo", json!({"memo": "typo"})).await.contains("newer"));
+    }
+}
+
+#[tokio::test]
 async fn a_certificate_is_refused_until_the_system_trusts_it() {
     let memos = Memos::playing(Release::V0_30).await;
     let (url, certificate) = behind_tls(&memos).await;

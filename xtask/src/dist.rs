@@ -125,3 +125,20 @@ fn registry_entry(repository: &str, bundle: &[u8]) -> Result<String> {
         .replace("{version}", VERSION)
         .replace("{sha256}", &sha256))
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_registry_s_container_keeps_its_home_and_takes_a_time_zone() -> Result<()> {
+        let entry: Value = serde_json::from_str(&registry_entry("Owner/name", b"")?)?;
+        let image = &entry["packages"][1];
+        let mount = &image["runtimeArguments"][0]["value"];
+        assert_eq!(mount, "type=volume,src=memos-mcp,dst=/home/nonroot");
+        assert!(include_str!("../../Dockerfile").contains("nonroot"), "the home has moved");
+        let mut variables = image["environmentVariables"].as_array().into_iter().flatten();
+        assert!(variables.any(|variable| variable["name"] == "TZ"));
+        Ok(())
+    }
+}
