@@ -1,27 +1,52 @@
-//! Reads a note's Markdown: its tags, open tasks, title and matching passages.
+//! A note's Markdown. [`Document`] is the one parse, and all else here takes its ranges from that.
 //!
-//! Everything returned is a slice of the source, so that it can be quoted back in an edit.
+//! Text that is returned is a slice of the source, so that it can be quoted back in an edit.
 
+#![allow(dead_code, reason = "search, the gate and the import are still to use some of this")]
+
+mod document;
+mod embeds;
 pub(crate) mod passages;
-pub(crate) mod sections;
+mod sections;
 pub(crate) mod tag_edits;
 pub(crate) mod tags;
+#[cfg(test)]
+mod tests;
 pub(crate) mod words;
 
-use std::{collections::HashSet, ops::Range};
+use std::{borrow::Cow, collections::HashSet, ops::Range};
 
-use pulldown_cmark::{Event, Options, Parser};
+pub(crate) use self::document::{Document, Link};
 
 /// A title is for recognising a note, not for reading it.
 const TITLE_CHARS: usize = 60;
 
-/// Parses with the extensions that Memos has.
-fn events(content: &str) -> impl Iterator<Item = (Event<'_>, Range<usize>)> {
-    let extensions = Options::ENABLE_TABLES
-        | Options::ENABLE_STRIKETHROUGH
-        | Options::ENABLE_TASKLISTS
-        | Options::ENABLE_MATH;
-    Parser::new_ext(content, extensions).into_offset_iter()
+/// The text with each range replaced. They come in order, and one that overlaps the last is skipped.
+pub(crate) fn spliced(
+    text: &str,
+    edits: impl IntoIterator<Item = (Range<usize>, impl AsRef<str>)>,
+) -> String {
+    let (mut result, mut copied) = (String::with_capacity(text.len()), 0);
+    for (range, new) in edits {
+        if range.start >= copied {
+            result.extend([&text[copied..range.start], new.as_ref()]);
+            copied = range.end;
+        }
+    }
+    result + &text[copied..]
+}
+
+/// The one of these ranges, which are in order and apart, that holds the byte `at`.
+pub(crate) fn containing(ranges: &[Range<usize>], at: usize) -> Option<&Range<usize>> {
+    ranges.get(ranges.partition_point(|range| range.end <= at)).filter(|range| range.start <= at)
+}
+
+/// The text as it reads: `**steep** a\_b` is `steep a_b`. It has the same lines, and its addresses.
+pub(crate) fn plain(content: &str) -> Cow<'_, str> {
+    if !content.contains(['*', '_', '~', '`', '\\', '&']) {
+        return Cow::Borrowed(content);
+    }
+    Cow::Owned(spliced(content, Document::parse(content).marks))
 }
 
 /// Widens a range to whole lines, without the last line's ending.
@@ -39,10 +64,8 @@ pub(crate) fn lines_only_in<'a>(text: &'a str, other: &str) -> Vec<&'a str> {
 
 /// The first line of each unticked task. A box inside code is no task.
 pub(crate) fn open_tasks(content: &str) -> Vec<&str> {
-    events(content)
-        .filter(|(event, _)| *event == Event::TaskListMarker(false))
-        .map(|(_, marker)| content[whole_lines(content, marker)].trim_end())
-        .collect()
+    let open = Document::parse(content).tasks.into_iter().filter(|task| !task.is_done);
+    open.map(|task| content[whole_lines(content, task.checkbox)].trim_end()).collect()
 }
 
 /// The first line that says something, without its heading marks, and shortened. Many people open
@@ -65,32 +88,5 @@ pub(crate) fn title(content: &str) -> String {
     match line.char_indices().nth(TITLE_CHARS) {
         Some((cut, _)) => format!("{}…", line[..cut].trim_end()),
         None => line.to_owned(),
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn open_tasks_are_whole_lines_outside_code() {
-        let note = "- [ ] one\r\n- [x] done\r\n  * [ ] nested **two**\r\n\r\n> 1. [ ] quoted\n\n```\n- [ ] code\n```\n[ ] prose";
-        assert_eq!(open_tasks(note), ["- [ ] one", "  * [ ] nested **two**", "> 1. [ ] quoted"]);
-    }
-
-    #[test]
-    fn titles() {
-        for (note, expected) in [
-            ("\n\n## Plan\ntext", "Plan"),
-            ("\u{feff}# Plan\r\ntext", "Plan"),
-            ("#work today", "#work today"),
-            ("---\n```rust\nfn main() {}", "fn main() {}"),
-            ("#work #plans\n\n# Plan", "Plan"),
-            ("#work #plans", "#work #plans"),
-            ("", ""),
-        ] {
-            assert_eq!(title(note), expected);
-        }
-        assert_eq!(title(&"é".repeat(61)), format!("{}…", "é".repeat(60)));
     }
 }

@@ -3,7 +3,8 @@
 use std::ops::Range;
 
 use super::{
-    tags::{hashes, is_tag_character, occurrences},
+    Document,
+    tags::{is_tag_character, occurrences},
     whole_lines,
 };
 
@@ -18,7 +19,7 @@ pub(crate) fn is_only_tags(text: &str) -> bool {
 
 /// Where the lines of tags that close a note begin. The note's length if it has none.
 pub(crate) fn closing_tags(content: &str) -> usize {
-    let in_prose = hashes(content);
+    let in_prose = Document::parse(content).hashes();
     let mut start = content.len();
     loop {
         let end = content[..start].trim_end().len();
@@ -42,7 +43,7 @@ pub(crate) fn add(content: &str, tag: &str) -> Option<String> {
         (false, false) => "\n\n",
     };
     let tagged = format!("{text}{gap}#{tag}{}", &content[text.len()..]);
-    hashes(&tagged).contains(&(text.len() + gap.len())).then_some(tagged)
+    Document::parse(&tagged).hashes().contains(&(text.len() + gap.len())).then_some(tagged)
 }
 
 /// Removes a tag, but not its children. Within a sentence its word stays, and only the `#` goes.
@@ -90,14 +91,12 @@ pub(crate) fn is_only_change(before: &str, after: &str) -> bool {
 
 fn words_and_tags(content: &str) -> (Vec<&str>, Vec<&str>) {
     let (mut words, mut tags, mut copied) = (Vec::new(), Vec::new(), 0);
-    for hash in hashes(content) {
-        let end = content.len() - content[hash + 1..].trim_start_matches(is_tag_character).len();
+    for tag in Document::parse(content).tags() {
         // `#1` and `C#7` are more often a number or a name than a tag.
-        let is_word = content[hash + 1..end].contains(|letter: char| !letter.is_ascii_digit());
-        if is_word && hash >= copied {
-            words.extend(content[copied..hash].split_whitespace());
-            tags.push(&content[hash..end]);
-            copied = end;
+        if content[tag.start + 1..tag.end].contains(|letter: char| !letter.is_ascii_digit()) {
+            words.extend(content[copied..tag.start].split_whitespace());
+            copied = tag.end;
+            tags.push(&content[tag]);
         }
     }
     words.extend(content[copied..].split_whitespace());

@@ -5,10 +5,11 @@
 
 use std::ops::Range;
 
-use pulldown_cmark::{Event, Tag, TagEnd};
 use unicode_properties::{
     GeneralCategory, GeneralCategoryGroup, UnicodeEmoji, UnicodeGeneralCategory,
 };
+
+use super::{Document, containing, spliced};
 
 /// Some versions of Memos end a tag after this many characters.
 const MAX_CHARS: usize = 100;
@@ -73,16 +74,8 @@ pub(super) fn is_tag_character(c: char) -> bool {
 /// Rewrites `from` and its children to `to`, changing no other byte. `known` is Memos' own list of
 /// this note's tags.
 pub(crate) fn rename(content: &str, known: &[String], from: &str, to: &str) -> String {
-    let mut renamed = String::with_capacity(content.len());
-    let mut copied = 0;
-    for (found, _) in family(content, known, from) {
-        if found.start >= copied {
-            renamed.push_str(&content[copied..=found.start]);
-            renamed.push_str(to);
-            copied = found.end;
-        }
-    }
-    renamed + &content[copied..]
+    let places = family(content, known, from).into_iter();
+    spliced(content, places.map(|(found, _)| (found.start + 1..found.end, to)))
 }
 
 /// Each place where the note has exactly this tag, with its `#`.
@@ -98,15 +91,34 @@ fn family(content: &str, known: &[String], parent: &str) -> Vec<(Range<usize>, b
         let child = under(tag_at(text, known)?, parent)?;
         Some((hash..content.len() - after(text, parent)?.len(), !child.is_empty()))
     };
-    hashes(content).into_iter().filter_map(member).collect()
+    Document::parse(content).hashes().into_iter().filter_map(member).collect()
 }
 
-/// The position of each `#` at which a tag can begin, in order.
-pub(super) fn hashes(content: &str) -> Vec<usize> {
-    let in_run = |run: Range<usize>| {
-        content[run.clone()].match_indices('#').map(move |(at, _)| run.start + at)
-    };
-    prose(content).into_iter().flat_map(in_run).filter(|&at| opens_a_tag(content, at)).collect()
+impl Document<'_> {
+    /// Each tag with its `#`, as every version of Memos reads it. Some read on, as in `#a=b`.
+    pub fn tags(&self) -> Vec<Range<usize>> {
+        let end = |hash: usize| {
+            self.text.len() - self.text[hash + 1..].trim_start_matches(is_tag_character).len()
+        };
+        self.hashes().into_iter().map(|hash| hash..end(hash)).filter(|tag| tag.len() > 1).collect()
+    }
+
+    /// The position of each `#` in prose that is neither escaped, nor an entity's, nor an address's.
+    pub(super) fn hashes(&self) -> Vec<usize> {
+        let addresses = self.addresses();
+        // Memos ends an address at a Chinese comma.
+        let ends_address = |c: char| !c.is_ascii() && !c.is_alphanumeric();
+        let opens_a_tag = |&hash: &usize| {
+            let before = &self.text[..hash];
+            let backslashes = before.len() - before.trim_end_matches('\\').len();
+            containing(&self.prose, hash).is_some()
+                && backslashes.is_multiple_of(2)
+                && !is_entity(self.text, hash)
+                && containing(&addresses, hash)
+                    .is_none_or(|address| before[address.start..].contains(ends_address))
+        };
+        self.text.match_indices('#').map(|(at, _)| at).filter(opens_a_tag).collect()
+    }
 }
 
 /// The longest known tag that `text` opens with, unless the word goes on.
@@ -116,55 +128,11 @@ fn tag_at<'a>(text: &str, known: &'a [String]) -> Option<&'a str> {
     (!rest.starts_with(char::is_alphanumeric)).then_some(tag)
 }
 
-/// The stretches of plain text: not code, HTML, mathematics, links or images.
-fn prose(content: &str) -> Vec<Range<usize>> {
-    let mut runs: Vec<Range<usize>> = Vec::new();
-    let mut hidden = 0_usize;
-    for (event, range) in super::events(content) {
-        match event {
-            Event::Start(Tag::CodeBlock(_) | Tag::Link { .. } | Tag::Image { .. }) => hidden += 1,
-            Event::End(TagEnd::CodeBlock | TagEnd::Link | TagEnd::Image) => {
-                hidden = hidden.saturating_sub(1)
-            }
-            Event::Text(_) if hidden == 0 => match runs.last_mut() {
-                Some(run) if run.end == range.start => run.end = range.end,
-                _ => runs.push(range),
-            },
-            _ => {}
-        }
-    }
-    runs
-}
-
-/// Whether a `#` in prose is neither escaped, nor an entity's, nor in a bare URL.
-fn opens_a_tag(content: &str, hash: usize) -> bool {
-    let before = &content[..hash];
-    let is_escaped = before.bytes().rev().take_while(|&byte| byte == b'\\').count() % 2 == 1;
-    !is_escaped && !is_entity(content, hash) && !ends_in_url(before)
-}
-
 fn is_entity(content: &str, hash: usize) -> bool {
     content[..hash].ends_with('&')
         && content[hash + 1..]
             .trim_start_matches(|c: char| c.is_ascii_hexdigit() || c == 'x')
             .starts_with(';')
-}
-
-/// Looks at the source rather than the run, since `_` and `*` inside a URL split runs.
-fn ends_in_url(before: &str) -> bool {
-    // Bounded, so that one endless word full of hashes costs linear time.
-    const LONGEST_URL: usize = 2048;
-    let in_word = |&(_, c): &(usize, char)| {
-        c.is_ascii_graphic() && !matches!(c, '<' | '>' | '`') || c.is_alphanumeric()
-    };
-    let start = before.char_indices().rev().take(LONGEST_URL).take_while(in_word).last();
-    let word = start.map_or("", |(start, _)| &before[start..]);
-    // The target of a `[link](…)` has ended where prose resumes.
-    let word = word
-        .rsplit_once("](")
-        .map_or(word, |(_, link)| link.split_once(')').map_or(link, |(_, after)| after));
-    word.contains("://")
-        || word.trim_start_matches(|c: char| c.is_ascii_punctuation()).starts_with("www.")
 }
 
 #[cfg(test)]

@@ -4,6 +4,8 @@ use std::ops::Range;
 
 use unicode_properties::{GeneralCategoryGroup, UnicodeGeneralCategory};
 
+use super::{Document, spliced};
+
 /// Replaces `old` where it stands as whole words, in the same case, outside URLs. Where the text
 /// already reads `new`, it is left, so that a second run changes nothing.
 pub(crate) fn replace(content: &str, old: &str, new: &str) -> String {
@@ -38,6 +40,25 @@ fn joins(letter: char) -> bool {
     let has_no_spaces = matches!(letter, '\u{e00}'..='\u{eff}' | '\u{3040}'..='\u{9fff}');
     let is_mark = letter.general_category_group() == GeneralCategoryGroup::Mark;
     !has_no_spaces && (letter.is_alphanumeric() || letter == '_' || is_mark)
+}
+
+/// Whether `after` has nothing but words and signs of `before`, in their order, and ticks.
+pub(crate) fn only_ticks_or_removes(before: &str, after: &str) -> bool {
+    let [before, after] = [before, after].map(|text| {
+        spliced(text, Document::parse(text).tasks.into_iter().map(|task| (task.checkbox, "[]")))
+    });
+    let mut known = words_and_signs(&before);
+    words_and_signs(&after).all(|word| known.any(|old| old == word))
+}
+
+fn words_and_signs(mut text: &str) -> impl Iterator<Item = &str> {
+    std::iter::from_fn(move || {
+        text = text.trim_start();
+        let word = text.len() - text.trim_start_matches(joins).len();
+        let (next, rest) = text.split_at(word.max(text.chars().next()?.len_utf8()));
+        text = rest;
+        Some(next)
+    })
 }
 
 /// Bare URLs, and the targets of links.

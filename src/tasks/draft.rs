@@ -4,7 +4,7 @@ use std::{collections::HashSet, ops::Range};
 
 use crate::{
     client::{quote, some_of},
-    markdown::{passages::around, sections, tag_edits, whole_lines},
+    markdown::{Document, passages::around, tag_edits, whole_lines},
 };
 
 /// How many of an ambiguous text's places an error shows.
@@ -65,7 +65,7 @@ impl Draft {
             end = closing_tags;
         }
         if let Some(heading) = under {
-            let section = sections::section(&self.text, heading).map_err(|headings| {
+            let section = Document::parse(&self.text).section(heading).map_err(|headings| {
                 let headings: Vec<String> = headings.into_iter().map(quote).collect();
                 if headings.is_empty() {
                     return "names a heading, and the memo has none".to_owned();
