@@ -168,6 +168,26 @@ async fn an_http_proxy_forwards_plain_requests_and_tunnels_tls() {
 }
 
 #[tokio::test]
+async fn no_proxy_variable_is_read() {
+    let memos = Memos::start().await;
+    let certificate = Certificate::new();
+    for url in [memos.url.clone(), certificate.in_front_of(&memos.url).await] {
+        let (proxy, heads) = http_proxy(&url).await;
+        let proxy = format!("http://ana:p%40ss@{proxy}");
+        let mut command = program(&url, &memos.ana.token);
+        command.args(LIST).env("SSL_CERT_FILE", certificate.file());
+        for name in ["HTTP_PROXY", "HTTPS_PROXY", "ALL_PROXY"] {
+            command.env(name, &proxy).env(name.to_lowercase(), &proxy);
+        }
+        succeeds(command.env("NO_PROXY", "").env("no_proxy", "")).await;
+        assert_eq!(*heads.lock().unwrap(), [""; 0]);
+
+        succeeds(command.env("NO_PROXY", "*").env("no_proxy", "*").args(["--proxy", &proxy])).await;
+        assert!(!heads.lock().unwrap().is_empty());
+    }
+}
+
+#[tokio::test]
 async fn a_socks_proxy_is_given_the_hosts_name() {
     let memos = Memos::start().await;
     let listener = TcpListener::bind("127.0.0.1:0").await.unwrap();

@@ -38,9 +38,7 @@ use std::{
 };
 
 use clap::{Arg, ArgAction, CommandFactory, Parser, builder::BoolishValueParser};
-use memos_mcp_tools::{
-    Backend, BaseUrl, Credentials, Error, ExtraHeaders, HttpOptions, ReplyBody, Tools,
-};
+use memos_mcp_tools::{Backend, Credentials, Error, ExtraHeaders, HttpOptions, ReplyBody, Tools};
 use tokio::runtime::Builder;
 use tracing::level_filters::LevelFilter;
 use tracing_subscriber::{filter::Targets, layer::SubscriberExt, util::SubscriberInitExt};
@@ -95,13 +93,6 @@ impl App {
                     ));
                 }
                 tools.set_files(folder)?;
-            }
-            // An OAuth client's request for a token needs these.
-            if let Ok(url) = options.url() {
-                tools.provide(url.parse::<BaseUrl>()?);
-            }
-            if let Some(proxy) = options.proxy()? {
-                tools.provide(proxy);
             }
             variables::warn_of_unused(
                 self.env_prefix,

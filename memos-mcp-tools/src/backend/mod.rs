@@ -4,7 +4,7 @@ mod access;
 mod headers;
 mod network;
 mod proxy;
-#[cfg_attr(not(feature = "tls"), path = "no_tls.rs")]
+#[cfg(feature = "tls")]
 mod tls;
 mod url;
 
@@ -20,6 +20,7 @@ use http_body_util::{BodyExt, Full, combinators::UnsyncBoxBody};
 use tower::{BoxError, Layer, Service, ServiceExt};
 
 pub(crate) use self::headers::allow_extra_headers;
+use self::network::Network;
 pub use self::{headers::ExtraHeaders, network::HttpOptions, proxy::Proxy, url::BaseUrl};
 use crate::{Error, ErrorKind};
 
@@ -30,7 +31,10 @@ type Sending = BoxFuture<'static, Result<Response<ReplyBody>, Error>>;
 
 /// The API, as a tower service. The URIs that it is given are relative to the API's root.
 #[derive(Clone)]
-pub struct Backend(Arc<dyn Fn(Request<Bytes>) -> Sending + Send + Sync>);
+pub struct Backend {
+    send: Arc<dyn Fn(Request<Bytes>) -> Sending + Send + Sync>,
+    network: Option<Arc<Network>>,
+}
 
 impl Backend {
     /// Any service with a backend's own types.
@@ -40,7 +44,11 @@ impl Backend {
         S: Clone + Send + Sync + 'static,
         S::Future: Send,
     {
-        Self(Arc::new(move |request| Box::pin(service.clone().oneshot(request))))
+        Self::from_fn(move |request| Box::pin(service.clone().oneshot(request)))
+    }
+
+    fn from_fn(send: impl Fn(Request<Bytes>) -> Sending + Send + Sync + 'static) -> Self {
+        Self { send: Arc::new(send), network: None }
     }
 
     /// An API at an `http` or `https` URL, which may have a path. Connections are pooled,
@@ -63,8 +71,10 @@ impl Backend {
     /// # Ok::<(), memos_mcp_tools::Error>(())
     /// ```
     pub fn http_with(url: &str, options: HttpOptions) -> Result<Self, Error> {
-        let network = Arc::new(network::Network::new(url.parse()?, options)?);
-        Ok(Self(Arc::new(move |request| Box::pin(Arc::clone(&network).send(request)))))
+        let network = Arc::new(Network::new(url.parse()?, options)?);
+        let sender = Arc::clone(&network);
+        let backend = Self::from_fn(move |request| Box::pin(Arc::clone(&sender).send(request)));
+        Ok(Self { network: Some(network), ..backend })
     }
 
     /// An API in this process, such as an `axum::Router`.
@@ -75,14 +85,14 @@ impl Backend {
         S::Error: Into<BoxError>,
         B: http_body::Body<Data = Bytes> + Send + 'static,
     {
-        Self(Arc::new(move |request| {
+        Self::from_fn(move |request| {
             let reply = service.clone().oneshot(request.map(Full::new));
             Box::pin(async move {
                 reply.await.map(boxed).map_err(|error| {
                     Error::new(ErrorKind::Interrupted, format!("The API failed: {}", error.into()))
                 })
             })
-        }))
+        })
     }
 
     /// The backend behind a tower layer.
@@ -94,12 +104,22 @@ impl Backend {
         L::Service: Clone + Send + Sync + 'static,
         <L::Service as Service<Request<Bytes>>>::Future: Send,
     {
-        Self::new(layer.layer(self))
+        Self { network: self.network.clone(), ..Self::new(layer.layer(self)) }
+    }
+
+    /// The API's address, if this backend was made from one.
+    pub fn url(&self) -> Option<&BaseUrl> {
+        Some(&self.network.as_ref()?.base)
+    }
+
+    /// The proxy that this backend was made with.
+    pub fn proxy(&self) -> Option<&Proxy> {
+        self.network.as_ref()?.options.proxy.as_ref()
     }
 
     /// Sends a request as it is, and returns the reply whatever its status.
     pub fn send(&self, request: Request<Bytes>) -> Sending {
-        (self.0)(request)
+        (self.send)(request)
     }
 }
 

@@ -9,18 +9,15 @@ use std::{
 use bytes::Bytes;
 use http::{HeaderValue, Request, Response, StatusCode, header};
 use http_body_util::{BodyExt, Full, Limited};
-use hyper_util::{
-    client::legacy::{self, Client},
-    rt::{TokioExecutor, TokioTimer},
-};
+use reqwest::{Client, redirect, retry};
 
-use super::{BaseUrl, ExtraHeaders, Proxy, ReplyBody, access, boxed, proxy::Connector, tls};
+use super::{BaseUrl, ExtraHeaders, Proxy, ReplyBody, access, boxed};
 use crate::{Error, ErrorKind};
 
 /// Below the idle time after which common proxies close a connection under a new request.
 const IDLE_TIMEOUT: Duration = Duration::from_secs(30);
-/// Each connection keeps its buffer, which hyper would let grow to 400 kB.
-const READ_BUFFER_BYTES: usize = 64 << 10;
+/// With the name's lookup, the proxy and TLS. Three tries fit in the default timeout.
+const CONNECT_TIMEOUT: Duration = Duration::from_secs(8);
 const MAX_FAILURE_BYTES: usize = 1 << 20;
 const USER_AGENT: &str = concat!(env!("CARGO_PKG_NAME"), "/", env!("CARGO_PKG_VERSION"));
 const PROXY_ADVICE: &str = "Check --proxy: its address, its `user:password@`, and that it allows \
@@ -36,13 +33,11 @@ pub struct HttpOptions {
     pub proxy: Option<Proxy>,
 }
 
-type Pool = Client<tls::Secured, Full<Bytes>>;
-
 pub(super) struct Network {
-    base: BaseUrl,
-    options: HttpOptions,
+    pub base: BaseUrl,
+    pub options: HttpOptions,
     /// Made on first use, since reading the system's certificates would slow every start.
-    pool: OnceLock<Result<Pool, Error>>,
+    client: OnceLock<Result<Client, Error>>,
 }
 
 impl Network {
@@ -52,46 +47,47 @@ impl Network {
                 "The URL is https, and this program was built without the `tls` feature.",
             ));
         }
-        Ok(Self { base, options, pool: OnceLock::new() })
+        Ok(Self { base, options, client: OnceLock::new() })
     }
 
     pub async fn send(
         self: Arc<Self>,
         mut request: Request<Bytes>,
     ) -> Result<Response<ReplyBody>, Error> {
-        let pool = self.pool.get_or_init(|| self.new_pool()).as_ref().map_err(Clone::clone)?;
-        let relative = request.uri().clone();
-        *request.uri_mut() = self.base.join(&relative).map_err(|error| {
-            Error::arguments(format!("The arguments do not make a valid URL: {error}"))
-        })?;
+        let client =
+            self.client.get_or_init(|| self.new_client()).as_ref().map_err(Clone::clone)?;
         let has_extra_headers = self.options.headers.add_to(&mut request);
-        if let Some(proxy) = &self.options.proxy
-            && proxy.reads_requests_to(request.uri())
-            && let Some(authorization) = proxy.authorization()
-        {
-            request.headers_mut().insert(header::PROXY_AUTHORIZATION, authorization);
-        }
-        request
-            .headers_mut()
-            .entry(header::USER_AGENT)
-            .or_insert(HeaderValue::from_static(USER_AGENT));
-        // They are for an API in this process, and hyper would act on some of them.
-        request.extensions_mut().clear();
+        let (head, body) = request.into_parts();
+        let mut request = reqwest::Request::new(head.method, self.base.join(&head.uri)?);
+        *request.headers_mut() = head.headers;
+        *request.body_mut() = Some(body.into());
 
-        let reply = pool.request(request.map(Full::new)).await;
-        let reply = boxed(reply.map_err(|error| self.explain(&error))?);
+        let reply = client.execute(request).await.map_err(|error| self.explain(error))?;
+        let reply = boxed(Response::<reqwest::Body>::from(reply));
         if reply.status().is_success() {
             return Ok(reply);
         }
-        Box::pin(self.failure(reply, relative.path(), has_extra_headers)).await
+        Box::pin(self.failure(reply, head.uri.path(), has_extra_headers)).await
     }
 
-    fn new_pool(&self) -> Result<Pool, Error> {
-        Ok(Client::builder(TokioExecutor::new())
-            .pool_timer(TokioTimer::new())
-            .pool_idle_timeout(IDLE_TIMEOUT)
-            .http1_max_buf_size(READ_BUFFER_BYTES)
-            .build(tls::secure(Connector(self.options.proxy.clone()), &self.base)?))
+    /// A client that sends each request once, and only where the operator said. The features that
+    /// an application turns on in reqwest do not change it.
+    fn new_client(&self) -> Result<Client, Error> {
+        let mut client = Client::builder()
+            .redirect(redirect::Policy::none())
+            .retry(retry::never())
+            .no_proxy()
+            .no_decompression()
+            .http1_only()
+            .user_agent(USER_AGENT)
+            .connect_timeout(CONNECT_TIMEOUT)
+            .pool_idle_timeout(IDLE_TIMEOUT);
+        if let Some(proxy) = &self.options.proxy {
+            client = client.proxy(proxy.route.clone());
+        }
+        #[cfg(feature = "tls")]
+        let client = client.tls_backend_preconfigured(super::tls::settings(&self.base)?);
+        client.build().map_err(|error| Error::other(format!("HTTP cannot be set up: {error}")))
     }
 
     /// The API's failing reply without the extra headers' values, or an error if a proxy sent it.
@@ -128,7 +124,9 @@ impl Network {
         Err(error.advise(headers.advice(has_extra_headers)))
     }
 
-    fn explain(&self, error: &legacy::Error) -> Error {
+    fn explain(&self, error: reqwest::Error) -> Error {
+        // A query can hold a key.
+        let error = error.without_url();
         let cause = std::iter::successors(error.source(), |cause| (*cause).source()).last();
         let cause = cause.map_or_else(|| error.to_string(), ToString::to_string);
         let (route, advice) = match &self.options.proxy {
@@ -143,7 +141,9 @@ impl Network {
             let message = format!("The connection to {route} broke before a reply came: {cause}");
             return Error::new(ErrorKind::Interrupted, message);
         }
+        #[cfg(feature = "tls")]
+        let advice = super::tls::advice(&error).unwrap_or(advice);
         Error::new(ErrorKind::Unreachable, format!("Cannot connect to {route}: {cause}"))
-            .advise(tls::advice(error).unwrap_or(advice))
+            .advise(advice)
     }
 }

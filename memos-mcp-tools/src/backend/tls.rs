@@ -2,34 +2,31 @@
 
 use std::{error::Error as StdError, sync::Arc};
 
-use hyper_rustls::{HttpsConnector, HttpsConnectorBuilder};
-use rustls::{ClientConfig, RootCertStore, crypto::aws_lc_rs};
+use rustls::{ClientConfig, RootCertStore, crypto::ring};
 
-use super::{BaseUrl, proxy::Connector};
+use super::BaseUrl;
 use crate::Error;
 
-pub(super) type Secured = HttpsConnector<Connector>;
-
-pub(super) fn secure(connector: Connector, base: &BaseUrl) -> Result<Secured, Error> {
-    let no_tls = |error: &dyn StdError| {
-        Error::other(format!(
-            "TLS cannot be set up: {error}. Install the system's CA certificates, or name a \
-             file of them in SSL_CERT_FILE."
-        ))
-    };
-    let provider = Arc::new(aws_lc_rs::default_provider());
-    let builder = if base.is_https() {
-        let builder = HttpsConnectorBuilder::new().with_provider_and_native_roots(provider);
-        builder.map_err(|error| no_tls(&error))?
-    } else {
-        let config = ClientConfig::builder_with_provider(provider)
-            .with_safe_default_protocol_versions()
-            .map_err(|error| no_tls(&error))?
-            .with_root_certificates(RootCertStore::empty())
-            .with_no_client_auth();
-        HttpsConnectorBuilder::new().with_tls_config(config)
-    };
-    Ok(builder.https_or_http().enable_http1().wrap_connector(connector))
+/// reqwest's own settings would need a provider for the whole process, which is the application's
+/// to choose, and would read `SSL_CERT_FILE` only on Linux.
+pub(super) fn settings(base: &BaseUrl) -> Result<ClientConfig, Error> {
+    let mut roots = RootCertStore::empty();
+    if base.is_https() {
+        roots.add_parsable_certificates(rustls_native_certs::load_native_certs().certs);
+        if roots.is_empty() {
+            return Err(Error::other(
+                "TLS cannot be set up: no CA certificate was found. Install the system's, or name \
+                 a file of them in SSL_CERT_FILE.",
+            ));
+        }
+    }
+    // ring has no post-quantum key exchange. aws-lc, which has, adds minutes to each build.
+    #[allow(deprecated)]
+    let provider = Arc::new(ring::default_provider());
+    let settings = ClientConfig::builder_with_provider(provider)
+        .with_safe_default_protocol_versions()
+        .map_err(|error| Error::other(format!("TLS cannot be set up: {error}")))?;
+    Ok(settings.with_root_certificates(roots).with_no_client_auth())
 }
 
 /// What to do about a failure to connect, if TLS caused it.

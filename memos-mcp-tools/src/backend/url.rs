@@ -6,6 +6,8 @@ use http::{
     Uri,
     uri::{Authority, Scheme},
 };
+use percent_encoding::percent_decode_str;
+use reqwest::Url;
 
 use crate::Error;
 
@@ -26,13 +28,22 @@ impl BaseUrl {
         &self.authority
     }
 
-    pub(crate) fn join(&self, relative: &Uri) -> Result<Uri, http::Error> {
+    /// The whole URL, unless `Url` would resolve the path to another one.
+    pub(super) fn join(&self, relative: &Uri) -> Result<Url, Error> {
+        let is_dots = |part| matches!(&*percent_decode_str(part).decode_utf8_lossy(), "." | "..");
+        if relative.path().contains('\\') || relative.path().split('/').any(is_dots) {
+            return Err(Error::arguments(
+                "Nothing was sent: the path has a backslash, or a segment that is `.` or `..`.",
+            ));
+        }
         let relative = relative.path_and_query().map_or("/", |path| path.as_str());
-        Uri::builder()
-            .scheme(self.scheme.clone())
-            .authority(self.authority.clone())
-            .path_and_query([&self.path, relative].concat())
-            .build()
+        // Without a slash between them, a path would continue the host's name.
+        let relative = relative.strip_prefix('/').unwrap_or(relative);
+        let (scheme, host) = (self.scheme.as_str(), self.authority.as_str());
+        let whole = [scheme, "://", host, &self.path, "/", relative];
+        Url::parse(&whole.concat()).map_err(|error| {
+            Error::arguments(format!("The URL and the arguments make no valid address: {error}"))
+        })
     }
 }
 

@@ -15,7 +15,7 @@ use tokio::{
     time::{Instant, timeout},
 };
 
-use crate::{Backend, BaseUrl, Context, Error, HttpOptions, Proxy, error::excerpt, read_body};
+use crate::{Backend, Context, Error, HttpOptions, error::excerpt, read_body};
 
 /// A token is renewed this long before it ends, or at half its life if that is shorter.
 const MARGIN: Duration = Duration::from_secs(30);
@@ -108,7 +108,8 @@ impl Client {
     }
 
     async fn fetch(&self, cx: &Context, scopes: &str) -> Result<Token, String> {
-        let (backend, path) = self.route(cx).map_err(|error| error.to_string())?;
+        let (backend, path) =
+            self.route(&cx.upstream().backend).map_err(|error| error.to_string())?;
         let asked_at = Instant::now();
         let mut proof = Proof::InHeader;
         loop {
@@ -140,9 +141,8 @@ impl Client {
         }
     }
 
-    /// The backend and the path at which a token is asked for. A program tells its proxy and its
-    /// API's address by providing a `Proxy` and a `BaseUrl`.
-    fn route(&self, cx: &Context) -> Result<(Backend, String), Error> {
+    /// The backend and the path at which a token is asked for.
+    fn route(&self, api: &Backend) -> Result<(Backend, String), Error> {
         let origin = |url: &str| {
             let url: Uri = url.parse().ok()?;
             Some((
@@ -150,18 +150,18 @@ impl Client {
                 url.path_and_query()?.to_string(),
             ))
         };
-        let api = cx.get::<BaseUrl>().and_then(|api| origin(&api.to_string()));
-        let (origin, path) = match (origin(&self.token_url), api) {
+        let api_url = api.url().and_then(|url| origin(&url.to_string()));
+        let (origin, path) = match (origin(&self.token_url), api_url) {
             (Some(own), _) => own,
             (None, Some((origin, root))) if self.token_url.starts_with('/') && root != "/" => {
                 (origin, self.token_url.clone())
             }
             _ => {
                 let path = format!("/{}", self.token_url.trim_start_matches('/'));
-                return Ok((cx.upstream().backend.clone(), path));
+                return Ok((api.clone(), path));
             }
         };
-        let options = HttpOptions { proxy: cx.get::<Proxy>().cloned(), ..HttpOptions::default() };
+        let options = HttpOptions { proxy: api.proxy().cloned(), ..HttpOptions::default() };
         Ok((Backend::http_with(&origin, options)?, path))
     }
 

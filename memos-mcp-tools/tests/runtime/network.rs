@@ -91,6 +91,57 @@ async fn no_redirect_is_followed() {
 }
 
 #[tokio::test]
+async fn text_in_a_path_arrives_as_it_was_written_or_not_at_all() {
+    let mirror = async |uri: Uri| uri.to_string();
+    let url = listen(Router::new().fallback(mirror)).await;
+    let backend = Backend::http(&format!("{url}/v2")).unwrap();
+    let cx = tools(backend).context(Caller::default());
+    let get = |path: &str| cx.fetch(http::Request::get(path).body(Default::default()).unwrap());
+    for path in ["/a/%252e%252e/b", "/a%2F..%2Fb", "/a%5Cb", "//a//b/", "/a/...", "/a?b=../%2e"] {
+        assert_eq!(get(path).await.unwrap().body(), &format!("/v2{path}"));
+    }
+    for path in ["/a/../b", "/..", "/a/.", "/a/%2e%2E/b", "/a/.%2e", "/a/%2e/b", "/a\\b"] {
+        let error = get(path).await.unwrap_err().to_string();
+        assert!(error.starts_with("Nothing was sent"), "{path}: {error}");
+    }
+}
+
+#[test]
+fn a_backend_knows_its_address_and_proxy_behind_a_layer_too() {
+    let proxy = Some("ana:hunter2@localhost:3128".parse().unwrap());
+    let options = memos_mcp_tools::HttpOptions { proxy, ..Default::default() };
+    let backend = Backend::http_with("http://localhost:8080/v2/", options).unwrap();
+    let backend = backend.layer(tower::layer::util::Identity::new());
+    assert_eq!(backend.url().unwrap().to_string(), "http://localhost:8080/v2");
+    assert_eq!(format!("{:?}", backend.proxy().unwrap()), "Proxy(localhost:3128)");
+    assert!(Backend::in_process(Router::new()).url().is_none());
+}
+
+#[tokio::test]
+async fn a_proxy_gets_its_password_however_it_was_typed() {
+    use base64::{Engine, engine::general_purpose::STANDARD};
+    let mirror = async |headers: HeaderMap| {
+        let basic = &headers[header::PROXY_AUTHORIZATION].as_bytes()["Basic ".len()..];
+        Json(json!({"title": String::from_utf8(STANDARD.decode(basic).unwrap()).unwrap()}))
+    };
+    let proxy = listen(Router::new().fallback(mirror)).await.replace("http://", "");
+    let (api, direct_requests) = counting(StatusCode::OK);
+    let url = listen(api).await;
+    for (typed, meant) in [
+        ("ana:p%40ss", "ana:p@ss"),
+        ("ana:p@s:s/#?[é] 100%", "ana:p@s:s/#?[é] 100%"),
+        ("CORP\\ana:%2541", "CORP\\ana:%41"),
+        ("ana", "ana:"),
+    ] {
+        let proxy = Some(format!("http://{typed}@{proxy}").parse().unwrap());
+        let options = memos_mcp_tools::HttpOptions { proxy, ..Default::default() };
+        let tools = tools(Backend::http_with(&url, options).unwrap());
+        assert_eq!(read(&tools).await, Ok(json!({"title": meant})));
+    }
+    assert_eq!(direct_requests.load(SeqCst), 0);
+}
+
+#[tokio::test]
 async fn a_read_is_repeated_after_a_gateway_error_and_a_write_is_not() {
     let (api, requests) = counting(StatusCode::BAD_GATEWAY);
     let tools = over(api).await;
