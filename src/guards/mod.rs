@@ -45,6 +45,7 @@ pub use self::{
     results::{fit_reply, keep_what_fits, notice_of},
     shown::{note_shown, refuse_if_stale},
     steps::{SavedFile, SavedMemo, Step},
+    update::check_update,
 };
 use crate::{api::*, client};
 

@@ -71,6 +71,38 @@ pub(super) async fn update(cx: Context, mut input: MemoUpdateMemoInput) -> Resul
     Ok(results::single::<MemoUpdateMemoInput>(&cx, memo).await)
 }
 
+/// Fails where this update of `before` would, as far as that can be known without sending it.
+pub async fn check_update(
+    cx: &Context,
+    before: &Memo,
+    input: &MemoUpdateMemoInput,
+) -> Result<(), Error> {
+    let wanted = updated(before, input.body.clone());
+    refuse_if_stale(cx, before, &wanted)?;
+    let Some(visibility) = &input.body.visibility else { return Ok(()) };
+    if *visibility == Visibility::Space {
+        client::require_spaces(cx).await?;
+        if wanted.space.is_empty() {
+            return Err(Error::refused("It is in no Space. Set `space` with memo_update_memo."));
+        }
+    }
+    check_comment_stays_within_its_memo(cx, before, &wanted, &input.body).await?;
+    if input.force != Some(true) {
+        check_no_comment_is_widened(cx, before, &wanted).await?;
+    }
+    if !before.parent.is_empty()
+        && client::release(cx).await?.comment_visibility() != CommentVisibility::Own
+        && let Ok(parent) = client::memo(cx, &before.parent).await
+        && parent.visibility != wanted.visibility
+    {
+        return Err(Error::refused(format!(
+            "This Memos gives a comment the visibility of its memo, which is {}.",
+            Audience::of(&parent).visibility
+        )));
+    }
+    Ok(())
+}
+
 /// Some models write "" for every field that they do not use.
 fn may_blank_by_accident(input: &MemoUpdateMemoInput) -> bool {
     let alone = MemoUpdateMemoBody {
