@@ -39,12 +39,20 @@ async fn send(url: &str, request: http::request::Builder, body: String) -> Respo
     Response::from_parts(head, String::from_utf8(body.into()).unwrap())
 }
 
-async fn page(url: &str, client: &str) -> Response<String> {
+/// `request` is the client's own part of the query.
+async fn page_for(url: &str, request: &str) -> Response<String> {
     let query = format!(
-        "response_type=code&client_id={client}&redirect_uri={CALLBACK}\
-         &code_challenge={CHALLENGE}&code_challenge_method=S256"
+        "response_type=code&code_challenge={CHALLENGE}&code_challenge_method=S256&{request}"
     );
     send(url, Request::get(format!("/oauth/authorize?{query}")), String::new()).await
+}
+
+fn request_of(client: &str) -> String {
+    format!("client_id={client}&redirect_uri={CALLBACK}")
+}
+
+async fn page(url: &str, client: &str) -> Response<String> {
+    page_for(url, &request_of(client)).await
 }
 
 fn between<'a>(text: &'a str, start: &str, end: char) -> &'a str {
@@ -52,21 +60,25 @@ fn between<'a>(text: &'a str, start: &str, end: char) -> &'a str {
     rest.split(end).next().unwrap()
 }
 
-async fn approve(url: &str, client: &str, token: &str) -> Response<String> {
-    let page = page(url, client).await;
-    let request = between(page.body(), r#"name="request" value=""#, '"');
+/// `answer` is what the person fills in.
+async fn approve(url: &str, request: &str, answer: &str) -> Response<String> {
+    let page = page_for(url, request).await;
+    let sealed = between(page.body(), r#"name="request" value=""#, '"');
     let cookie = between(page.headers()["set-cookie"].to_str().unwrap(), "", ';');
-    let form = format!("request={request}&token={token}&access=write&decision=approve");
+    let form = format!("request={sealed}&{answer}&decision=approve");
     send(url, Request::post("/oauth/authorize").header("cookie", cookie), form).await
 }
 
 /// The code and the access token of a sign-in.
 async fn sign_in(url: &str, client: &str, token: &str) -> (String, String) {
-    let back = approve(url, client, token).await;
+    sign_in_with(url, &request_of(client), &format!("token={token}&access=write")).await
+}
+
+async fn sign_in_with(url: &str, request: &str, answer: &str) -> (String, String) {
+    let back = approve(url, request, answer).await;
     let code = between(back.headers()["location"].to_str().unwrap(), "code=", '&');
-    let form = format!(
-        "grant_type=authorization_code&code={code}&code_verifier={VERIFIER}&client_id={client}"
-    );
+    let form =
+        format!("grant_type=authorization_code&code={code}&code_verifier={VERIFIER}&{request}");
     let reply = send(url, Request::post("/oauth/token"), form).await;
     let reply: Value = serde_json::from_str(reply.body()).unwrap();
     (code.to_owned(), reply["access_token"].as_str().unwrap().to_owned())
@@ -103,6 +115,38 @@ async fn a_signed_in_client_works_as_its_user_and_holds_nothing_that_memos_takes
     assert!(
         !is_accepted(&Served::start(with_state(&memos.url, &state), &FLAGS).await, &token).await
     );
+}
+
+/// No redirect is followed, so no client's host is contacted.
+#[tokio::test]
+async fn each_well_known_client_s_requests_end_in_a_memo() {
+    let (memos, state) = (Memos::start().await, TempDir::new().unwrap());
+    let served = Served::start(with_state(&memos.url, &state), &FLAGS).await;
+    let flows = include_str!("../../memos-mcp-serve/tests/protocol/oauth/hosted.json");
+    let flows = flows.replace("{url}", FLAGS[2]).replace("{origin}", "https://notes.example");
+    for (number, mut flow) in
+        serde_json::from_str::<Vec<Value>>(&flows).unwrap().into_iter().enumerate()
+    {
+        if let Some(metadata) = flow.get("registration") {
+            let reply =
+                send(&served.url, Request::post("/oauth/register"), metadata.to_string()).await;
+            flow["id"] = serde_json::from_str::<Value>(reply.body()).unwrap()["client_id"].take();
+        }
+        let mut request = form_urlencoded::Serializer::new(String::new());
+        for (name, key) in [("client_id", "id"), ("redirect_uri", "redirect"), ("scope", "scope")] {
+            request.append_pair(name, flow[key].as_str().unwrap());
+        }
+        for url in flow.get("resources").unwrap_or(&json!([FLAGS[2]])).as_array().unwrap() {
+            request.append_pair("resource", url.as_str().unwrap());
+        }
+        let answer = format!("token={}&access=write", memos.ben.token);
+        let (_, token) = sign_in_with(&served.url, &request.finish(), &answer).await;
+        let (id, client) = (format!("flow{number}"), served.client(&token).await);
+        client
+            .ok("memo_create_memo", json!({"memoId": id, "body": {"content": flow["client"]}}))
+            .await;
+        assert_eq!(flow["client"], memos.ben.content(&id).await);
+    }
 }
 
 #[tokio::test]
@@ -165,7 +209,7 @@ async fn replicas_share_a_given_key_store_nothing_and_log_no_secret() {
     let (code, token) = sign_in(&url, CLAUDE_CODE, &memos.ana.token).await;
     assert!(is_accepted(&Served::start(replica(), &FLAGS).await, &token).await);
     Client::over(http_transport(&url, &token, &[])).await.ok("list_tags", json!({})).await;
-    let again = approve(&url, CLAUDE_CODE, "a-wrong-paste").await;
+    let again = approve(&url, &request_of(CLAUDE_CODE), "token=a-wrong-paste").await;
     assert!(again.headers()["location"].to_str().unwrap().starts_with("/mcp/oauth/authorize?"));
     assert_mentions(page(&url, CLAUDE_CODE).await.body(), &["at most 7 days"]);
     assert_eq!(fs::read_dir(state.path()).unwrap().count(), 0);

@@ -12,21 +12,17 @@ pub mod meter;
 pub mod peers;
 mod race;
 mod stub;
-mod table;
+pub mod table;
 mod tools;
-mod tour;
 
 use std::{
-    net::{SocketAddr, TcpListener},
     path::{Path, PathBuf},
     process::Command,
-    time::Instant,
 };
 
 use anyhow::{Context, Result};
-use clap::ValueEnum;
+use clap::{ValueEnum, builder::RangedU64ValueParser};
 
-use self::{peers::Peers, table::Table};
 use crate::workspace;
 
 #[derive(clap::Args)]
@@ -35,11 +31,8 @@ pub struct Args {
     #[arg(long, value_delimiter = ',', value_name = "GROUPS")]
     only: Vec<Group>,
     /// How many interleaved rounds each median is taken from.
-    #[arg(long, default_value_t = 7, value_parser = clap::value_parser!(u8).range(1..))]
-    rounds: u8,
-    /// Where the peers are installed, from their registries, if they are not there yet.
-    #[arg(long, value_name = "DIR", default_value = workspace::root().join("target/peers").into_os_string())]
-    peers: PathBuf,
+    #[arg(long, default_value_t = 7, value_parser = RangedU64ValueParser::<usize>::new().range(1..))]
+    rounds: usize,
     /// Memos 0.29.1, whose built-in tools read its database. MEMOS_BIN must be 0.30.0.
     #[arg(long, value_name = "FILE")]
     old_memos: Option<PathBuf>,
@@ -52,12 +45,9 @@ pub struct Args {
     /// A folder with the programs to measure, in place of fresh release builds.
     #[arg(long, value_name = "DIR")]
     binaries: Option<PathBuf>,
-    /// Only check the script that runs FastMCP, with ruff and mypy.
-    #[arg(long)]
-    lint: bool,
 }
 
-#[derive(Debug, Clone, Copy, ValueEnum)]
+#[derive(Debug, Clone, Copy, PartialEq, PartialOrd, ValueEnum)]
 enum Group {
     /// Calls, start and memory beside rmcp-openapi and FastMCP, in front of a stub.
     Gateways,
@@ -76,14 +66,6 @@ enum Group {
 }
 
 impl Args {
-    fn rounds(&self) -> usize {
-        self.rounds.into()
-    }
-
-    fn peers(&self) -> Result<Peers> {
-        Peers::in_folder(&self.peers)
-    }
-
     /// A release build of one of our programs.
     fn program(&self, name: &str) -> Result<PathBuf> {
         match &self.binaries {
@@ -101,34 +83,24 @@ fn memos_mcp(program: &Path, url: &str, token: &str) -> Command {
     command
 }
 
-/// For a program that cannot pick its own port.
-fn free_address() -> Result<SocketAddr> {
-    Ok(TcpListener::bind("127.0.0.1:0")?.local_addr()?)
-}
-
-pub fn run(args: Args) -> Result<()> {
-    if args.lint {
-        return args.peers()?.lint();
+#[tokio::main(flavor = "current_thread")]
+pub async fn run(args: Args) -> Result<()> {
+    let is_wanted = |group: &&Group| args.only.is_empty() || args.only.contains(group);
+    // The groups up to this one share a table, and each later one has its own.
+    if Group::value_variants().iter().filter(is_wanted).any(|group| *group <= Group::Rebuild) {
+        println!("{}", table::COMPARISONS);
     }
-    let groups = if args.only.is_empty() { Group::value_variants() } else { &args.only };
-    let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
-    let mut table = Table::default();
-    // A group that fails does not cost the figures of those before it.
-    let outcome = groups.iter().try_for_each(|group| {
-        let (start, table) = (Instant::now(), &mut table);
+    for group in Group::value_variants().iter().filter(is_wanted) {
         match group {
-            Group::Gateways => runtime.block_on(gateways::measure(&args, table)),
-            Group::BuiltIn => runtime.block_on(built_in::measure(&args, table)),
-            Group::Generator => generator::measure(&args, table),
-            Group::Rebuild => generator::rebuild(&args, table),
-            Group::Commands => commands::measure(&args, table),
-            Group::Tools => runtime.block_on(tools::measure(&args, table)),
-            Group::Files => runtime.block_on(files::measure(&args, table)),
+            Group::Gateways => gateways::measure(&args).await,
+            Group::BuiltIn => built_in::measure(&args).await,
+            Group::Generator => generator::measure(&args),
+            Group::Rebuild => generator::rebuild(&args),
+            Group::Commands => commands::measure(&args),
+            Group::Tools => tools::measure(&args).await,
+            Group::Files => files::measure(&args).await,
         }
         .with_context(|| format!("in the group {group:?}"))?;
-        eprintln!("{group:?} took {:.0} s", start.elapsed().as_secs_f64());
-        Ok(())
-    });
-    print!("{table}");
-    outcome
+    }
+    Ok(())
 }

@@ -3,7 +3,7 @@
 use anyhow::Result;
 use xshell::{Shell, cmd};
 
-use crate::workspace;
+use crate::{interop::Scripts, python, workspace};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -25,6 +25,7 @@ pub fn run(Args { rust_only }: Args) -> Result<()> {
     cmd!(sh, "cargo fmt --all --check").run()?;
     cmd!(sh, "cargo clippy --locked --workspace --all-targets -- --deny warnings").run()?;
     cmd!(sh, "cargo clippy --package memos-mcp --no-default-features -- --deny warnings").run()?;
+    check_fuzz_targets(&sh)?;
     cmd!(sh, "cargo doc --workspace --no-deps --lib")
         .env("RUSTDOCFLAGS", "--deny warnings")
         .run()?;
@@ -44,9 +45,8 @@ pub fn run(Args { rust_only }: Args) -> Result<()> {
     cmd!(sh, "cargo test --workspace --test service -- --ignored").run()?;
     cmd!(sh, "cargo deny check bans licenses sources").run()?;
     check_on_oldest_rust(&sh)?;
-    for chore in ["interop", "bench", "corpus"] {
-        cmd!(sh, "{xtask} {chore} --lint").run()?;
-    }
+    Scripts::install()?.lint()?;
+    python::CHORES.into_iter().try_for_each(python::lint)?;
     // The Inspector starts anew for each call, which takes minutes.
     cmd!(sh, "{xtask} interop --stand-in typescript1 typescript2 python").run()?;
     for chore in ["tutorials", "conformance"] {
@@ -56,6 +56,14 @@ pub fn run(Args { rust_only }: Args) -> Result<()> {
         cmd!(sh, "{xtask} corpus --small").run()?;
     }
     Ok(())
+}
+
+/// With the workspace's versions and target folder, most of their crates are checked already.
+fn check_fuzz_targets(sh: &Shell) -> Result<()> {
+    sh.copy_file("Cargo.lock", "fuzz")?;
+    let target = sh.var("CARGO_TARGET_DIR").unwrap_or("target".to_owned());
+    let check = cmd!(sh, "cargo check --manifest-path fuzz/Cargo.toml --no-default-features");
+    Ok(check.args(["--target-dir", &target]).run()?)
 }
 
 fn check_on_oldest_rust(sh: &Shell) -> Result<()> {

@@ -1,7 +1,7 @@
 //! A bare MCP client over HTTP or stdio, which can leave a reply unparsed.
 
 use std::{
-    process::Stdio,
+    process::{Command, Stdio},
     sync::atomic::{AtomicU64, Ordering},
 };
 
@@ -12,11 +12,17 @@ use http_body_util::BodyExt;
 use serde_json::{Value, json};
 use tokio::{
     io::{AsyncBufReadExt, AsyncWriteExt, BufReader},
-    process::{Child, ChildStdin, ChildStdout, Command},
+    process::{ChildStdin, ChildStdout},
     sync::Mutex,
 };
 
-use crate::instance::rest::{HttpClient, http_client};
+use crate::{
+    instance::{
+        process::Process,
+        rest::{HttpClient, http_client},
+    },
+    served::Served,
+};
 
 const REVISION: &str = "2025-11-25";
 /// How rmcp begins a message that is not a reply.
@@ -26,11 +32,13 @@ const SESSION: &str = "mcp-session-id";
 pub struct Client {
     transport: Transport,
     next_id: AtomicU64,
+    /// The server, if it is to stop with this client.
+    process: Option<Process>,
 }
 
 enum Transport {
     Http { client: Box<HttpClient>, url: String, headers: HeaderMap },
-    Stdio { process: Box<Child>, pipes: Mutex<(ChildStdin, BufReader<ChildStdout>)> },
+    Stdio(Box<Mutex<(ChildStdin, BufReader<ChildStdout>)>>),
 }
 
 impl Client {
@@ -41,21 +49,24 @@ impl Client {
         headers.insert(header::CONTENT_TYPE, "application/json".parse()?);
         headers.insert(header::ACCEPT, "application/json, text/event-stream".parse()?);
         headers.insert("mcp-protocol-version", REVISION.parse()?);
-        Ok(Self::over(Transport::Http { client: http_client().into(), url: url.into(), headers }))
+        let transport = Transport::Http { client: http_client().into(), url: url.into(), headers };
+        Ok(Self { transport, next_id: AtomicU64::new(1), process: None })
+    }
+
+    /// The same for a server that is stopped when the client is dropped.
+    pub fn of_served(Served { url, process }: Served, token: &str) -> Result<Self> {
+        Ok(Self { process: Some(process), ..Self::http(&url, token)? })
     }
 
     /// Starts a program, which is stopped when the client is dropped.
-    pub fn stdio(command: impl Into<Command>) -> Result<Self> {
-        let mut command = command.into();
+    pub fn stdio(mut command: Command) -> Result<Self> {
         command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::null());
-        let mut process = Box::new(command.kill_on_drop(true).spawn()?);
-        let input = process.stdin.take().context("no stdin")?;
-        let output = BufReader::with_capacity(1 << 16, process.stdout.take().context("no stdout")?);
-        Ok(Self::over(Transport::Stdio { process, pipes: Mutex::new((input, output)) }))
-    }
-
-    fn over(transport: Transport) -> Self {
-        Self { transport, next_id: AtomicU64::new(1) }
+        let mut process = Process(command.spawn()?);
+        let input = ChildStdin::from_std(process.0.stdin.take().context("no stdin")?)?;
+        let output = ChildStdout::from_std(process.0.stdout.take().context("no stdout")?)?;
+        let pipes = Mutex::new((input, BufReader::with_capacity(1 << 16, output)));
+        let transport = Transport::Stdio(Box::new(pipes));
+        Ok(Self { transport, next_id: AtomicU64::new(1), process: Some(process) })
     }
 
     /// Shakes hands, and keeps the session if the server opens one.
@@ -74,12 +85,18 @@ impl Client {
         Ok(self)
     }
 
-    /// The process behind a stdio client.
     pub fn pid(&self) -> Result<u32> {
-        match &self.transport {
-            Transport::Stdio { process, .. } => process.id().context("the program has ended"),
-            Transport::Http { .. } => anyhow::bail!("an HTTP client has no process"),
-        }
+        Ok(self.process.as_ref().context("the server is not this client's own")?.0.id())
+    }
+
+    /// The definitions of the tools.
+    pub async fn tools(&self) -> Result<Vec<Value>> {
+        Ok(serde_json::from_value(self.request("tools/list", &json!({})).await?["tools"].take())?)
+    }
+
+    /// A tool's whole result, which must be a success.
+    pub async fn call(&self, tool: &str, arguments: Value) -> Result<Value> {
+        self.request("tools/call", &call(tool, arguments)).await.context(tool.to_owned())
     }
 
     /// The reply as it came.
@@ -89,10 +106,7 @@ impl Client {
 
     /// The result, which must be a success.
     pub async fn request(&self, method: &str, params: &Value) -> Result<Value> {
-        result_of(&self.raw(method, params).await?).with_context(|| match params["name"].as_str() {
-            Some(tool) => tool.to_owned(),
-            None => method.to_owned(),
-        })
+        result_of(&self.raw(method, params).await?)
     }
 
     fn message(&self, method: &str, params: &Value) -> String {
@@ -110,7 +124,7 @@ impl Client {
                 ensure!(head.status.is_success(), "{url}: {} {body:?}", head.status);
                 Ok((head.headers, body))
             }
-            Transport::Stdio { pipes, .. } => {
+            Transport::Stdio(pipes) => {
                 let (input, output) = &mut *pipes.lock().await;
                 input.write_all((message + "\n").as_bytes()).await?;
                 let mut line = Vec::new();
@@ -126,9 +140,7 @@ impl Client {
 
 /// The parameters of a `tools/call`.
 pub fn call(tool: &str, arguments: Value) -> Value {
-    let mut params = json!({"name": tool});
-    params["arguments"] = arguments;
-    params
+    Value::from_iter([("name", tool.into()), ("arguments", arguments)])
 }
 
 /// The successful result in a reply, which is JSON or an event stream.

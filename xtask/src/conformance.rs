@@ -42,13 +42,14 @@ pub fn require_node(sh: &Shell) -> Result<()> {
     Ok(())
 }
 
-pub fn run(choice: scratch::Choice) -> Result<()> {
+#[tokio::main]
+pub async fn run(choice: scratch::Choice) -> Result<()> {
     let sh = workspace::shell()?;
     require_node(&sh)?;
     let product = workspace::binary("memos-mcp", false)?;
     cmd!(sh, "cargo build --workspace --example conformance").run()?;
     let fixtures = product.with_file_name("examples").join("conformance");
-    let memos = Scratch::start(&choice)?;
+    let memos = Scratch::start(&choice).await?;
 
     let suite = |served: &Served, revision: &str, expected: &str| {
         let (url, expected) = (&served.url, format!("xtask/src/conformance/{expected}.yaml"));
@@ -59,7 +60,7 @@ pub fn run(choice: scratch::Choice) -> Result<()> {
         let served = Served::start(&fixtures, flags)?;
         suite(&served, revision, "fixtures").args(["--suite", "all"]).run()?;
 
-        let served = Served::start(&product, &[flags, &["--url", &memos.url]].concat())?;
+        let served = Served::start(&product, &[flags, &["--url", &memos.ana.url]].concat())?;
         for scenario in scenarios.iter().chain(&IN_BOTH) {
             suite(&served, revision, "product").args(["--scenario", scenario]).run()?;
         }

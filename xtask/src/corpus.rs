@@ -6,7 +6,6 @@
 //! differ from them. All of their data must reach the caller, within the output schema.
 
 mod calls;
-mod lines;
 mod portable;
 mod recorder;
 mod replies;
@@ -23,8 +22,8 @@ use std::{
 use anyhow::{Result, ensure};
 use memos_mcp_codegen::{Checked, document::Document};
 
-use self::{recorder::Recorder, validator::Python};
-use crate::{generated, workspace};
+use self::{recorder::Recorder, validator::Validator};
+use crate::{generated, python, workspace};
 
 /// With `--small`, a document with more types than this is only generated.
 const SMALL_TYPES: usize = 150;
@@ -39,9 +38,6 @@ pub struct Args {
     /// Compile and call only the small documents, as CI does.
     #[arg(long)]
     small: bool,
-    /// Only lint and type-check the validator's script.
-    #[arg(long)]
-    lint: bool,
     /// Show every attempt that fails, with its arguments.
     #[arg(long)]
     verbose: bool,
@@ -55,10 +51,8 @@ struct Failure {
     cause: String,
 }
 
-pub fn run(args: Args) -> Result<()> {
-    if args.lint {
-        return Python::install()?.lint();
-    }
+#[tokio::main]
+pub async fn run(args: Args) -> Result<()> {
     let beside = workspace::root().join("../shared/specs");
     ensure!(
         !args.documents.is_empty() || beside.is_dir(),
@@ -70,7 +64,8 @@ pub fn run(args: Args) -> Result<()> {
         documents.extend(documents_in(&std::path::absolute(place)?, 2)?);
     }
     ensure!(!documents.is_empty(), "no document was found");
-    let corpus = Corpus { python: Python::install()?, recorder: Recorder::start()?, args };
+    let corpus =
+        Corpus { python: python::install("corpus")?, recorder: Recorder::start().await?, args };
     println!(
         "| Document | Operations | Tools | Untyped values | Calls | Valid | At first try \
          | Replies | Delivered | Generate (s) | Compile (s) |\n|---|{}",
@@ -79,7 +74,7 @@ pub fn run(args: Args) -> Result<()> {
     let mut problems = Vec::new();
     for path in documents {
         let failed = |error| vec![format!("{}: {error:#}", path.display())];
-        problems.extend(corpus.check(&path).unwrap_or_else(failed));
+        problems.extend(corpus.check(&path).await.unwrap_or_else(failed));
     }
     ensure!(problems.is_empty(), "{}\n{} problems", problems.join("\n"), problems.len());
     Ok(())
@@ -102,13 +97,13 @@ fn documents_in(path: &Path, levels: usize) -> Result<Vec<PathBuf>> {
 
 struct Corpus {
     args: Args,
-    python: Python,
+    python: PathBuf,
     recorder: Recorder,
 }
 
 impl Corpus {
     /// Prints the document's row, and returns what is wrong beyond the known gaps.
-    fn check(&self, path: &Path) -> Result<Vec<String>> {
+    async fn check(&self, path: &Path) -> Result<Vec<String>> {
         let file = path.file_name().unwrap_or_default().to_string_lossy();
         let name = file.split(|c: char| !c.is_ascii_alphanumeric() && c != '-').next();
         let name = name.unwrap_or_default().to_ascii_lowercase();
@@ -128,7 +123,7 @@ impl Corpus {
         let started = Instant::now();
         let binary = generated::build(&format!("corpus-{name}"), path, None)?;
         let compile = started.elapsed().as_secs_f64();
-        let validator = self.python.validator(path)?;
+        let validator = Validator::start(&self.python, path)?;
         let calls::Tally { calls, valid, at_first_try, replies, delivered, failures } =
             calls::call_all(
                 &binary,
@@ -137,7 +132,8 @@ impl Corpus {
                 &self.recorder,
                 validator,
                 self.args.verbose,
-            )?;
+            )
+            .await?;
         let counts = format!("{calls} | {valid} | {at_first_try} | {replies} | {delivered}");
         println!("{row} | {counts} | {generate:.1} | {compile:.0} |");
         Ok(against_gaps(&name, failures))

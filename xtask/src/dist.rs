@@ -51,8 +51,7 @@ pub fn run(Args { binary, binaries, repository }: Args) -> Result<()> {
             programs.push((path.join(program(&target)), target));
         }
     } else {
-        let binary = binary.map_or_else(|| workspace::binary("memos-mcp", true), Ok)?;
-        programs.push((std::path::absolute(binary)?, this_target.clone()));
+        programs.push((workspace::product(binary, true)?, this_target.clone()));
     }
     for (file, target) in &programs {
         sh.copy_file(file, sh.create_dir(folder.join(target))?.join(program(target)))?;

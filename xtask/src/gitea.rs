@@ -15,10 +15,7 @@ use anyhow::{Result, ensure};
 use serde_json::{Value, json};
 
 use self::instance::Gitea;
-use crate::{
-    client::{self, Client},
-    generated, workspace,
-};
+use crate::{client::Client, generated, workspace};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -35,7 +32,7 @@ pub struct Args {
 
 #[tokio::main]
 pub async fn run(args: Args) -> Result<()> {
-    let gitea = Gitea::start(&args.gitea).await?;
+    let gitea = Gitea::start(&args.gitea)?;
     let (document, files) = (gitea.save_document().await?, tempfile::tempdir()?);
 
     let curation = workspace::root().join("examples/gitea.toml");
@@ -87,7 +84,7 @@ impl Server {
     /// A successful call's JSON, or its text as `{"text": …}`.
     async fn call(&self, tool: &str, arguments: Value) -> Result<Value> {
         const BUDGET: usize = 25_000;
-        let mut result = self.client.request("tools/call", &client::call(tool, arguments)).await?;
+        let mut result = self.client.call(tool, arguments).await?;
         let text = result["content"][0]["text"].take();
         let bytes = text.as_str().map_or(0, str::len);
         ensure!(bytes <= BUDGET, "{tool} gave {bytes} bytes");

@@ -2,27 +2,23 @@
 //!
 //! A client fails if it rejects a result, writes anything on stderr, or gets a wrong answer.
 
-pub mod tour;
-
-use std::{collections::BTreeSet, path::PathBuf};
+use std::path::PathBuf;
 
 use anyhow::{Context, Result, ensure};
 use clap::ValueEnum;
 use serde_json::{Value, json};
 use xshell::{Cmd, Shell, cmd};
 
-use self::tour::Step;
 use crate::{
+    python,
     scratch::{self, Scratch},
     served::Served,
+    tour::{self, Step, Tour},
     workspace,
 };
 
 #[derive(clap::Args)]
 pub struct Args {
-    /// Only lint and type-check the client scripts, which needs no Memos.
-    #[arg(long)]
-    lint: bool,
     /// The `memos-mcp` to use, such as one from a release. The default is a fresh debug build.
     #[arg(long, value_name = "FILE")]
     binary: Option<PathBuf>,
@@ -44,39 +40,36 @@ pub enum Client {
     Inspector,
 }
 
-pub fn run(Args { lint, binary, memos: choice, clients }: Args) -> Result<()> {
-    let scripts = Scripts::install()?;
-    if lint {
-        return scripts.lint();
-    }
-    let binary =
-        std::path::absolute(binary.map_or_else(|| workspace::binary("memos-mcp", false), Ok)?)?;
-    let clients = if clients.is_empty() { Client::value_variants() } else { &clients };
-    for &client in clients {
+#[tokio::main]
+pub async fn run(Args { binary, memos: choice, clients }: Args) -> Result<()> {
+    let (scripts, binary) = (Scripts::install()?, workspace::product(binary, false)?);
+    for &client in if clients.is_empty() { Client::value_variants() } else { &clients } {
         for (profile, transport) in
             [("api", "stdio"), ("api", "http"), ("notes", "stdio"), ("notes", "http")]
         {
-            let memos = Scratch::start(&choice)?;
-            let mut steps = memos.runtime.block_on(tour::prepare(&memos.ana, profile));
-            let folder = tempfile::TempDir::new()?;
-            let history = folder.path().to_string_lossy();
-            let flags = ["--url", &memos.url, "--profile", profile, "--history", &history];
-            let served = Served::start(&binary, &flags)?;
+            let (memos, history) = (Scratch::start(&choice).await?, tempfile::tempdir()?);
+            let mut parts = vec!["protocol", "resources", "tasks", profile];
+            parts.extend((profile == "api").then_some("before_spaces"));
+            let mut steps = Tour::set_up(&memos.ana, 1).await.round(&parts).await?;
+            let (history, token) = (history.path().to_string_lossy(), &memos.ana.token);
+            let settings = [
+                ("MEMOS_URL", &*memos.ana.url),
+                ("MEMOS_TOKEN", token),
+                ("MEMOS_PROFILE", profile),
+                ("MEMOS_HISTORY", &history),
+            ];
+            let ours =
+                |line: &[&str]| cmd!(scripts.sh, "{binary} {line...}").env_clear().envs(settings);
             // Over either transport, a client undoes what another process has done.
-            let pin = r#"{"names": ["other"], "pinned": true}"#;
-            let pin = cmd!(scripts.sh, "{binary} call update_memos {pin} {flags...}").quiet();
-            let pinned: Value =
-                serde_json::from_str(&pin.env("MEMOS_TOKEN", &memos.ana.token).read()?)?;
-            steps.splice(1..1, tour::history(&pinned["change"]));
+            let pin = ours(&["call", "update_memos", r#"{"names": ["scrap"], "pinned": true}"#]);
+            steps.splice(1..1, tour::history(&output(pin)?["change"]));
+
+            let served = Served::of(&mut ours(&["serve"]).into())?;
+            let variables =
+                Value::from_iter([&settings[..], &[("MEMOS_LOG_LEVEL", "warn")]].concat());
             let target = match transport {
-                "http" => json!({"url": served.url, "token": memos.ana.token}),
-                _ => json!({"command": binary, "env": {
-                    "MEMOS_URL": memos.url,
-                    "MEMOS_TOKEN": memos.ana.token,
-                    "MEMOS_PROFILE": profile,
-                    "MEMOS_LOG_LEVEL": "warn",
-                    "MEMOS_HISTORY": history,
-                }}),
+                "http" => json!({"url": served.url, "token": token}),
+                _ => json!({"command": binary, "env": variables}),
             };
             let run = format!("{client:?}, {profile} profile, {transport}");
             let tools = scripts.tour(client, &target, &steps).context(run.clone())?;
@@ -88,50 +81,35 @@ pub fn run(Args { lint, binary, memos: choice, clients }: Args) -> Result<()> {
 
 pub struct Scripts {
     pub sh: Shell,
-    /// Where the virtual environment keeps its programs.
-    pub python_bin: PathBuf,
+    pub python: PathBuf,
 }
 
 impl Scripts {
     pub fn install() -> Result<Self> {
         let sh = workspace::shell()?;
-        let environment = workspace::root().join("target/interop-venv");
-        let python_bin = environment.join("bin");
         sh.change_dir("xtask/src/interop");
-        sh.set_var("RUFF_NO_CACHE", "true");
         // The Inspector is to keep out of the user's keychain and home folder.
         sh.set_var("MCP_INSPECTOR_SECRET_STORE", "memory");
-        sh.set_var("MCP_STORAGE_DIR", environment.join("inspector"));
+        sh.set_var("MCP_STORAGE_DIR", workspace::root().join("target/inspector"));
         cmd!(sh, "npm install --no-package-lock --loglevel=error --no-audit --no-fund").run()?;
         cmd!(sh, "node_modules/.bin/tsc").run()?;
-        cmd!(sh, "python3 -m venv {environment}").run()?;
-        cmd!(sh, "{python_bin}/pip install -q --disable-pip-version-check -r requirements.txt")
-            .run()?;
-        Ok(Self { sh, python_bin })
+        Ok(Self { sh, python: python::install("interop")? })
     }
 
-    fn lint(&self) -> Result<()> {
-        let Self { sh, python_bin } = self;
-        cmd!(sh, "node_modules/.bin/biome ci --error-on-warnings browser.ts client.ts sign_in.ts")
-            .run()?;
-        cmd!(sh, "{python_bin}/ruff check client.py sign_in.py").run()?;
-        cmd!(sh, "{python_bin}/ruff format --check client.py sign_in.py").run()?;
-        Ok(cmd!(
-            sh,
-            "{python_bin}/mypy --strict --cache-dir={python_bin}/../mypy client.py sign_in.py"
-        )
-        .run()?)
+    pub fn lint(&self) -> Result<()> {
+        let files = ["browser.ts", "client.ts", "sign_in.ts"];
+        Ok(cmd!(self.sh, "node_modules/.bin/biome ci --error-on-warnings {files...}").run()?)
     }
 
     /// Takes the steps, checks their results, and returns how many tools there were.
     pub fn tour(&self, client: Client, target: &Value, steps: &[Step]) -> Result<usize> {
-        let Self { sh, python_bin } = self;
+        let Self { sh, python } = self;
         let plan = json!({"target": target, "steps": steps}).to_string();
         let script = |command: Cmd<'_>| Ok(serde_json::from_value(output(command.stdin(&plan))?)?);
         let results: Result<Vec<Value>> = match client {
             Client::Typescript1 => script(cmd!(sh, "node node_modules/.built/client.js 1")),
             Client::Typescript2 => script(cmd!(sh, "node node_modules/.built/client.js 2")),
-            Client::Python => script(cmd!(sh, "{python_bin}/python -W error client.py")),
+            Client::Python => script(cmd!(sh, "{python} -W error client.py")),
             Client::Inspector => steps.iter().map(|step| self.inspect(target, step)).collect(),
         };
         let results = results?;
@@ -140,10 +118,7 @@ impl Scripts {
             step.check(result)?;
         }
         let listed = results[0]["tools"].as_array().context("the first step lists the tools")?;
-        let called: BTreeSet<_> = steps.iter().map(|step| step.params["name"].as_str()).collect();
-        for tool in listed {
-            ensure!(called.contains(&tool["name"].as_str()), "{} was not called", tool["name"]);
-        }
+        tour::check_complete(steps, listed)?;
         Ok(listed.len())
     }
 
@@ -159,7 +134,7 @@ impl Scripts {
             Some(token) => flag("--header", format!("Authorization: Bearer {token}")),
             None => pairs(&target["env"]).into_iter().for_each(|pair| flag("-e", pair)),
         }
-        match *method {
+        match method.as_str() {
             "tools/call" => {
                 flag("--tool-name", text(&params["name"]));
                 flag("--tool-args-json", params["arguments"].to_string());

@@ -16,9 +16,9 @@ use serde_json::{Value, json};
 
 use self::{baseline::Baseline, tasks::Task};
 use crate::{
-    bench::{documents, meter, peers::Peers},
-    client::{self, Client},
-    generated, workspace,
+    bench::{documents, meter, peers},
+    client::Client,
+    generated, python,
 };
 
 /// Recall counts this many hits.
@@ -81,7 +81,7 @@ async fn fastmcp(path: &Path, document: &Document) -> Result<Searcher> {
     // FastMCP does not read Swagger 2.0.
     let readable = if original.get("swagger").is_some() { document.root() } else { &original };
     fs::write(&spec, readable.to_string())?;
-    let mut command = Peers::in_folder(&workspace::root().join("target/peers"))?.fastmcp()?;
+    let mut command = peers::fastmcp(&python::install("bench")?);
     command.arg(&spec).arg(&routes);
     let client = Client::stdio(command)?.initialized().await?;
     Ok(Searcher {
@@ -94,7 +94,7 @@ async fn fastmcp(path: &Path, document: &Document) -> Result<Searcher> {
 impl Searcher {
     /// The cells of its row. No search calls the API.
     async fn measure(&self, tasks: &[Task]) -> Result<String> {
-        let list = self.client.request("tools/list", &json!({})).await?["tools"].to_string().len();
+        let list = Value::from(self.client.tools().await?).to_string().len();
         self.search("list everything").await?;
         let started = meter::cpu_ms(self.client.pid()?)?;
         let (mut recall, mut bytes) = (0.0, 0);
@@ -114,8 +114,7 @@ impl Searcher {
 
     /// The routes of the first hits, and the bytes of the text that a model reads.
     async fn search(&self, query: &str) -> Result<(Vec<&str>, usize)> {
-        let call = client::call(self.tool, json!({ "query": query }));
-        let result = self.client.request("tools/call", &call).await?;
+        let result = self.client.call(self.tool, json!({ "query": query })).await?;
         let text = result["content"][0]["text"].as_str().unwrap_or("[]");
         let found: Value = serde_json::from_str(text)?;
         let hits = found.get("tools").unwrap_or(&found).as_array().context("no list of hits")?;

@@ -3,7 +3,6 @@
 use std::path::PathBuf;
 
 use anyhow::{Context, Result};
-use tokio::runtime::Runtime;
 use xshell::cmd;
 
 use crate::{instance::real::RealMemos, workspace};
@@ -24,7 +23,8 @@ pub struct Args {
     filters: Vec<String>,
 }
 
-pub fn run(Args { memos, database, filters }: Args) -> Result<()> {
+#[tokio::main]
+pub async fn run(Args { memos, database, filters }: Args) -> Result<()> {
     let sh = workspace::shell()?;
     let filters = &filters;
     sh.set_var("MEMOS_TEST", "live");
@@ -42,7 +42,7 @@ pub fn run(Args { memos, database, filters }: Args) -> Result<()> {
         cmd!(sh, "cargo test --workspace --no-fail-fast {tests...} -- {filters...}")
             .run()
             .with_context(|| format!("scenarios failed on {}", program.display()))?;
-        let version = Runtime::new()?.block_on(RealMemos::start(&program)).version;
+        let version = RealMemos::start(&program).await.version;
         if filters.is_empty() && version.as_str() < FIRST_WITHOUT_FORMER_SERVER {
             cmd!(sh, "cargo test --workspace --test notes -- --ignored former_server").run()?;
         }

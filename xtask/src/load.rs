@@ -9,12 +9,12 @@ use std::{path::PathBuf, time::Duration};
 
 use anyhow::{Context, Result, bail, ensure};
 use clap::ValueEnum;
-use serde_json::{Value, json};
+use serde_json::json;
 use tokio::time::{sleep, timeout};
 
 use crate::{
     bench::meter::peak_mib,
-    client::{self, Client},
+    client::Client,
     instance::real::{self, RealMemos},
     served::Served,
     workspace,
@@ -59,41 +59,39 @@ struct Bench<'a> {
     ana: Client,
 }
 
-pub fn run(Args { binary, minutes, cases }: Args) -> Result<()> {
-    let binary = binary.map_or_else(|| workspace::binary("memos-mcp", true), Ok)?;
-    let cases = if cases.is_empty() { Case::value_variants() } else { &cases };
-    tokio::runtime::Runtime::new()?.block_on(async {
-        let memos = RealMemos::start(&real::binary()).await;
-        for number in 0..MEMOS {
-            let text = format!("Note {number} #load\n\n{}", "Some words to keep. ".repeat(19));
-            memos.ana.memo(&format!("m{number}"), &text).await;
-        }
-        for case in cases {
-            let sessions = matches!(case, Case::Soak).then_some("--sessions");
-            let flags = [&["--url", &memos.url], sessions.as_slice()].concat();
-            let served = Served::start(&binary, &flags)?;
-            let ana = Client::http(&served.url, &memos.ana.token)?;
-            let bench = Bench { memos: &memos, served, ana };
-            let report = async {
-                match case {
-                    Case::Crowd => cases::crowd(&bench).await,
-                    Case::Oversize => cases::oversize(&bench).await,
-                    Case::Upload => cases::upload(&bench).await,
-                    Case::HalfSent => cases::half_sent(&bench).await,
-                    Case::Stalled => cases::stalled(&bench).await,
-                    Case::Soak => soak::run(&bench, minutes).await,
-                }
-            };
-            let report = tokio::select! {
-                report = timeout(Duration::from_secs(60 * (minutes + 1)), report) => report?,
-                over = watch_memory(bench.served.pid()) => over,
-            };
-            let report = report.with_context(|| format!("{case:?}"))?;
-            get_memo(&bench.ana, 0).await.context("the call after it")?;
-            println!("{case:?}: {report}; peak {:.0} MiB", peak_mib(bench.served.pid())?);
-        }
-        Ok(())
-    })
+#[tokio::main]
+pub async fn run(Args { binary, minutes, cases }: Args) -> Result<()> {
+    let binary = workspace::product(binary, true)?;
+    let memos = RealMemos::start(&real::binary()).await;
+    for number in 0..MEMOS {
+        let text = format!("Note {number} #load\n\n{}", "Some words to keep. ".repeat(19));
+        memos.ana.memo(&format!("m{number}"), &text).await;
+    }
+    for case in if cases.is_empty() { Case::value_variants() } else { &cases } {
+        let sessions = matches!(case, Case::Soak).then_some("--sessions");
+        let served =
+            Served::start(&binary, &[&["--url", &memos.url], sessions.as_slice()].concat())?;
+        let bench =
+            Bench { memos: &memos, ana: Client::http(&served.url, &memos.ana.token)?, served };
+        let report = async {
+            match case {
+                Case::Crowd => cases::crowd(&bench).await,
+                Case::Oversize => cases::oversize(&bench).await,
+                Case::Upload => cases::upload(&bench).await,
+                Case::HalfSent => cases::half_sent(&bench).await,
+                Case::Stalled => cases::stalled(&bench).await,
+                Case::Soak => soak::run(&bench, minutes).await,
+            }
+        };
+        let report = tokio::select! {
+            report = timeout(Duration::from_secs(60 * (minutes + 1)), report) => report?,
+            over = watch_memory(bench.served.pid()) => over,
+        };
+        let report = report.with_context(|| format!("{case:?}"))?;
+        get_memo(&bench.ana, 0).await.context("the call after it")?;
+        println!("{case:?}: {report}; peak {:.0} MiB", peak_mib(bench.served.pid())?);
+    }
+    Ok(())
 }
 
 async fn watch_memory(pid: u32) -> Result<String> {
@@ -103,15 +101,9 @@ async fn watch_memory(pid: u32) -> Result<String> {
     bail!("the server took over {MEMORY_CAP_MIB} MiB")
 }
 
-/// The object that a tool returns.
-async fn call(client: &Client, tool: &str, arguments: Value) -> Result<Value> {
-    let mut result = client.request("tools/call", &client::call(tool, arguments)).await?;
-    Ok(result["structuredContent"].take())
-}
-
 async fn get_memo(client: &Client, number: usize) -> Result<()> {
     let name = format!("memos/m{number}");
-    let memo = call(client, "memo_get_memo", json!({"memo": name})).await?;
-    ensure!(memo["name"] == name, "asked for {name} and got {memo}");
+    let memo = client.call("memo_get_memo", json!({"memo": name})).await?;
+    ensure!(memo["structuredContent"]["name"] == name, "asked for {name} and got {memo}");
     Ok(())
 }

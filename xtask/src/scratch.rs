@@ -2,11 +2,13 @@
 
 use anyhow::Result;
 use notes_server::{ANA_TOKEN, NotesServer};
-use tokio::{net::TcpListener, runtime::Runtime};
 
-use crate::instance::{
-    real::{self, RealMemos},
-    rest::Rest,
+use crate::{
+    instance::{
+        real::{self, RealMemos},
+        rest::Rest,
+    },
+    served,
 };
 
 #[derive(clap::Args)]
@@ -16,30 +18,24 @@ pub struct Choice {
     stand_in: bool,
 }
 
-/// Stopped when dropped.
+/// A real one is stopped when this is dropped.
 pub struct Scratch {
-    pub url: String,
     /// What it is, for a report.
     pub name: String,
     pub ana: Rest,
-    /// The runtime in which to use `ana`.
-    pub runtime: Runtime,
     _real: Option<RealMemos>,
 }
 
 impl Scratch {
-    pub fn start(choice: &Choice) -> Result<Self> {
-        let runtime = Runtime::new()?;
+    pub async fn start(choice: &Choice) -> Result<Self> {
         if !choice.stand_in {
-            let real = runtime.block_on(RealMemos::start(&real::binary()));
-            let (url, name) = (real.url.clone(), format!("Memos {}", real.version));
-            return Ok(Self { url, name, ana: real.ana.clone(), runtime, _real: Some(real) });
+            let real = RealMemos::start(&real::binary()).await;
+            let (name, ana) = (format!("Memos {}", real.version), real.ana.clone());
+            return Ok(Self { name, ana, _real: Some(real) });
         }
         let server = NotesServer::default();
-        let listener = runtime.block_on(TcpListener::bind("127.0.0.1:0"))?;
-        let url = format!("http://{}", listener.local_addr()?);
-        runtime.spawn(axum::serve(listener, server.router()).into_future());
+        let url = served::router(server.router()).await?;
         let ana = Rest::new(&url, server.release().root()).with_token(ANA_TOKEN);
-        Ok(Self { url, name: "the stand-in".to_owned(), ana, runtime, _real: None })
+        Ok(Self { name: "the stand-in".to_owned(), ana, _real: None })
     }
 }

@@ -2,31 +2,30 @@
 //!
 //! Each client prints the URL that a person would open. Chromium fills in the page, and the client
 //! is given the URL that the browser returned to. It runs on loopback, and then behind nginx.
+//! The clients that cannot be run have their requests sent by the service tests.
 
 mod nginx;
 
 use std::{
     env,
     io::{BufRead, BufReader, Write},
-    net::TcpListener,
     path::PathBuf,
     process::{Command, Stdio},
 };
 
 use anyhow::{Context, Result, ensure};
 use serde_json::json;
-use tokio::runtime::Runtime;
 use xshell::cmd;
 
-use self::nginx::Nginx;
 use crate::{
     conformance,
     instance::{
+        process::free_address,
         real::{self, RealMemos},
         rest::Rest,
     },
     interop::Scripts,
-    served::Served,
+    served::{self, Served},
     workspace,
 };
 
@@ -37,72 +36,70 @@ pub struct Args {
     browser: PathBuf,
 }
 
-pub fn run(Args { browser }: Args) -> Result<()> {
+#[tokio::main]
+pub async fn run(Args { browser }: Args) -> Result<()> {
     let path = env::var_os("PATH").unwrap_or_default();
     let browser = env::split_paths(&path).map(|dir| dir.join(&browser)).find(|it| it.is_file());
     let browser = browser.context("this needs Chromium: install it, or give --browser")?;
     let scripts = Scripts::install()?;
     conformance::require_node(&scripts.sh)?;
     let binary = workspace::binary("memos-mcp", false)?;
-    let runtime = Runtime::new()?;
-    let memos = runtime.block_on(RealMemos::start(&real::binary()));
-    let listener = runtime.block_on(tokio::net::TcpListener::bind("127.0.0.1:0"))?;
-    let callback = format!("http://{}/callback", listener.local_addr()?);
-    runtime.spawn(axum::serve(listener, axum::Router::new().fallback("Back")).into_future());
-    let mut flows = Flows { scripts, browser, runtime, memos, callback, certificate: None };
+    let sh = workspace::shell()?;
+    cmd!(sh, "cargo test --workspace --test service -- sign_in::")
+        .env("MEMOS_TEST", "live")
+        .run()?;
 
-    let flags = ["--oauth", "--url", &flows.memos.url];
-    let key = [("MEMOS_OAUTH_KEY", "a key that is used for one run only")];
-    let direct = Served::start_with(&binary, &flags, &key)?;
-    let port = free_port()?;
-    let public = format!("https://localhost:{port}/notes/mcp");
-    let proxied =
-        Served::start_with(&binary, &[&flags[..], &["--public-url", &public]].concat(), &key)?;
-    let nginx =
-        Nginx::start(port, proxied.url.trim_start_matches("http://").trim_end_matches("/mcp"))?;
+    let memos = RealMemos::start(&real::binary()).await;
+    let callback = served::router(axum::Router::new().fallback("Back")).await? + "/callback";
+    let serve = |flags: &[&str]| {
+        let mut command = Command::new(&binary);
+        command.env_clear().env("MEMOS_OAUTH_KEY", "a key that is used for one run only");
+        Served::of(command.args(["serve", "--oauth", "--url", &memos.url]).args(flags))
+    };
+    let (address, folder) = (free_address(), tempfile::tempdir()?);
+    let public = format!("https://localhost:{}/notes/mcp", address.port());
+    let (direct, proxied) = (serve(&[])?, serve(&["--public-url", &public])?);
+    let upstream = proxied.url.trim_start_matches("http://").trim_end_matches("/mcp");
+    let _nginx = nginx::start(folder.path(), address, upstream)?;
 
-    flows.run_all("direct", &direct.url, &direct)?;
-    flows.certificate = Some(nginx.certificate());
-    flows.run_all("nginx", &public, &proxied)
-}
-
-fn free_port() -> Result<u16> {
-    Ok(TcpListener::bind("127.0.0.1:0")?.local_addr()?.port())
+    let certificate = folder.path().join(nginx::CERTIFICATE);
+    let flows = Flows { scripts, browser, memos, callback, certificate };
+    flows.run_all("direct", &direct.url, &direct).await?;
+    flows.run_all("nginx", &public, &proxied).await
 }
 
 struct Flows {
     scripts: Scripts,
     browser: PathBuf,
-    runtime: Runtime,
     memos: RealMemos,
     /// For the clients that do not listen themselves.
     callback: String,
-    certificate: Option<PathBuf>,
+    certificate: PathBuf,
 }
 
 impl Flows {
-    fn run_all(&self, setting: &str, url: &str, served: &Served) -> Result<()> {
-        let Scripts { sh, python_bin } = &self.scripts;
+    async fn run_all(&self, setting: &str, url: &str, served: &Served) -> Result<()> {
+        let Scripts { sh, python } = &self.scripts;
         let screenshots = sh.create_dir(workspace::root().join("target/sign-in").join(setting))?;
-        let rmcp = workspace::root().join("xtask/rmcp-client/Cargo.toml");
+        let rmcp = workspace::outside_binary("rmcp-client")?;
         for (name, client, folder) in [
             ("typescript1", cmd!(sh, "node node_modules/.built/sign_in.js 1"), Some(&screenshots)),
             ("typescript2", cmd!(sh, "node node_modules/.built/sign_in.js 2"), None),
-            ("python", cmd!(sh, "{python_bin}/python -W error sign_in.py"), None),
-            ("rmcp", cmd!(sh, "cargo run --quiet --manifest-path {rmcp} --"), None),
+            ("python", cmd!(sh, "{python} -W error sign_in.py"), None),
+            ("rmcp", cmd!(sh, "{rmcp}"), None),
         ] {
             let id = format!("{name}-{setting}");
             let client = client.args([url, &id, &self.callback]);
             self.sign_in(client.into(), folder).context(id.clone())?;
-            let memo = self.runtime.block_on(self.memos.ben.get(&format!("memos/{id}")));
+            let memo = self.memos.ben.get(&format!("memos/{id}")).await;
             ensure!(memo["content"] == "Signed in", "{id} made {memo}");
             println!("{name}, {setting}: signed in and wrote to Memos {}", self.memos.version);
         }
 
-        let port = free_port()?.to_string();
+        let port = free_address().port().to_string();
         let metadata = json!({"redirect_uris": [format!("http://127.0.0.1:{port}/callback")]});
         let registrar = Rest::new(&served.url, "/oauth");
-        let (_, client) = self.runtime.block_on(registrar.send("POST", "register", metadata));
+        let (_, client) = registrar.send("POST", "register", metadata).await;
         let id = client["client_id"].as_str().context("the registration failed")?;
         let (suite, issuer) = (conformance::SUITE, url.trim_end_matches("/mcp"));
         let suite = cmd!(sh, "npx --yes {suite} authorization --url {issuer} --resource {url}");
@@ -113,9 +110,9 @@ impl Flows {
 
     /// Runs a client to its end, and signs in as ben when it prints a URL.
     fn sign_in(&self, mut client: Command, screenshots: Option<&PathBuf>) -> Result<()> {
-        if let Some(file) = &self.certificate {
-            client.env("NODE_EXTRA_CA_CERTS", file).env("SSL_CERT_FILE", file);
-        }
+        client
+            .env("NODE_EXTRA_CA_CERTS", &self.certificate)
+            .env("SSL_CERT_FILE", &self.certificate);
         let mut client = client.stdin(Stdio::piped()).stdout(Stdio::piped()).spawn()?;
         let mut input = client.stdin.take();
         for line in BufReader::new(client.stdout.take().context("no stdout")?).lines() {

@@ -3,18 +3,15 @@
 //! Each `$` line of a `console` block is run, and must print the lines under it. A block that comes
 //! after "Save … as `FILE`:" is written to that file.
 
-use std::{
-    net::TcpStream,
-    process::{Child, Command, Stdio},
-    time::Duration,
-};
+use std::process::{Command, Stdio};
 
 use anyhow::{Context, Result, ensure};
 use xshell::{Shell, cmd};
 
 use crate::{
+    instance::process::Process,
     scratch::{self, Scratch},
-    workspace,
+    served, workspace,
 };
 
 const PAGES: [&str; 3] = ["README.md", "docs/tutorial-notes.md", "docs/tutorial-api.md"];
@@ -22,20 +19,21 @@ const PAGES: [&str; 3] = ["README.md", "docs/tutorial-notes.md", "docs/tutorial-
 const SHOWN_CHANGE: &str = "kbfagndxdz";
 const SERVER_ADDRESS: &str = "127.0.0.1:8642";
 
-pub fn run(choice: scratch::Choice) -> Result<()> {
+#[tokio::main]
+pub async fn run(choice: scratch::Choice) -> Result<()> {
     let program = workspace::binary("memos-mcp", false)?;
     workspace::binary("memos-mcp-codegen", false)?;
     let binaries = program.parent().context("the program is in no folder")?;
     let mut path = vec![binaries.to_owned()];
     path.extend(std::env::split_paths(&std::env::var_os("PATH").unwrap_or_default()));
-    let memos = Scratch::start(&choice)?;
+    let memos = Scratch::start(&choice).await?;
     for page in PAGES {
         let (sh, folder) = (workspace::shell()?, tempfile::tempdir()?);
         let text = sh.read_file(page)?;
         sh.change_dir(folder.path());
         sh.set_var("PATH", std::env::join_paths(&path)?);
         sh.set_var("CARGO_TARGET_DIR", binaries.join(".."));
-        sh.set_var("MEMOS_URL", &memos.url);
+        sh.set_var("MEMOS_URL", &memos.ana.url);
         sh.set_var("MEMOS_TOKEN", &memos.ana.token);
         sh.set_var("MEMOS_HISTORY", folder.path());
         let commands = Reader { sh, change: String::new(), server: None }.follow(&text)?;
@@ -48,7 +46,7 @@ pub fn run(choice: scratch::Choice) -> Result<()> {
 struct Reader {
     sh: Shell,
     change: String,
-    server: Option<Child>,
+    server: Option<Process>,
 }
 
 impl Reader {
@@ -77,7 +75,11 @@ impl Reader {
             return Ok(());
         }
         if let Some(command) = command.strip_suffix(" &") {
-            return self.start_server(command);
+            let command = format!("exec {command}");
+            let mut server = Command::from(cmd!(self.sh, "sh -c {command}"));
+            server.stdout(Stdio::null()).stderr(Stdio::null());
+            self.server = Some(served::listening(&mut server, SERVER_ADDRESS.parse()?)?);
+            return Ok(());
         }
         let command = command.replace(SHOWN_CHANGE, &self.change);
         let printed = cmd!(self.sh, "sh -c {command}").read()?;
@@ -90,27 +92,5 @@ impl Reader {
             unread = found.with_context(|| format!("{part:?} is not in:\n{printed}"))?.1;
         }
         Ok(())
-    }
-
-    fn start_server(&mut self, command: &str) -> Result<()> {
-        let command = format!("exec {command}");
-        let mut server = Command::from(cmd!(self.sh, "sh -c {command}"));
-        self.server = Some(server.stdout(Stdio::null()).stderr(Stdio::null()).spawn()?);
-        for _ in 0..100 {
-            if TcpStream::connect(SERVER_ADDRESS).is_ok() {
-                return Ok(());
-            }
-            std::thread::sleep(Duration::from_millis(100));
-        }
-        anyhow::bail!("nothing listens on {SERVER_ADDRESS}")
-    }
-}
-
-impl Drop for Reader {
-    fn drop(&mut self) {
-        if let Some(server) = &mut self.server {
-            server.kill().ok();
-            server.wait().ok();
-        }
     }
 }

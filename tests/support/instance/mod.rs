@@ -4,5 +4,6 @@
 #![allow(dead_code, reason = "each program that includes this module uses a part of it")]
 #![allow(clippy::expect_used, clippy::panic, reason = "a failed set-up ends the run")]
 
+pub mod process;
 pub mod real;
 pub mod rest;

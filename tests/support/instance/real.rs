@@ -1,14 +1,14 @@
 //! Starts a real Memos with empty data and two users.
 
 use std::fs::{self, File};
-use std::net::TcpListener;
 use std::path::{Path, PathBuf};
-use std::process::{Child, Command};
+use std::process::Command;
 use std::time::Duration;
 
 use serde_json::json;
 use tempfile::TempDir;
 
+use super::process::{Process, free_address};
 use super::rest::Rest;
 
 const PASSWORD: &str = "scratch-password-1";
@@ -28,15 +28,6 @@ pub struct RealMemos {
     pub ben: Rest,
     process: Process,
     data: TempDir,
-}
-
-struct Process(Child);
-
-impl Drop for Process {
-    fn drop(&mut self) {
-        self.0.kill().ok();
-        self.0.wait().ok();
-    }
 }
 
 impl RealMemos {
@@ -72,9 +63,7 @@ async fn listen(binary: &Path, data: &Path, private: bool) -> (Process, String) 
     let log = || fs::read_to_string(&log_path).unwrap_or_default();
     let database = new_database();
     for _ in 0..3 {
-        let address = TcpListener::bind("127.0.0.1:0")
-            .and_then(|probe| probe.local_addr())
-            .expect("a free port");
+        let address = free_address();
         let url = format!("http://{address}");
         let output = File::create(&log_path).expect("a log file");
         let mut command = Command::new(binary);

@@ -12,11 +12,11 @@ static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 
 #[tokio::main(flavor = "current_thread")]
 async fn main() -> Result<(), Box<dyn std::error::Error>> {
-    let [_, address, profile] = &std::env::args().collect::<Vec<_>>()[..] else {
-        return Err("usage: in-process ADDRESS api|notes".into());
+    let [_, address, part] = &std::env::args().collect::<Vec<_>>()[..] else {
+        return Err("usage: in-process ADDRESS api|notes|spaces".into());
     };
-    let notes = NotesServer::new(Release::V0_31);
-    let profile = if profile == "notes" { Profile::Notes } else { Profile::Api };
+    let notes = NotesServer::new(if part == "spaces" { Release::V0_31 } else { Release::V0_30 });
+    let profile = if part == "notes" { Profile::Notes } else { Profile::Api };
     let options = Options { profile, ..Options::default() };
     let server = memos_mcp::server(Backend::in_process(notes.router()), &options)?;
 

@@ -8,8 +8,8 @@ use tempfile::TempDir;
 use super::{
     Args, documents,
     generator::CODEGEN,
-    meter::{command_ms, interleave},
-    table::{Table, number},
+    meter::{command_ms, turns},
+    table::Grid,
 };
 
 /// Each runs in a folder that `write_inputs` filled, and must print the text beside it.
@@ -23,25 +23,20 @@ const COMMANDS: [(&str, &str); 7] = [
     ("expand proto --all", "pub fn shelf_update_book0"),
 ];
 
-pub fn measure(args: &Args, table: &mut Table) -> Result<()> {
-    let program = args.program(CODEGEN)?;
-    let folders = [TempDir::new()?, TempDir::new()?];
-    let operations = write_inputs(folders[0].path(), 1)?;
-    write_inputs(folders[1].path(), 10)?;
-    let mut rows = Vec::new();
+pub fn measure(args: &Args) -> Result<()> {
+    let (program, folders) = (args.program(CODEGEN)?, [TempDir::new()?, TempDir::new()?]);
+    let sizes = [write_inputs(folders[0].path(), 1)?, write_inputs(folders[1].path(), 10)?];
+    let mut grid = Grid::new("`memos-mcp-codegen`, CPU ms");
     for (line, expected) in COMMANDS {
-        let [usual, tenfold] = interleave(args.rounds(), |at| {
+        for at in turns(args.rounds, folders.len()) {
             let mut command = Command::new(&program);
             let (ms, printed) =
                 command_ms(command.args(line.split(' ')).current_dir(&folders[at]))?;
             ensure!(printed.contains(expected), "`{line}` did not print `{expected}`");
-            Ok(ms)
-        })?;
-        let growth = number(tenfold.median() / usual.median());
-        rows.push(vec![format!("`{line}`"), usual.to_string(), tenfold.to_string(), growth]);
+            grid.add(&format!("`{line}`"), &format!("{} operations", sizes[at]), ms);
+        }
     }
-    let sizes = [1, 10].map(|copies| format!("{} operations", operations * copies));
-    table.other(&["`memos-mcp-codegen`, CPU ms", &sizes[0], &sizes[1], "Growth"], rows);
+    println!("{grid}");
     Ok(())
 }
 

@@ -3,12 +3,18 @@
 use std::{
     fs,
     process::{Command, Output},
+    time::Duration,
 };
 
 use anyhow::{Context, Result, ensure};
+use serde_json::Value;
 pub use system::{OneCore, cpu_ms};
 
 use super::table::Rounds;
+use crate::{client::Client, tour::Step};
+
+/// Lets a server finish what it does after it has replied.
+const SETTLING: Duration = Duration::from_micros(300);
 
 /// The most memory that a process has held, in MiB.
 pub fn peak_mib(pid: u32) -> Result<f64> {
@@ -26,6 +32,16 @@ pub fn command_ms(command: &mut Command) -> Result<(f64, String)> {
     let spent = system::children_ms()? - before;
     ensure!(status.success(), "{command:?}: {}", String::from_utf8_lossy(&stderr));
     Ok((spent, String::from_utf8(stdout)?))
+}
+
+/// Takes a step that must succeed. Returns its server's CPU time in ms, and the checked result.
+pub async fn request_ms(client: &Client, step: &Step) -> Result<(f64, Value)> {
+    let before = cpu_ms(client.pid()?)?;
+    let result = client.request(&step.method, &step.params).await.context(step.label.clone())?;
+    std::thread::sleep(SETTLING);
+    let spent = cpu_ms(client.pid()?)? - before;
+    step.check(&result)?;
+    Ok((spent, result))
 }
 
 /// The contestant of each turn. Every round starts with another, so that none is always first.

@@ -1,7 +1,5 @@
 //! The CPU time of one request, asked of several servers in turn.
 
-use std::time::Duration;
-
 use anyhow::{Result, ensure};
 use bytes::Bytes;
 use futures_util::future::try_join_all;
@@ -11,6 +9,7 @@ use super::{meter, table::Rounds};
 use crate::{
     client::{self, Client},
     instance::rest::Rest,
+    words::notebook::Note,
 };
 
 /// Replies to one request differ only in their ids and times.
@@ -59,32 +58,29 @@ impl Contestant<'_> {
         self.pids.iter().map(|pid| meter::cpu_ms(*pid)).sum()
     }
 
-    async fn ms_per_request(&self, length: usize, enough: Duration) -> Result<f64> {
+    async fn ms_per_request(&self, length: usize, enough: f64) -> Result<f64> {
         let (before, mut requests) = (self.cpu_ms()?, 0);
         loop {
             for reply in try_join_all((0..self.at_once).map(|_| self.door.ask())).await? {
                 let is_alike = reply.len().abs_diff(length) <= LENGTH_SLACK;
-                ensure!(
-                    is_alike,
-                    "not like the checked reply: {:?}",
-                    &reply[..reply.len().min(300)]
-                );
+                ensure!(is_alike, "not like the checked reply: {:.300}", format!("{reply:?}"));
             }
             requests += self.at_once;
             let spent = self.cpu_ms()? - before;
-            if spent >= enough.as_secs_f64() * 1e3 {
+            if spent >= enough {
                 return Ok(spent / requests as f64);
             }
         }
     }
 }
 
-/// Each contestant's CPU time per request, in ms. A turn lasts for `enough` CPU time.
+/// Each contestant's CPU time per request, in ms. A turn lasts for `enough` ms of CPU time.
 ///
 /// The first answer of each must pass `check`, and every later one must be as long.
 pub async fn race<const N: usize>(
     contestants: [Contestant<'_>; N],
-    (rounds, enough): (usize, Duration),
+    rounds: usize,
+    enough: f64,
     check: impl Fn(&Value) -> bool,
 ) -> Result<[Rounds; N]> {
     let mut lengths = Vec::new();
@@ -93,7 +89,7 @@ pub async fn race<const N: usize>(
         let data = contestant.door.data(&reply)?;
         ensure!(check(&data), "contestant {place} gave a wrong answer: {:.600}", data.to_string());
         // Opens the connections, and fills the caches.
-        contestant.ms_per_request(reply.len(), enough / 4).await?;
+        contestant.ms_per_request(reply.len(), enough / 4.0).await?;
         lengths.push(reply.len());
     }
     let mut figures = std::array::from_fn(|_| Rounds::default());
@@ -103,8 +99,8 @@ pub async fn race<const N: usize>(
     Ok(figures)
 }
 
-/// Whether a listing has these texts, in this order.
-pub fn lists<'a>(listing: &Value, texts: impl IntoIterator<Item = &'a String>) -> bool {
+/// Whether a listing has these notes, in this order.
+pub fn lists<'a>(listing: &Value, notes: impl IntoIterator<Item = &'a Note>) -> bool {
     let listed = listing["memos"].as_array().into_iter().flatten().map(|memo| &memo["content"]);
-    listed.map(Value::as_str).eq(texts.into_iter().map(|text| Some(text.as_str())))
+    listed.map(Value::as_str).eq(notes.into_iter().map(|note| Some(note.content.as_str())))
 }

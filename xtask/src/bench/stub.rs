@@ -1,54 +1,35 @@
 //! An upstream that gives every gateway the same bytes, in the shape of Memos 0.30.0.
 
-use std::sync::{Arc, Mutex, PoisonError};
-
 use anyhow::Result;
-use axum::{Json, Router, routing::get, serve::ListenerExt};
+use axum::{Json, Router, routing::get};
 use bytes::Bytes;
 use http::header;
 use serde_json::{Value, json};
-use tokio::{net::TcpListener, task::JoinHandle};
+use tokio::sync::watch;
 
-use crate::words::notebook::Note;
+use crate::{served, words::notebook::Note};
 
 pub struct Stub {
     pub url: String,
-    listing: Arc<Mutex<Bytes>>,
-    serving: JoinHandle<std::io::Result<()>>,
+    listing: watch::Sender<Bytes>,
 }
 
 impl Stub {
     pub async fn start() -> Result<Self> {
-        let listing = Arc::<Mutex<Bytes>>::default();
-        let shared = Arc::clone(&listing);
-        let list = move || {
-            let bytes = shared.lock().unwrap_or_else(PoisonError::into_inner).clone();
-            async { ([(header::CONTENT_TYPE, "application/json")], bytes) }
-        };
+        let (listing, latest) = watch::channel(Bytes::new());
+        let list =
+            async move || ([(header::CONTENT_TYPE, "application/json")], latest.borrow().clone());
         let router = Router::new()
             .route("/api/v1/instance/profile", get(Json(json!({"version": "0.30.0"}))))
             .route("/api/v1/auth/me", get(Json(json!({"user": {"name": "users/ana"}}))))
             .route("/api/v1/memos", get(list));
-        let listener = TcpListener::bind("127.0.0.1:0").await?;
-        let url = format!("http://{}", listener.local_addr()?);
-        let listener = listener.tap_io(|stream| drop(stream.set_nodelay(true)));
-        Ok(Self {
-            url,
-            listing,
-            serving: tokio::spawn(axum::serve(listener, router).into_future()),
-        })
+        Ok(Self { url: served::router(router).await?, listing })
     }
 
     /// Makes these notes the whole of every listing.
     pub fn list(&self, notes: &[Note]) {
         let page = json!({"memos": notes.iter().map(memo).collect::<Value>(), "nextPageToken": ""});
-        *self.listing.lock().unwrap_or_else(PoisonError::into_inner) = page.to_string().into();
-    }
-}
-
-impl Drop for Stub {
-    fn drop(&mut self) {
-        self.serving.abort();
+        self.listing.send_replace(page.to_string().into());
     }
 }
 

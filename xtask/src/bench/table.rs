@@ -1,6 +1,9 @@
 //! The figures, as Markdown: one table of comparisons, and then any with columns of their own.
 
-use std::fmt::{self, Display};
+use std::{
+    collections::{BTreeMap, HashMap},
+    fmt::{self, Display},
+};
 
 /// What one contestant measured in each round. Less is better.
 #[derive(Debug, Clone, Default)]
@@ -42,7 +45,7 @@ impl Display for Rounds {
 }
 
 /// At least two significant digits, and no fraction beyond them but for ratios near 1.
-pub fn number(value: f64) -> String {
+fn number(value: f64) -> String {
     let decimals = match value {
         ..2.0 if value.fract() != 0.0 => 2,
         ..10.0 if value.fract() != 0.0 => 1,
@@ -51,39 +54,55 @@ pub fn number(value: f64) -> String {
     format!("{value:.decimals$}")
 }
 
-#[derive(Default)]
-pub struct Table {
-    comparisons: Vec<String>,
-    others: Vec<String>,
+/// What comes above the rows of [`alone`] and [`beside`].
+pub const COMPARISONS: &str =
+    "| Measure | Ours | Peer | Theirs | Theirs ÷ ours |\n|---|--:|---|--:|--:|";
+
+/// Prints a figure with no peer.
+pub fn alone(measure: &str, ours: &Rounds) {
+    println!("| {measure} | {ours} | | | |");
 }
 
-impl Table {
-    /// A figure with no peer.
-    pub fn alone(&mut self, measure: &str, ours: &Rounds) {
-        self.comparisons.push(format!("| {measure} | {ours} | | | |"));
-    }
-
-    /// A figure with a peer's, and their ratio.
-    pub fn beside(&mut self, measure: &str, ours: &Rounds, (peer, theirs): (&str, &Rounds)) {
-        let ratio = theirs.over(ours);
-        self.comparisons.push(format!("| {measure} | {ours} | {peer} | {theirs} | {ratio} |"));
-    }
-
-    pub fn other(&mut self, columns: &[&str], rows: impl IntoIterator<Item = Vec<String>>) {
-        let rule = format!("|---|{}", "--:|".repeat(columns.len() - 1));
-        let mut lines = vec![format!("| {} |", columns.join(" | ")), rule];
-        lines.extend(rows.into_iter().map(|cells| format!("| {} |", cells.join(" | "))));
-        self.others.push(lines.join("\n"));
-    }
+/// Prints a figure with a peer's, and their ratio.
+pub fn beside(measure: &str, ours: &Rounds, peer: &str, theirs: &Rounds) {
+    println!("| {measure} | {ours} | {peer} | {theirs} | {} |", theirs.over(ours));
 }
 
-impl Display for Table {
-    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        if !self.comparisons.is_empty() {
-            writeln!(out, "| Measure | Ours | Peer | Theirs | Theirs ÷ ours |")?;
-            writeln!(out, "|---|--:|---|--:|--:|\n{}\n", self.comparisons.join("\n"))?;
+/// A table whose cells collect their rounds. Rows are sorted, and columns stay as they first came.
+pub struct Grid {
+    title: &'static str,
+    columns: Vec<String>,
+    rows: BTreeMap<String, HashMap<String, Rounds>>,
+}
+
+impl Grid {
+    pub fn new(title: &'static str) -> Self {
+        Self { title, columns: Vec::new(), rows: BTreeMap::new() }
+    }
+
+    pub fn add(&mut self, row: &str, column: &str, figure: f64) {
+        if !self.columns.iter().any(|known| known == column) {
+            self.columns.push(column.to_owned());
         }
-        self.others.iter().try_for_each(|table| writeln!(out, "{table}\n"))
+        let row = self.rows.entry(row.to_owned()).or_default();
+        row.entry(column.to_owned()).or_default().0.push(figure);
+    }
+}
+
+impl Display for Grid {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let Self { title, columns, rows } = self;
+        write!(
+            out,
+            "\n| {title} | {} |\n|---|{}",
+            columns.join(" | "),
+            "--:|".repeat(columns.len())
+        )?;
+        for (row, cells) in rows {
+            let cell = |column| cells.get(column).map(Rounds::to_string).unwrap_or_default();
+            write!(out, "\n| {row} | {} |", Vec::from_iter(columns.iter().map(cell)).join(" | "))?;
+        }
+        Ok(())
     }
 }
 
@@ -94,9 +113,7 @@ mod tests {
     #[test]
     fn a_ratio_is_the_median_of_each_round_s_ratio() {
         let (ours, theirs) = (Rounds(vec![10.0, 40.0, 12.0]), Rounds(vec![30.0, 44.0, 21.0]));
-        let mut table = Table::default();
-        table.beside("Call", &ours, ("Peer", &theirs));
-        let row = "| Call | 12 (10–40) | Peer | 30 (21–44) | 1.75 (1.10–3) |";
-        assert_eq!(table.comparisons, [row]);
+        assert_eq!(ours.to_string(), "12 (10–40)");
+        assert_eq!(theirs.over(&ours).to_string(), "1.75 (1.10–3)");
     }
 }

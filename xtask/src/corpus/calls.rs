@@ -4,17 +4,16 @@ use std::{path::Path, process::Command};
 
 use anyhow::{Context, Result, ensure};
 use memos_mcp_codegen::Checked;
-use serde_json::{Value, json};
+use serde_json::Value;
 
 use super::{
-    Failure,
-    lines::Lines,
-    portable,
+    Failure, portable,
     recorder::Recorder,
     replies::{self, Reply},
     sample::{Sample, Wanted},
     validator::Validator,
 };
+use crate::client::{self, Client};
 
 /// An input schema cannot say all that the document demands, such as which fields of a union go
 /// together, so a call may be tried again with other arguments.
@@ -30,21 +29,24 @@ pub struct Tally {
     pub failures: Vec<Failure>,
 }
 
-pub fn call_all(
+pub async fn call_all(
     binary: &Path,
     document: &Value,
-    checked: &Checked,
+    checked: &Checked<'_>,
     recorder: &Recorder,
     validator: Validator,
     verbose: bool,
 ) -> Result<Tally> {
-    let mut session =
-        Session { server: start(binary, checked, recorder)?, recorder, validator, sent: None };
-    let listed = session.server.ask(&request("tools/list", json!({})))?;
-    let tools = listed["result"]["tools"].as_array().with_context(|| listed.to_string())?;
+    let mut session = Session {
+        server: start(binary, checked, recorder).await?,
+        recorder,
+        validator,
+        sent: None,
+    };
+    let tools = session.server.tools().await?;
     ensure!(tools.len() == checked.tools(), "the server lists {} tools", tools.len());
     let mut tally = Tally::default();
-    for tool in tools {
+    for tool in &tools {
         let name = tool["name"].as_str().unwrap_or_default();
         let listing = checked.listings().iter().find(|listing| listing.tool == name);
         let route = &listing.with_context(|| format!("no operation has the tool {name}"))?.route;
@@ -59,7 +61,7 @@ pub fn call_all(
                 if causes.last().is_none_or(|cause| !sample.follow(cause)) {
                     sample = Sample::new(&tool["inputSchema"], wanted, attempt);
                 }
-                let Some(cause) = session.fault(name, route, &sample)? else { break };
+                let Some(cause) = session.fault(name, route, &sample).await? else { break };
                 if verbose {
                     eprintln!("{name} {check} #{attempt}: {cause}\n    {}", sample.arguments);
                 }
@@ -76,7 +78,7 @@ pub fn call_all(
         let schema = tool.get("outputSchema").map(jsonschema::validator_for).transpose()?;
         let mut losses = Vec::new();
         for reply in replies::of(document, route) {
-            let loss = session.loss(name, &arguments, &reply, schema.as_ref())?;
+            let loss = session.loss(name, &arguments, &reply, schema.as_ref()).await?;
             tally.replies += 1;
             tally.delivered += usize::from(loss.is_none());
             losses.extend(loss.map(|loss| format!("a reply {}: {loss}", reply.kind)));
@@ -86,12 +88,8 @@ pub fn call_all(
     Ok(tally)
 }
 
-fn request(method: &str, params: Value) -> Value {
-    json!({ "jsonrpc": "2.0", "id": 1, "method": method, "params": params })
-}
-
 /// The server, aimed at the recorder, with a made-up secret for each of its security schemes.
-fn start(binary: &Path, checked: &Checked, recorder: &Recorder) -> Result<Lines> {
+async fn start(binary: &Path, checked: &Checked<'_>, recorder: &Recorder) -> Result<Client> {
     let name = binary.file_name().unwrap_or_default().to_string_lossy();
     let prefix = name.to_ascii_uppercase().replace('-', "_");
     let secrets =
@@ -99,17 +97,12 @@ fn start(binary: &Path, checked: &Checked, recorder: &Recorder) -> Result<Lines>
     let mut command = Command::new(binary);
     command.args(["stdio", "--log-level", "off", "--toolsets", "all", "--url", &recorder.url]);
     command.args(["--max-result-bytes", "0", "--tool-search", "off"]);
-    let mut server = Lines::start(command.env_clear().envs(secrets))?;
-    let client = json!({ "name": "corpus", "version": "0" });
-    let hello =
-        json!({ "protocolVersion": "2025-11-25", "capabilities": {}, "clientInfo": client });
-    server.ask(&request("initialize", hello))?;
-    server.send(&json!({ "jsonrpc": "2.0", "method": "notifications/initialized" }))?;
-    Ok(server)
+    command.env_clear().envs(secrets);
+    Client::stdio(command)?.initialized().await
 }
 
 struct Session<'a> {
-    server: Lines,
+    server: Client,
     recorder: &'a Recorder,
     validator: Validator,
     /// The last arguments for which a request was sent.
@@ -117,12 +110,17 @@ struct Session<'a> {
 }
 
 impl Session<'_> {
+    /// The result, which may be a tool error.
+    async fn call(&self, tool: &str, arguments: &Value) -> Result<Value> {
+        let reply = self.server.raw("tools/call", &client::call(tool, arguments.clone())).await?;
+        Ok(serde_json::from_slice::<Value>(&reply)?["result"].take())
+    }
+
     /// Makes one call, and says what is wrong with it.
-    fn fault(&mut self, tool: &str, route: &str, sample: &Sample) -> Result<Option<String>> {
-        let call = request("tools/call", json!({ "name": tool, "arguments": sample.arguments }));
-        let reply = self.server.ask(&call)?;
+    async fn fault(&mut self, tool: &str, route: &str, sample: &Sample) -> Result<Option<String>> {
+        let result = self.call(tool, &sample.arguments).await?;
         let [(head, body)] = &self.recorder.take()[..] else {
-            let refusal = reply["result"]["content"][0]["text"].as_str().unwrap_or_default();
+            let refusal = result["content"][0]["text"].as_str().unwrap_or_default();
             return Ok(Some(format!("refused: {refusal}")));
         };
         self.sent = Some(sample.arguments.clone());
@@ -135,7 +133,7 @@ impl Session<'_> {
     }
 
     /// Answers one call with a reply, and says what of it does not reach the caller.
-    fn loss(
+    async fn loss(
         &mut self,
         tool: &str,
         arguments: &Value,
@@ -143,8 +141,7 @@ impl Session<'_> {
         schema: Option<&jsonschema::Validator>,
     ) -> Result<Option<String>> {
         self.recorder.answer_next_with(reply.status.try_into()?, reply.body.to_string());
-        let call = request("tools/call", json!({ "name": tool, "arguments": arguments }));
-        let result = self.server.ask(&call)?["result"].take();
+        let result = self.call(tool, arguments).await?;
         self.recorder.take();
         let (shown, text) = (&result["structuredContent"], result["content"].to_string());
         Ok(if result["isError"] == true {

@@ -9,21 +9,18 @@ use anyhow::Result;
 use axum::Router;
 use bytes::Bytes;
 use http::{StatusCode, header, request::Parts};
-use tokio::{net::TcpListener, runtime::Runtime};
+
+use crate::served;
 
 pub struct Recorder {
     pub url: String,
     requests: Receiver<(Parts, Bytes)>,
     /// The next answer. Without one it is 204.
     answer: Arc<Mutex<Option<(StatusCode, String)>>>,
-    _runtime: Runtime,
 }
 
 impl Recorder {
-    pub fn start() -> Result<Self> {
-        let runtime = Runtime::new()?;
-        let listener = runtime.block_on(TcpListener::bind("127.0.0.1:0"))?;
-        let url = format!("http://{}", listener.local_addr()?);
+    pub async fn start() -> Result<Self> {
         let (sender, requests) = channel();
         let answer = Arc::<Mutex<Option<_>>>::default();
         let next = Arc::clone(&answer);
@@ -33,8 +30,7 @@ impl Recorder {
             let (status, body) = next.unwrap_or((StatusCode::NO_CONTENT, String::new()));
             async move { (status, [(header::CONTENT_TYPE, "application/json")], body) }
         });
-        runtime.spawn(async { axum::serve(listener, router).await });
-        Ok(Self { url, requests, answer, _runtime: runtime })
+        Ok(Self { url: served::router(router).await?, requests, answer })
     }
 
     pub fn answer_next_with(&self, status: StatusCode, body: String) {

@@ -12,9 +12,8 @@ use super::{
 const REPO: &str = "curated";
 
 pub async fn run(gitea: &Gitea, server: &Server) -> Result<()> {
-    let listed = server.client.request("tools/list", &json!({})).await?;
-    let tools = listed["tools"].as_array().map_or(0, Vec::len);
-    println!("the curation has {tools} tools in {} bytes", listed.to_string().len());
+    let tools = server.client.tools().await?;
+    println!("the curation has {} tools in {} bytes", tools.len(), json!(tools).to_string().len());
     let path = gitea.repository(REPO).await?;
     let call = async |tool: &str, mut arguments: Value| {
         (arguments["owner"], arguments["repo"]) = (OWNER.into(), REPO.into());

@@ -11,19 +11,17 @@ use super::{
     jobs::{self, ISSUES},
 };
 use crate::{
-    interop::{self, Scripts, tour},
+    interop::{self, Scripts},
     served::Served,
+    tour::Step,
 };
 
 const REPO: &str = "four";
 
 pub async fn run(gitea: &Gitea, server: &Server, files: &Path) -> Result<()> {
-    let listed = server.client.request("tools/list", &json!({})).await?["tools"].take();
-    let bytes = listed.to_string().len();
-    ensure!(
-        listed.as_array().is_some_and(|it| it.len() == 4) && bytes < 6000,
-        "the list is {listed}"
-    );
+    let listed = server.client.tools().await?;
+    let bytes = json!(listed).to_string().len();
+    ensure!(listed.len() == 4 && bytes < 6000, "the list is {listed:?}");
     println!("the list is four tools in {bytes} bytes");
 
     let call = async |tool: &str, arguments: Value| {
@@ -66,30 +64,25 @@ pub fn through_clients(gitea: &Gitea, binary: &Path) -> Result<()> {
     let (api, token) = (format!("{}/api/v1", gitea.rest.url), &gitea.rest.token);
     let here = json!({"owner": OWNER, "repo": REPO});
     let edit = json!({"owner": OWNER, "repo": REPO, "body": {"description": "Edited"}});
-    let mut refused = tour::call(
-        "call_read_tool",
-        json!({"name": "repo_edit", "arguments": edit}),
-        "call_write_tool",
-    );
-    refused.fails = true;
+    let edit = json!({"name": "repo_edit", "arguments": edit});
     let readme = json!({"owner": OWNER, "repo": REPO, "filepath": "README.md"});
     let steps = [
-        tour::step("tools/list", json!({}), "find_tools"),
-        tour::call("find_tools", json!({"query": "edit an issue"}), "issue_edit_issue"),
-        tour::call("describe_tool", json!({"name": "repo_edit"}), "input_schema"),
-        tour::call("call_write_tool", json!({"name": "repo_edit", "arguments": edit}), "Edited"),
-        tour::call(
+        Step::new("tools/list", json!({}), "find_tools"),
+        Step::new("find_tools", json!({"query": "edit an issue"}), "issue_edit_issue"),
+        Step::new("describe_tool", json!({"name": "repo_edit"}), "input_schema"),
+        Step::new("call_write_tool", edit.clone(), "Edited"),
+        Step::new(
             "call_read_tool",
             json!({"name": "repo_get", "arguments": here, "fields": ["description"]}),
             "Edited",
         ),
-        tour::call(
+        Step::new(
             "call_read_tool",
             json!({"name": "repo_get_raw_file", "arguments": readme}),
             "# four",
         ),
-        tour::call("call_read_tool", count_query(), "urgent"),
-        refused,
+        Step::new("call_read_tool", count_query(), "urgent"),
+        Step::new("call_read_tool", edit, "error: call_write_tool"),
     ];
     let (scripts, served) = (Scripts::install()?, Served::start(binary, &["--url", &api])?);
     let variables =

@@ -2,9 +2,8 @@
 
 use std::{
     fs::{self, File},
-    net::TcpListener,
     path::{Path, PathBuf},
-    process::{Child, Command},
+    process::Command,
     time::Duration,
 };
 
@@ -12,7 +11,13 @@ use anyhow::{Context, Result, bail, ensure};
 use serde_json::{Value, json};
 use tempfile::TempDir;
 
-use crate::instance::rest::Rest;
+use crate::{
+    instance::{
+        process::{Process, free_address},
+        rest::Rest,
+    },
+    served,
+};
 
 pub const OWNER: &str = "ana";
 
@@ -20,15 +25,15 @@ pub const OWNER: &str = "ana";
 pub struct Gitea {
     /// With the admin's token.
     pub rest: Rest,
-    process: Child,
+    _process: Process,
     folder: TempDir,
 }
 
 impl Gitea {
-    pub async fn start(binary: &Path) -> Result<Self> {
+    pub fn start(binary: &Path) -> Result<Self> {
         let folder = tempfile::tempdir()?;
-        let port = TcpListener::bind("127.0.0.1:0")?.local_addr()?.port();
-        fs::write(folder.path().join("app.ini"), settings(port))?;
+        let address = free_address();
+        fs::write(folder.path().join("app.ini"), settings(address.port()))?;
         let gitea = |arguments: &str| -> Result<Command> {
             let paths = std::env::var_os("PATH").unwrap_or_default();
             let paths = binary
@@ -58,17 +63,13 @@ impl Gitea {
         ))?;
         let token = token.split_whitespace().last().context("no token")?;
 
-        let log = File::create(folder.path().join("log"))?;
-        let process = gitea("web")?.stdout(log.try_clone()?).stderr(log).spawn()?;
-        let rest = Rest::new(&format!("http://127.0.0.1:{port}"), "/api/v1").with_token(token);
-        let started = Self { rest, process, folder };
-        for _ in 0..600 {
-            if tokio::net::TcpStream::connect(("127.0.0.1", port)).await.is_ok() {
-                return Ok(started);
-            }
-            tokio::time::sleep(Duration::from_millis(100)).await;
-        }
-        bail!("Gitea did not start:\n{}", started.log()?)
+        let log = folder.path().join("log");
+        let file = File::create(&log)?;
+        let process =
+            served::listening(gitea("web")?.stdout(file.try_clone()?).stderr(file), address);
+        let _process = process.with_context(|| fs::read_to_string(&log).unwrap_or_default())?;
+        let rest = Rest::new(&format!("http://{address}"), "/api/v1").with_token(token);
+        Ok(Self { rest, _process, folder })
     }
 
     /// The file that holds the document which this Gitea serves.
@@ -113,22 +114,11 @@ impl Gitea {
         bail!("{pull} never became mergeable")
     }
 
-    fn log(&self) -> Result<String> {
-        Ok(String::from_utf8_lossy(&fs::read(self.folder.path().join("log"))?).into_owned())
-    }
-
     pub fn check_log(&self) -> Result<()> {
-        let log = self.log()?;
+        let log = String::from_utf8_lossy(&fs::read(self.folder.path().join("log"))?).into_owned();
         ensure!(log.contains("page=2"), "the log has no queries, so it could show no token");
         ensure!(!log.contains(&self.rest.token), "the token is in Gitea's log");
         Ok(())
-    }
-}
-
-impl Drop for Gitea {
-    fn drop(&mut self) {
-        self.process.kill().ok();
-        self.process.wait().ok();
     }
 }
 

@@ -1,5 +1,5 @@
 // Signs in through Chromium as a person does, and prints the URL that the browser returns to.
-// With a folder, it first tries a wrong token and declining, and saves screenshots there.
+// With a folder, it first tries declining, a wrong token, Reload and Back, and saves screenshots.
 
 import assert from "node:assert";
 import { json } from "node:stream/consumers";
@@ -33,6 +33,7 @@ async function returned(page: Page, act: () => Promise<void>): Promise<URL> {
 }
 
 async function submit(page: Page, token: string): Promise<void> {
+	await page.getByRole("radio").last().check();
 	await page.getByLabel("Your access token").fill(token);
 	await page.keyboard.press("Enter");
 }
@@ -58,7 +59,14 @@ if (job.folder) {
 	await page.goto(job.url.replace("client_id=", "client_id=unknown"));
 	await photograph(page, "unknown-client");
 	await page.goto(job.url);
+	await page.getByLabel("Read only").check();
+	await page.reload();
+	assert.ok(!(await page.getByRole("radio").last().isChecked()));
 	await submit(page, "a-wrong-token");
+	await page.getByText("did not accept this token").waitFor();
+	await submit(page, "two words");
+	await page.getByText("has a space").waitFor();
+	await page.goBack();
 	await page.getByText("did not accept this token").waitFor();
 	await photograph(page, "wrong-token");
 }

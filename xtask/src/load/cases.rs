@@ -12,7 +12,7 @@ use tokio::{
     time::{sleep, timeout},
 };
 
-use super::{Bench, MEMOS, call, get_memo};
+use super::{Bench, MEMOS, get_memo};
 use crate::{bench::meter::peak_mib, client::Client};
 
 const HEAD: &str = "POST /mcp HTTP/1.1\r\nHost: localhost\r\nContent-Type: application/json\r\n";
@@ -70,8 +70,8 @@ pub async fn oversize(bench: &Bench<'_>) -> Result<String> {
 pub async fn upload(Bench { ana, .. }: &Bench<'_>) -> Result<String> {
     const BYTES: usize = 30 << 20;
     let body = json!({"filename": "large.bin", "content": BASE64_STANDARD.encode(vec![7; BYTES])});
-    let file = call(ana, "attachment_create_attachment", json!({"body": body})).await?;
-    ensure!(file["size"].as_str() == Some(&BYTES.to_string()), "{file}");
+    let file = ana.call("attachment_create_attachment", json!({"body": body})).await?;
+    ensure!(file["structuredContent"]["size"].as_str() == Some(&BYTES.to_string()), "{file}");
     Ok(format!("{} MiB stored", BYTES >> 20))
 }
 

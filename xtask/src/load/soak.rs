@@ -8,7 +8,7 @@ use http_body_util::BodyExt;
 use serde_json::json;
 use tokio::time::{MissedTickBehavior, interval};
 
-use super::{Bench, MEMOS, call, get_memo};
+use super::{Bench, MEMOS, get_memo};
 use crate::{bench::meter::peak_mib, client::Client, instance::rest::http_client};
 
 const ROUND: Duration = Duration::from_millis(250);
@@ -53,8 +53,8 @@ async fn round(bench: &Bench<'_>, session: &Client, round: usize) -> Result<()> 
     let number = round % MEMOS;
     let uri = format!("memo://memos/m{number}");
     get_memo(ana, number).await?;
-    call(ana, "memo_list_memos", json!({"pageSize": 20})).await?;
-    call(ana, "search_memos", json!({"query": format!("Note {number}")})).await?;
+    ana.call("memo_list_memos", json!({"pageSize": 20})).await?;
+    ana.call("search_memos", json!({"query": format!("Note {number}")})).await?;
     let stranger = Client::http(&served.url, &format!("wrong-{round}"))?;
     let refusal = stranger.raw("tools/list", &json!({})).await.err().context("a wrong token")?;
     ensure!(refusal.to_string().contains("401 Unauthorized"), refusal);
@@ -85,9 +85,9 @@ async fn round(bench: &Bench<'_>, session: &Client, round: usize) -> Result<()> 
         Ok(())
     };
     expect("acknowledged").await?;
-    call(ana, "edit_memo", json!({"name": format!("memos/m{number}"), "append": "More."})).await?;
+    ana.call("edit_memo", json!({"name": format!("memos/m{number}"), "append": "More."})).await?;
     expect("resources/updated").await?;
     session.request("resources/unsubscribe", &json!({"uri": uri})).await?;
     session.request("resources/read", &json!({"uri": uri})).await?;
-    call(ana, "list_tags", json!({})).await.map(drop)
+    ana.call("list_tags", json!({})).await.map(drop)
 }
