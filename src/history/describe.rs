@@ -5,7 +5,7 @@ use std::{collections::HashSet, fmt::Write};
 use similar::TextDiff;
 
 use super::{
-    Change,
+    Change, edits,
     effect::{Effect, Net},
 };
 use crate::{
@@ -13,6 +13,9 @@ use crate::{
     guards::{SavedMemo, Step},
     markdown,
 };
+
+/// A change that made more kinds of edit than this is only said to have edited.
+const KINDS_OF_EDIT: usize = 3;
 
 /// The fields other than the text that differ, each with its two values.
 fn differences(before: &SavedMemo, after: &SavedMemo) -> Vec<(&'static str, String, String)> {
@@ -38,7 +41,12 @@ fn differences(before: &SavedMemo, after: &SavedMemo) -> Vec<(&'static str, Stri
 }
 
 /// What was done to a memo. `None` if only its files or references moved its update time.
-fn verb(before: Option<&SavedMemo>, after: Option<&SavedMemo>) -> Option<String> {
+/// `edit` is what to say in place of "edited".
+fn verb(
+    before: Option<&SavedMemo>,
+    after: Option<&SavedMemo>,
+    edit: Option<&str>,
+) -> Option<String> {
     let (before, after) = match (before, after) {
         (None, _) => return Some("created".to_owned()),
         (_, None) => return Some("deleted".to_owned()),
@@ -54,7 +62,7 @@ fn verb(before: Option<&SavedMemo>, after: Option<&SavedMemo>) -> Option<String>
     };
     let mut words: Vec<String> = differences(before, after).into_iter().map(word).collect();
     if before.content != after.content {
-        words.insert(0, "edited".to_owned());
+        words.insert(0, edit.unwrap_or("edited").to_owned());
     }
     let is_redated = !after.update_time.is_empty()
         && seconds(&after.update_time) != seconds(&before.update_time);
@@ -72,7 +80,7 @@ fn sign<K, T>(thing: &Net<K, T>) -> (&'static str, char) {
     }
 }
 
-/// Such as `archived 25 memos`, or `edited "Trip"; added 1 file`.
+/// Such as `archived 25 memos`, or `renamed #a to #b in the memo "Trip"; added 1 file`.
 pub fn summary(change: &Change) -> String {
     let effect = Effect::of(&change.steps);
     // The verb, the noun, how many, and the first one's own name.
@@ -84,9 +92,16 @@ pub fn summary(change: &Change) -> String {
         Some(group) => group.2 += 1,
         None => groups.push((verb, noun, 1, label)),
     };
-    for memo in &effect.memos {
+    let edits = effect.memos.iter().map(|memo| {
+        let (before, after) = (&memo.before?.content, &memo.after?.content);
+        (before != after).then(|| edits::phrase(before, after))?
+    });
+    let edits: Vec<Option<String>> = edits.collect();
+    let is_short = edits.iter().flatten().collect::<HashSet<_>>().len() <= KINDS_OF_EDIT;
+    for (memo, edit) in effect.memos.iter().zip(&edits) {
+        let edit = edit.as_deref().filter(|_| is_short);
         if let (Some(verb), Some(saved)) =
-            (verb(memo.before, memo.after), memo.after.or(memo.before))
+            (verb(memo.before, memo.after, edit), memo.after.or(memo.before))
         {
             let noun = if saved.parent.is_empty() { "memo" } else { "comment" };
             count(verb, noun, markdown::title(&saved.content));
@@ -131,7 +146,7 @@ pub fn diff(change: &Change) -> String {
     let mut text = String::new();
     let mut line = |line: String| writeln!(text, "{line}").unwrap_or_default();
     for memo in &effect.memos {
-        let Some(verb) = verb(memo.before, memo.after) else { continue };
+        let Some(verb) = verb(memo.before, memo.after, None) else { continue };
         line(format!("{verb} {}", memo.key));
         if let (Some(before), Some(after)) = (memo.before, memo.after) {
             for (field, old, new) in differences(before, after) {

@@ -1,11 +1,13 @@
 //! Recording each write before it is sent, and taking a change back.
 
 mod describe;
+mod edits;
 mod effect;
 mod file;
 mod merge;
 mod store;
 mod undo;
+mod words;
 
 use std::{path::PathBuf, sync::Arc, time::Duration};
 

@@ -1,6 +1,7 @@
 //! Adding changes to the history and finding them again. Every function here blocks.
 
 use std::{
+    collections::HashSet,
     path::PathBuf,
     sync::Mutex,
     time::{Duration, Instant},
@@ -12,7 +13,7 @@ use rusqlite::{Connection, OptionalExtension, Params, Transaction, TransactionBe
 use super::file::{self, Failure};
 use crate::{client::unpoisoned, guards::Step};
 
-/// Past this, the oldest changes are erased early.
+/// Past this, old changes are erased early.
 const MAX_BYTES: i64 = 1 << 30;
 const EXPIRE_EVERY: Duration = Duration::from_secs(60 * 60);
 
@@ -109,18 +110,24 @@ impl Store {
     /// Adds one write's steps to their change, and returns the write's number.
     pub fn add_write(&self, owner: &str, change: &Change) -> Result<i64, Error> {
         self.write(|db| {
-            db.prepare_cached(
+            let steps = serde_json::to_string(&change.steps)?;
+            let is_new = 1 == db.prepare_cached(
                 "INSERT OR IGNORE INTO changes (id, owner, time, tool, undoes) VALUES (?, ?, ?, ?, ?)",
             )?
             .execute(params![change.id, owner, change.time, change.tool, change.undoes])?;
+            if is_new && let Some(undone) = &change.undoes {
+                // Undoing an undo takes back what that had settled.
+                let reopen = "DELETE FROM settled WHERE change = (SELECT undoes FROM changes WHERE id = ?)";
+                db.execute(reopen, [undone])?;
+            }
             let write = db
                 .prepare_cached("INSERT INTO writes (change, steps) SELECT number, ? FROM changes WHERE id = ?")?
-                .insert(params![serde_json::to_string(&change.steps)?, change.id])?;
+                .insert(params![steps, change.id])?;
             let mut add_memo = db.prepare_cached("INSERT OR IGNORE INTO memos VALUES (?, ?)")?;
             for name in change.steps.iter().flat_map(Step::memos) {
                 add_memo.execute(params![write, name])?;
             }
-            self.make_room(db, write)?;
+            self.make_room(db, write, steps.len())?;
             Ok(write)
         })
     }
@@ -131,18 +138,25 @@ impl Store {
                 "INSERT OR REPLACE INTO files VALUES (?, ?, ?)",
                 params![write, name, bytes],
             )?;
-            self.make_room(db, write)
+            self.make_room(db, write, bytes.len())
         })
     }
 
-    fn make_room(&self, db: &Connection, write: i64) -> Result<(), Failure> {
+    /// Counts the bytes that a write has added. Whoever has the most gives up their oldest changes,
+    /// so that nobody loses any while they are within an equal share.
+    fn make_room(&self, db: &Connection, write: i64, added: usize) -> Result<(), Failure> {
+        let count = "UPDATE changes SET size = size + ?
+                     WHERE number = (SELECT change FROM writes WHERE number = ?) RETURNING number";
+        let added = i64::try_from(added)?;
+        let change: i64 = db.prepare_cached(count)?.query_row([added, write], |row| row.get(0))?;
         let size = "SELECT (page_count - freelist_count) * page_size
                     FROM pragma_page_count, pragma_freelist_count, pragma_page_size";
-        let erase_oldest = "DELETE FROM changes WHERE number = (SELECT min(number) FROM changes)
-                            AND number < (SELECT change FROM writes WHERE number = ?)";
+        let erase_oldest = "DELETE FROM changes WHERE number != ? AND number = (
+                            SELECT min(number) FROM changes GROUP BY owner ORDER BY sum(size) DESC)";
         while db.prepare_cached(size)?.query_row([], |row| row.get::<_, i64>(0))? > self.max_bytes {
-            if db.execute(erase_oldest, [write])? == 0 {
-                return Err(format!("this change needs over {} MiB", self.max_bytes >> 20).into());
+            if db.execute(erase_oldest, [change])? == 0 {
+                let limit = self.max_bytes >> 20;
+                return Err(format!("this change would take it over {limit} MiB").into());
             }
         }
         Ok(())
@@ -165,10 +179,11 @@ impl Store {
 
     /// Notes that `undo` has taken `change` back, and what that means for the changes that
     /// `change` had itself undone or redone.
-    pub fn mark_undone(&self, change: &Change, undo: &str) -> Result<(), Error> {
+    pub fn mark_undone(&self, change: &str, undo: &str) -> Result<(), Error> {
         self.write(|db| {
+            db.execute("DELETE FROM settled WHERE change = ?", [change])?;
             let mark = "UPDATE changes SET undone_by = ? WHERE id = ? RETURNING undoes";
-            let (mut next, mut is_undone) = (Some(change.id.clone()), true);
+            let (mut next, mut is_undone) = (Some(change.to_owned()), true);
             while let Some(id) = next {
                 let undone_by = is_undone.then_some(undo);
                 next = db
@@ -178,6 +193,22 @@ impl Store {
                 is_undone = !is_undone;
             }
             Ok(())
+        })
+    }
+
+    /// Notes the memos and files that an unfinished undo of this change is done with.
+    pub fn settle(&self, change: &str, names: &[String]) -> Result<(), Error> {
+        self.write(|db| {
+            let mut add =
+                db.prepare("INSERT OR IGNORE INTO settled SELECT id, ? FROM changes WHERE id = ?")?;
+            Ok(names.iter().try_for_each(|name| add.execute([name, change]).map(drop))?)
+        })
+    }
+
+    pub fn settled(&self, change: &str) -> Result<HashSet<String>, Error> {
+        self.with(|db| {
+            let mut names = db.prepare("SELECT name FROM settled WHERE change = ?")?;
+            Ok(names.query_map([change], |row| row.get(0))?.collect::<Result<_, _>>()?)
         })
     }
 
@@ -209,6 +240,23 @@ impl Store {
     /// The tries to undo a change, oldest first.
     pub fn undos_of(&self, id: &str) -> Result<Vec<Change>, Error> {
         self.select("undoes = ? ORDER BY number", [id])
+    }
+
+    /// Its owner's later changes to the same memos, newest first, but for undos and the undone.
+    pub fn after(&self, id: &str) -> Result<Vec<Change>, Error> {
+        let condition = "undoes IS NULL AND undone_by IS NULL
+            AND owner = (SELECT owner FROM changes WHERE id = ?1)
+            AND number > (SELECT number FROM changes WHERE id = ?1)
+            AND number IN (SELECT change FROM writes JOIN memos ON write = number WHERE name IN (
+                SELECT name FROM writes JOIN memos ON write = number
+                WHERE change = (SELECT number FROM changes WHERE id = ?1)))
+            ORDER BY number DESC";
+        self.select(condition, [id])
+    }
+
+    /// Whether a change has deleted a file of this name.
+    pub fn has_file(&self, name: &str) -> Result<bool, Error> {
+        self.with(|db| Ok(db.prepare("SELECT 1 FROM files WHERE name = ?")?.exists([name])?))
     }
 
     /// The bytes of a file that this change deleted, or a try to undo it.
@@ -293,6 +341,30 @@ mod tests {
         assert_eq!(ids(&store), ["c", "b"]);
         assert!(add("huge", 2 << 20).unwrap_err().to_string().contains("over 1 MiB"));
         assert_eq!(ids(&store), ["huge", "c", "b"]);
+    }
+
+    #[test]
+    fn one_users_large_deletes_do_not_erase_anothers_changes() {
+        let folder = tempfile::tempdir().unwrap();
+        let store = Store { max_bytes: 1 << 20, ..Store::new(folder.path().to_owned(), DAY) };
+        store.add_write("ana", &change("small", 0, "")).unwrap();
+        for id in ["a", "b", "c", "d"] {
+            let write = store.add_write("ben", &change(id, 0, "")).unwrap();
+            store.add_file(write, "attachments/f", &vec![1; 400_000]).unwrap();
+        }
+        assert_eq!(ids(&store), ["small"]);
+        assert_eq!(store.list("ben", None, None, 10).unwrap().len(), 2);
+    }
+
+    #[test]
+    fn a_released_file_learns_the_size_of_its_changes() {
+        let folder = tempfile::tempdir().unwrap();
+        let released = include_bytes!("../../tests/fixtures/history-1.sqlite");
+        std::fs::write(file::path(folder.path()), released).unwrap();
+        let store = Store::new(folder.path().to_owned(), DAY);
+        let smallest = "SELECT min(size) FROM changes";
+        let size = store.with(|db| Ok(db.query_row(smallest, [], |row| row.get::<_, i64>(0))?));
+        assert!(size.unwrap() > 500);
     }
 
     #[test]

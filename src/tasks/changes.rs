@@ -30,9 +30,7 @@ pub(super) const UNDO: ToolInfo = ToolInfo {
 };
 
 const PAGE_SIZE: usize = 20;
-const MEMOS_NAMED: usize = 100;
-/// Several times a name's length, so that one change leaves room for others.
-const BUDGET_FOR_EACH_NAME: usize = 150;
+const MEMOS_NAMED: usize = 3;
 
 #[derive(Debug, Default, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
@@ -71,18 +69,15 @@ pub(super) async fn list_changes(cx: Context, input: ListInput) -> Result<Change
         Error::arguments("The page token is not from this listing. Leave it out to start again.")
     })?;
     let found = history::changes(&cx, memo, from, PAGE_SIZE + 1).await?;
-    let mut changes: Vec<Entry> =
-        found.iter().take(PAGE_SIZE).map(|change| entry(&cx, change)).collect();
+    let mut changes: Vec<Entry> = found.iter().take(PAGE_SIZE).map(entry).collect();
     changes.truncate(cx.fit(&changes, &[]));
     let next_page_token = found.get(changes.len()).map(|next| next.number.to_string());
     Ok(Changes { changes, next_page_token })
 }
 
-fn entry(cx: &Context, change: &Change) -> Entry {
+fn entry(change: &Change) -> Entry {
     let mut memos = history::memos_of(change);
-    let room = cx.max_result_bytes().map_or(MEMOS_NAMED, |budget| budget / BUDGET_FOR_EACH_NAME);
-    let named = memos.len().min(MEMOS_NAMED).min(room);
-    let more_memos = memos.drain(named..).count();
+    let more_memos = memos.drain(memos.len().min(MEMOS_NAMED)..).count();
     Entry {
         change: change.id.clone(),
         time: Timestamp::from_second(change.time).unwrap_or_default().to_string(),
@@ -104,7 +99,7 @@ pub struct UndoInput {
 
 #[derive(Debug, Serialize, JsonSchema)]
 pub struct Undone {
-    /// What the change had done.
+    /// Such as "the change that archived 30 memos".
     pub undid: String,
     #[serde(skip_serializing_if = "is_unset")]
     pub not_restored: Vec<String>,
@@ -114,7 +109,7 @@ pub struct Undone {
 
 pub(super) async fn undo_change(cx: Context, input: UndoInput) -> Result<Undone, Error> {
     let change = history::change(&cx, &input.change).await?;
-    let undid = history::summary(&change);
+    let undid = format!("the change that {}", history::summary(&change));
     if let Some(undo) = &change.undone_by {
         let notice = Some(format!("It was already undone, by the change {undo}."));
         return Ok(Undone { undid, not_restored: Vec::new(), notice });

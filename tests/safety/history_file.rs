@@ -16,7 +16,7 @@ fn at_home(memos: &Memos, home: &Path) -> Command {
     command
 }
 
-fn on_disk(folder: &Path) -> String {
+pub fn on_disk(folder: &Path) -> String {
     let files = fs::read_dir(folder).unwrap().map(|file| fs::read(file.unwrap().path()).unwrap());
     String::from_utf8_lossy(&files.flatten().collect::<Vec<u8>>()).into_owned()
 }

@@ -14,6 +14,9 @@ mod rivals;
 mod stale;
 mod stopping;
 mod undo;
+mod undo_audiences;
+mod undo_edits;
+mod undo_many;
 mod undo_sequences;
 
 use support::{Memos, Release};

@@ -2,19 +2,19 @@
 
 use serde_json::{Value, json};
 
-use crate::support::{Direct, Memos, assert_mentions, each};
+use crate::support::{Direct, Memos, Release, assert_mentions, each};
 use crate::{Folder, on_each_kind};
 
-fn undo_of(result: &Value) -> Value {
+pub fn undo_of(result: &Value) -> Value {
     json!({"change": result["change"].as_str().expect("a change")})
 }
 
-async fn not_restored(tools: &Direct, result: &Value) -> String {
+pub async fn not_restored(tools: &Direct, result: &Value) -> String {
     tools.ok("undo_change", undo_of(result)).await["not_restored"].to_string()
 }
 
 #[tokio::test]
-async fn later_edits_survive_and_a_clash_changes_nothing() {
+async fn later_edits_survive_and_a_clash_changes_nothing_in_its_memo() {
     let (memos, history) = (Memos::start().await, Folder::new());
     let (ana, tools) = (&memos.ana, memos.direct(&history.flags()));
     for id in ["a", "b"] {
@@ -25,9 +25,10 @@ async fn later_edits_survive_and_a_clash_changes_nothing() {
         .await;
     ana.patch("memos/a", json!({"content": "Buy tea\nCall Ada today\nPack", "pinned": true})).await;
     ana.patch("memos/b", json!({"content": "Buy coffee\nCall Ada"})).await;
-    let clash = tools.refused("undo_change", undo_of(&edited)).await;
+    let clash = not_restored(&tools, &edited).await;
     assert_mentions(&clash, &["memos/b", "Buy milk", "Buy tea", "Buy coffee"]);
-    assert_eq!(ana.content("a").await, "Buy tea\nCall Ada today\nPack");
+    assert_eq!(ana.content("a").await, "Buy milk\nCall Ada today\nPack");
+    assert_eq!(ana.content("b").await, "Buy coffee\nCall Ada");
     let edit = json!({"name": "b", "edits": [{"old": "coffee", "new": "cocoa"}]});
     let later = tools.ok("edit_memo", edit).await;
     let clash = tools.refused("undo_change", undo_of(&edited)).await;
@@ -105,16 +106,23 @@ async fn what_would_come_back_more_public_is_withheld_until_it_would_not() {
         let (ana, tools) = (&memos.ana, memos.direct(&history.flags()));
         ana.memo("a", "Plan\nsecret").await;
         ana.file("f", "f.txt", b"secret", Some("a")).await;
-        memos.comment(ana, "a", "c", "secret").await;
-        let names = ["memos/a", "memos/c", "attachments/f"].map(str::to_owned);
+        let mut names = vec!["memos/a".to_owned(), "attachments/f".to_owned()];
+        // Elsewhere a comment has its own audience, and comes back with that.
+        let takes_its_memos = (Release::V0_29..Release::V0_31).contains(&memos.release);
+        if takes_its_memos {
+            memos.comment(ana, "a", "c", "secret").await;
+            names.push("memos/c".to_owned());
+        }
         let before = memos.snapshot(&names).await;
-        let changes = [
+        let mut changes = vec![
             tools
                 .ok("edit_memo", json!({"name": "a", "edits": [{"old": "\nsecret", "new": ""}]}))
                 .await,
-            tools.ok("memo_delete_memo", json!({"memo": "c"})).await,
             tools.ok("attachment_delete_attachment", json!({"attachment": "f"})).await,
         ];
+        if takes_its_memos {
+            changes.push(tools.ok("memo_delete_memo", json!({"memo": "c"})).await);
+        }
         ana.patch("memos/a", json!({"visibility": "PUBLIC"})).await;
         for (name, change) in names.iter().zip(&changes) {
             assert_mentions(&not_restored(&tools, change).await, &[name, "withheld"]);

@@ -2,33 +2,36 @@
 
 use memos_mcp_tools::Nullable;
 
+use super::since::Since;
 use crate::{
-    api::{LocationInput, Memo, MemoUpdateMemoBody, MemoUpdateMemoInput, State},
+    api::{LocationInput, Memo, MemoUpdateMemoBody, MemoUpdateMemoInput, State, Visibility},
     client::{self, quote, seconds},
     guards::SavedMemo,
-    history::merge,
-    markdown,
+    history::{merge, words::surplus},
 };
 
 const CLASH_CHARS: usize = 1500;
+pub(super) const MORE_PUBLIC: &str = "The memo is more public now, or has a new share link. Make \
+    it as private as it was, and repeat.";
 
 /// What a memo should be after the undo.
 pub(super) struct Reverted {
     pub memo: SavedMemo,
-    /// Why a part of it stays as it is.
-    pub withheld: Option<&'static str>,
+    /// Why parts of it stay as they are.
+    pub withheld: Vec<String>,
+    pub is_text_withheld: bool,
 }
 
-/// The error says what clashes. `may_widen` is false if the memo was made less public again since.
+/// The error says what clashes.
 pub(super) fn revert(
     now: &Memo,
     before: &SavedMemo,
     after: &SavedMemo,
-    may_widen: bool,
+    since: &Since,
 ) -> Result<Reverted, String> {
     let now = *SavedMemo::of(now);
     let mut memo = now.clone();
-    let mut withheld = None;
+    let mut withheld = Vec::new();
     memo.archived = pick("state", [before, after, &now], |it| it.archived)?.archived;
     memo.pinned = pick("pin", [before, after, &now], |it| it.pinned)?.pinned;
     memo.location =
@@ -38,8 +41,13 @@ pub(super) fn revert(
 
     let was_changed = before.audience != after.audience && now.audience != before.audience;
     let is_narrowed = now.audience != after.audience && now.audience.is_within(&after.audience);
-    if was_changed && (is_narrowed || (!may_widen && !before.audience.is_within(&now.audience))) {
-        withheld = Some("it was made less public since, so its visibility stays.");
+    if was_changed && is_narrowed {
+        withheld.push("it was made less public since, so its visibility stays.".to_owned());
+    } else if let Some(reason) = since.stays_hidden
+        && was_changed
+        && !before.audience.is_within(&now.audience)
+    {
+        withheld.push(reason.to_owned());
     } else {
         memo.audience =
             pick("visibility", [before, after, &now], |it| it.audience.clone())?.audience.clone();
@@ -52,13 +60,28 @@ pub(super) fn revert(
             });
             format!("The change turned {before} into {after}, and that is now {now}.")
         })?;
-    let brings_text_back = !markdown::lines_only_in(&text, &now.content).is_empty();
-    if brings_text_back && !memo.audience.is_within(&before.audience) {
-        withheld = Some(
-            "it is more public now, so its former text is withheld. Make it as private as it was, and repeat.",
-        );
+    let is_more_public = !memo.audience.is_within(&before.audience) || since.has_a_new_link;
+    let is_text_withheld = is_more_public && !surplus(&text, &now.content).is_empty();
+    if is_text_withheld {
+        withheld.push(format!("its former text is withheld. {MORE_PUBLIC}"));
     } else {
         memo.content = text;
+    }
+
+    if let Some(gain) = gain(&memo, before).or(since.has_new_comments.then_some("new comments")) {
+        let shown = memo.clone();
+        if !memo.audience.is_within(&now.audience) {
+            memo.audience = now.audience.clone();
+        }
+        // The archive hides a memo from others, and from its share links.
+        memo.archived |=
+            now.archived && (memo.audience.visibility != Visibility::Private || since.has_a_link);
+        if memo != shown {
+            withheld.push(format!(
+                "it has {gain}, so it stays hidden. If others may see that too, set its \
+                 visibility or state directly."
+            ));
+        }
     }
 
     // An edit since then has a time of its own, which stays.
@@ -69,7 +92,25 @@ pub(super) fn revert(
     if is_unedited && is_our_time {
         memo.update_time.clone_from(&before.update_time);
     }
-    Ok(Reverted { memo, withheld })
+    Ok(Reverted { memo, withheld, is_text_withheld })
+}
+
+/// What a memo has that its readers could not see before the change.
+fn gain(memo: &SavedMemo, before: &SavedMemo) -> Option<&'static str> {
+    let has_more = |now: &[String], had: &[String]| now.iter().any(|name| !had.contains(name));
+    // A record of format 1 has no count, and lists no files.
+    let had_comments = before.comment_count.max(before.comments.len().try_into().unwrap_or(0));
+    if !surplus(&memo.content, &before.content).is_empty() {
+        Some("new text")
+    } else if has_more(&memo.files, &before.files) {
+        Some("files that were not recorded with it")
+    } else if has_more(&memo.comments, &before.comments) || memo.comment_count > had_comments {
+        Some("new comments")
+    } else if memo.location.is_some() && memo.location != before.location {
+        Some("a new place")
+    } else {
+        None
+    }
 }
 
 /// The state whose value of one field should hold.

@@ -1,110 +1,45 @@
-//! Taking back what a change did to files, references and reactions.
+//! Taking back what a change did to references and reactions, and to the order of files.
 
-use std::collections::BTreeMap;
+use std::collections::HashSet;
 
 use memos_mcp_tools::Error;
 
-use super::{Undo, fields, found, plan::Plan};
+use super::{Undo, fields, plan::Plan};
 use crate::{
     api::{self, *},
-    client::{self, id_of},
-    guards::{self, Audience, SavedFile, SavedMemo, Step},
+    client,
+    guards::{self, SavedMemo, Step},
 };
 
-impl Undo<'_> {
-    /// Gives each memo the files that it had, and the caller the loose files that they had.
-    pub(super) async fn restore_files(&self, plan: &Plan<'_>) -> Result<(), Error> {
-        for file in &self.effect.files {
-            let Some(saved) = file.before else { continue };
-            let is_unlinked_later = saved.memo.is_empty() && file.after.is_some();
-            if is_unlinked_later || plan.stay_deleted.contains(&*saved.memo) {
-                continue;
-            }
-            let now = found(client::attachment(self.cx, file.key).await)?;
-            if now.as_ref().is_some_and(|now| !now.memo.is_empty() || saved.memo.is_empty()) {
-                continue;
-            }
-            if let Some(reason) = self.obstacle_to_file(plan, saved).await? {
-                self.leave(file.key, reason);
-            } else if now.is_some() {
-                let link = |names: &mut Vec<String>| names.push(file.key.to_owned());
-                self.attempt(file.key, self.set_files(plan, &saved.memo, link)).await?;
-            } else if self.attempt(file.key, self.upload(file.key, saved)).await? == Some(false) {
-                self.leave(file.key, "its bytes were not in Memos, or were not yours to save.");
-            }
-        }
-        Ok(())
-    }
-
-    async fn obstacle_to_file(
+impl<'a> Undo<'a> {
+    /// `made` has the memos that the change made, whose links go with them.
+    pub(super) async fn plan_links(
         &self,
-        plan: &Plan<'_>,
-        saved: &SavedFile,
-    ) -> Result<Option<String>, Error> {
-        if saved.memo.is_empty() || plan.restores(&saved.memo) {
-            return Ok(None);
+        plan: &mut Plan<'a>,
+        made: &HashSet<&str>,
+    ) -> Result<(), Error> {
+        let is_due = |memo: &str| {
+            !made.contains(memo) && !self.report.holds(memo) && !self.settled.contains(memo)
+        };
+        for order in self.effect.file_orders.iter().filter(|order| is_due(order.key)) {
+            plan.file_orders.push((order.key, order.before.unwrap_or_default()));
         }
-        let Some(memo) = self.find(&saved.memo).await? else {
-            return Ok(Some(format!("{}, which had it, is gone.", saved.memo)));
-        };
-        let now = Audience::of(&memo);
-        let is_wider = !saved.audience.as_ref().is_some_and(|had| now.is_within(had));
-        Ok(is_wider.then(|| {
-            format!(
-                "{} is now {}, which is more public than it was, so it is withheld.",
-                memo.name, now.visibility
-            )
-        }))
-    }
-
-    /// Returns whether the history has its bytes.
-    async fn upload(&self, name: &str, saved: &SavedFile) -> Result<bool, Error> {
-        let (change, key) = (self.change.id.clone(), name.to_owned());
-        let Some(bytes) = self.history.run(move |store| store.file(&change, &key)).await? else {
-            return Ok(false);
-        };
-        let mut upload = client::upload_request(&saved.filename, &saved.media_type, &bytes);
-        upload.attachment_id = Some(id_of(name).to_owned());
-        upload.body.memo = Some(saved.memo.clone());
-        upload.body.motion_media =
-            serde_json::from_value(serde_json::json!(saved.motion_media)).unwrap_or(None);
-        api::attachment_create_attachment(self.cx, upload).await.and(Ok(true))
-    }
-
-    /// Deletes the files that the change uploaded, and frees those that it put in a memo. Memos
-    /// cannot take a file out of a memo, so such a file is deleted and uploaded again.
-    pub(super) async fn remove_files(&self) -> Result<(), Error> {
-        for file in &self.effect.files {
-            let Some(after) =
-                file.after.filter(|_| file.before.is_none_or(|it| it.memo.is_empty()))
-            else {
-                continue;
-            };
-            match found(client::attachment(self.cx, file.key).await)? {
-                Some(now) if now.memo == after.memo => {
-                    let removal = AttachmentDeleteAttachmentInput { attachment: now.name };
-                    if self
-                        .attempt(file.key, api::attachment_delete_attachment(self.cx, removal))
-                        .await?
-                        .is_none()
-                    {
-                        continue;
-                    }
-                }
-                Some(_) => continue,
-                None => {}
-            }
-            if let Some(loose) = file.before {
-                self.attempt(file.key, self.upload(file.key, loose)).await?;
+        for reference in self.effect.references.iter().filter(|it| is_due(it.key.0)) {
+            let ((from, to), existed) = (reference.key, reference.before.is_some());
+            if existed && !plan.wanted.contains_key(to) && self.find(to).await?.is_none() {
+                let reason = format!("its reference to {to} is not restored, as that is gone.");
+                self.report.leave(from, reason);
+            } else {
+                plan.references.entry(from).or_default().push((to, existed));
             }
         }
+        let reactions = self.effect.reactions.iter().filter(|it| is_due(it.key.0));
+        plan.reactions = reactions.map(|it| (it.key, it.before.is_some())).collect();
         Ok(())
     }
 
     pub(super) async fn restore_links(&self, plan: &Plan<'_>) -> Result<(), Error> {
-        let is_absent = |name: &str| plan.removes(name) || plan.stay_deleted.contains(name);
-        for order in self.effect.file_orders.iter().filter(|order| !is_absent(order.key)) {
-            let had = order.before.unwrap_or_default();
+        for (memo, had) in &plan.file_orders {
             let sort = |names: &mut Vec<String>| {
                 // Files that were added since keep their places.
                 let known: Vec<String> =
@@ -115,49 +50,36 @@ impl Undo<'_> {
                     .zip(known)
                     .for_each(|(slot, name)| *slot = name);
             };
-            self.attempt(order.key, self.set_files(plan, order.key, sort)).await?;
+            self.attempt(memo, self.set_files(plan, memo, sort)).await?;
         }
-
-        // For each memo, its targets and whether it referred to them.
-        let mut references: BTreeMap<&str, Vec<(&str, bool)>> = BTreeMap::new();
-        for reference in self.effect.references.iter().filter(|it| !is_absent(it.key.0)) {
-            let ((from, to), existed) = (reference.key, reference.before.is_some());
-            if existed && !plan.restores(to) && self.find(to).await?.is_none() {
-                self.leave(
-                    from,
-                    format!("its reference to {to} is not restored, as that is gone."),
-                );
-            } else {
-                references.entry(from).or_default().push((to, existed));
-            }
+        for (from, targets) in &plan.references {
+            self.attempt(from, self.set_references(plan, from, targets)).await?;
         }
-        for (from, targets) in references {
-            self.attempt(from, self.set_references(plan, from, &targets)).await?;
-        }
-
-        for reaction in self.effect.reactions.iter().filter(|it| !is_absent(it.key.0)) {
-            let (memo, creator, emoji) = reaction.key;
-            self.attempt(memo, self.set_reaction(memo, creator, emoji, reaction.before.is_some()))
-                .await?;
+        for &((memo, creator, emoji), existed) in &plan.reactions {
+            self.attempt(memo, self.set_reaction(memo, creator, emoji, existed)).await?;
         }
         Ok(())
     }
 
-    async fn set_files(
+    pub(super) async fn set_files(
         &self,
         plan: &Plan<'_>,
         memo: &str,
         change: impl Fn(&mut Vec<String>),
     ) -> Result<(), Error> {
-        let (cx, now) = guards::read_for_change(self.cx, memo).await?;
-        let present: Vec<String> = now.attachments.iter().map(|file| file.name.clone()).collect();
-        let mut wanted = present.clone();
-        change(&mut wanted);
-        if wanted != present {
-            api::memo_set_memo_attachments(&cx, guards::set_files_request(memo, wanted)).await?;
-        }
-        drop(cx);
-        self.keep_update_time(plan, &now).await
+        let before = guards::edit(self.cx, memo, |locked, now| {
+            let present = SavedMemo::of(&now).files;
+            let mut wanted = present.clone();
+            change(&mut wanted);
+            async move {
+                if wanted != present {
+                    let request = guards::set_files_request(memo, wanted);
+                    api::memo_set_memo_attachments(&locked, request).await?;
+                }
+                Ok(now)
+            }
+        });
+        self.keep_update_time(plan, &before.await?).await
     }
 
     async fn set_references(
@@ -182,14 +104,13 @@ impl Undo<'_> {
 
     /// Setting files or references moves a memo's update time. The plan sets it for its own memos.
     async fn keep_update_time(&self, plan: &Plan<'_>, before: &Memo) -> Result<(), Error> {
-        if plan.restores(&before.name)
-            || plan.revert.iter().any(|revert| revert.name == before.name)
-        {
+        if plan.wanted.contains_key(&*before.name) {
             return Ok(());
         }
         // An earlier try may have stopped between moving the time and setting it back.
-        let first = self.earlier_steps.iter().find_map(|step| match step {
-            Step::Memo { name, before: Some(saved), .. } if *name == before.name => {
+        let mut steps = self.earlier.get(&*before.name).into_iter().flatten();
+        let first = steps.find_map(|step| match step {
+            Step::Memo { before: Some(saved), .. } => {
                 (saved.content == before.content).then_some(&saved.update_time)
             }
             _ => None,
@@ -214,7 +135,7 @@ impl Undo<'_> {
             reactions.into_iter().find(|one| one.creator == creator && one.reaction_type == emoji);
         match present {
             None if existed && creator != self.me => {
-                self.leave(memo, format!("only {creator} can give their {emoji} again."));
+                self.report.leave(memo, format!("only {creator} can give their {emoji} again."));
             }
             None if existed => {
                 let mut input =

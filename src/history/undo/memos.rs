@@ -1,11 +1,15 @@
 //! Carrying out the plan for each memo: bringing it back, changing it back, or removing it.
 
-use futures_util::TryFutureExt;
+use std::ptr;
+
+use futures_util::{TryFutureExt, future::join_all};
+use http::StatusCode;
 use memos_mcp_tools::Error;
 
 use super::{
-    Undo, fields,
-    plan::{Plan, Revert},
+    MEMOS_AT_ONCE, Undo, fields,
+    plan::{Plan, Restore, Revert},
+    since::needs_force,
 };
 use crate::{
     api::{self, *},
@@ -20,13 +24,12 @@ impl Undo<'_> {
             let removal = MemoDeleteMemoInput { memo: (*name).to_owned(), force: Some(true) };
             self.attempt(name, api::memo_delete_memo(self.cx, removal)).await?;
         }
-        for (name, saved) in &plan.restore {
-            if self.begun.contains(*name) && self.find(name).await?.is_some() {
+        for Restore { name, memo: saved, starts_as, .. } in &plan.restores {
+            if self.was_begun(name) && self.find(name).await?.is_some() {
                 continue;
             }
             // Some versions refuse a text that shows a file which the memo does not have yet.
-            let has_files =
-                self.effect.files.iter().any(|file| file.before.is_some_and(|it| it.memo == *name));
+            let has_files = plan.files.iter().any(|returning| returning.file.memo == *name);
             let content = if has_files { String::new() } else { saved.content.clone() };
             let id = Some(id_of(name).to_owned());
             if saved.parent.is_empty() {
@@ -37,10 +40,14 @@ impl Undo<'_> {
                 let input = MemoCreateMemoInput { memo_id: id, body };
                 self.attempt(name, api::memo_create_memo(self.cx, input)).await?;
             } else {
-                if !plan.restores(&saved.parent) {
+                if !plan.restores.iter().any(|parent| parent.name == saved.parent) {
                     self.attempt(name, self.prepare_for_reply(saved)).await?;
                 }
-                let body = MemoCreateMemoCommentBody { content, ..Default::default() };
+                // Otherwise it takes its memo's.
+                let rule = client::release(self.cx).await?.comment_visibility();
+                let visibility =
+                    (rule == CommentVisibility::Own).then(|| starts_as.visibility.clone());
+                let body = MemoCreateMemoCommentBody { content, visibility, ..Default::default() };
                 let input =
                     MemoCreateMemoCommentInput { memo: saved.parent.clone(), comment_id: id, body };
                 let advice = "If its memo is archived, restore that and repeat the undo.";
@@ -69,45 +76,62 @@ impl Undo<'_> {
         .await
     }
 
-    /// A memo comes before its comments, which can be no more public than it is.
     pub(super) async fn restore_fields(&self, plan: &Plan<'_>) -> Result<(), Error> {
-        for (name, saved) in &plan.restore {
-            self.attempt(name, self.finish(plan, name, saved)).await?;
+        for restore in &plan.restores {
+            if !self.attempt(restore.name, self.finish(plan, restore)).await? {
+                self.report.hold(restore.name);
+            }
         }
-        for revert in &plan.revert {
-            self.attempt(revert.name, self.revert(revert)).await?;
+        // A comment can be no more public than its memo, and moved text must first be back.
+        let (dependent, free): (Vec<_>, Vec<_>) = plan.reverts.iter().partition(|revert| {
+            !revert.now.parent.is_empty() || plan.sources.contains_key(&*revert.now.name)
+        });
+        for together in free.chunks(MEMOS_AT_ONCE).chain(dependent.chunks(1)) {
+            let writes: Vec<_> = together.iter().map(|it| self.attempt_revert(plan, it)).collect();
+            // Each runs to its end, even if another fails.
+            join_all(writes).await.into_iter().collect::<Result<(), _>>()?;
         }
         Ok(())
     }
 
-    async fn finish(&self, plan: &Plan<'_>, name: &str, saved: &SavedMemo) -> Result<(), Error> {
+    async fn finish(&self, plan: &Plan<'_>, restore: &Restore<'_>) -> Result<(), Error> {
+        let Restore { name, memo: saved, .. } = restore;
         let is_comment = !saved.parent.is_empty();
+        // A person may have found it half restored, and taken it for private.
+        let has_gained = |now: &Memo| {
+            let has = SavedMemo::of(now);
+            let mut parts = has.files.iter().chain(&has.comments);
+            !(has.content.is_empty() || has.content == saved.content)
+                || parts.any(|part| !self.known.names.contains(&**part))
+        };
         self.update(name, |now| {
             let mut wanted = saved.clone();
             if !now.content.is_empty() {
                 wanted.content.clone_from(&now.content);
             }
-            if is_comment {
-                wanted.audience = SavedMemo::of(now).audience;
+            let stays_hidden = has_gained(now) && !saved.audience.is_within(&Audience::of(now));
+            if stays_hidden {
+                self.report.leave(name, "it was added to while half restored, so it stays hidden.");
+            }
+            if is_comment || stays_hidden {
+                wanted.audience = Audience::of(now);
             }
             Ok(fields::update(now, &wanted, false).map(forced))
         })
         .await?;
         // On its own, since Memos may refuse it, and the comment's text must be back all the same.
-        let parent = self.effect.memos.iter().find(|it| it.key == saved.parent);
-        let parent = parent.filter(|it| it.after.is_none()).and_then(|it| it.before);
-        if parent.is_some_and(|parent| saved.audience.is_within(&parent.audience))
-            && !self.was_shared_again(name)
-        {
+        if is_comment && restore.sets_audience && !self.was_shared_again(name) {
             // Where a comment only shows its memo's visibility, its replies take the stored one.
             let rule = client::release(self.cx).await?.comment_visibility();
-            let mut replies = plan.restore.iter().filter(|(_, reply)| reply.parent == name);
+            let mut replies = plan.restores.iter().filter(|reply| reply.memo.parent == *name);
             let hands_down = rule == CommentVisibility::HandedDown
                 && saved.audience.visibility != Visibility::Private
-                && replies.all(|(_, reply)| saved.audience.is_within(&reply.audience));
+                && replies.all(|reply| saved.audience.is_within(&reply.memo.audience));
             self.update(name, |now| {
                 let wanted = SavedMemo { audience: saved.audience.clone(), ..*SavedMemo::of(now) };
-                Ok(fields::update(now, &wanted, hands_down).map(forced))
+                Ok(fields::update(now, &wanted, hands_down)
+                    .filter(|_| !has_gained(now))
+                    .map(forced))
             })
             .await?;
         }
@@ -115,28 +139,44 @@ impl Undo<'_> {
     }
 
     /// Whether an earlier try widened this memo, so that a narrower audience is someone's choice.
-    /// That try's last write may not have been sent.
     fn was_shared_again(&self, name: &str) -> bool {
-        self.earlier_steps.iter().rev().skip(1).any(|step| match step {
-            Step::Memo { name: shared, before: Some(before), after: Some(after) } => {
-                shared == name && !after.audience.is_within(&before.audience)
+        let steps = self.earlier.get(name).into_iter().flatten();
+        let mut sent = steps.filter(|step| !self.last_step.is_some_and(|it| ptr::eq(it, **step)));
+        sent.any(|step| match step {
+            Step::Memo { before: Some(before), after: Some(after), .. } => {
+                !after.audience.is_within(&before.audience)
             }
             _ => false,
         })
     }
 
-    async fn revert(&self, revert: &Revert<'_>) -> Result<(), Error> {
-        let Revert { name, before, after, may_widen, update_time } = revert;
+    async fn attempt_revert(&self, plan: &Plan<'_>, revert: &Revert<'_>) -> Result<(), Error> {
+        let name = &*revert.now.name;
+        if let Some(planned) = plan.wanted.get(name)
+            && !self.has_the_only_copy(&plan.sources, name)
+            && self.attempt(name, self.revert(revert, planned)).await?
+        {
+            self.report.finish(name);
+        } else {
+            self.report.hold(name);
+        }
+        Ok(())
+    }
+
+    /// Decides again under the memo's lock, so that an edit since the plan is kept too.
+    async fn revert(&self, revert: &Revert<'_>, planned: &SavedMemo) -> Result<(), Error> {
+        let Revert { now: Memo { name, .. }, before, after, since } = revert;
         let rule = client::release(self.cx).await?.comment_visibility();
         let shows_its_memos = rule == CommentVisibility::HandedDown && !before.parent.is_empty();
         self.update(name, |now| {
-            let reverted =
-                fields::revert(now, before, after, *may_widen).map_err(Error::refused)?;
-            if let Some(reason) = reverted.withheld {
-                self.leave(name, reason);
+            let reverted = fields::revert(now, before, after, since).map_err(Error::refused)?;
+            reverted.withheld.iter().for_each(|reason| self.report.leave(name, reason));
+            if reverted.is_text_withheld {
+                self.report.hold(name);
             }
             let mut wanted = SavedMemo {
-                update_time: update_time.clone(),
+                // As planned, since each write of this undo has moved it.
+                update_time: planned.update_time.clone(),
                 comments: before.comments.clone(),
                 ..reverted.memo
             };
@@ -147,7 +187,7 @@ impl Undo<'_> {
             // Even if it looks done: a comment may only show its parent's visibility, and hiding a
             // memo may have stopped before its comments.
             let sets_visibility = before.audience != after.audience
-                && wanted.audience == before.audience
+                && [&wanted.audience, &planned.audience] == [&before.audience; 2]
                 && now.comment_count > 0;
             Ok(fields::update(now, &wanted, sets_visibility))
         })
@@ -172,24 +212,53 @@ impl Undo<'_> {
         .await
     }
 
-    /// Deletes what the change made, a comment before its memo.
-    pub(super) async fn remove_additions(&self, plan: &Plan<'_>) -> Result<(), Error> {
-        for (name, made) in plan.remove.iter().rev() {
-            let removal = guards::edit(self.cx, name, |cx, now| async move {
-                if let Some(what) = self.addition_to(&now, made).await? {
-                    return Err(Error::refused(format!(
-                        "It has {what} since, so it is not deleted."
-                    )));
+    /// Deletes what the change made. A memo that stays keeps its comments.
+    pub(super) async fn remove_memos(&self, plan: &Plan<'_>) -> Result<(), Error> {
+        for thread in &plan.removals {
+            let [(root, made), comments @ ..] = &thread[..] else { continue };
+            let mut may_go = !self.has_the_only_copy(&plan.sources, root);
+            if may_go
+                && !comments.is_empty()
+                && let Some(now) = self.find(root).await?
+            {
+                may_go = self.is_as_made(&now, made).await?;
+            }
+            for (name, made) in thread.iter().rev() {
+                may_go = may_go
+                    && self.attempt(name, self.remove(name, made)).await?
+                    && !self.report.holds(name);
+                if !may_go {
+                    self.report.hold(name);
                 }
-                api::memo_delete_memo(
-                    &cx,
-                    MemoDeleteMemoInput { memo: now.name, force: Some(true) },
-                )
-                .await
-            });
-            self.attempt(name, removal).await?;
+            }
+            if may_go {
+                self.report.finish(root);
+            }
         }
-        self.remove_files().await
+        Ok(())
+    }
+
+    async fn remove(&self, name: &str, made: &SavedMemo) -> Result<(), Error> {
+        let removal = guards::edit(self.cx, name, |locked, now| async move {
+            if self.is_as_made(&now, made).await? {
+                let force = Some(needs_force(&now));
+                api::memo_delete_memo(&locked, MemoDeleteMemoInput { memo: now.name, force })
+                    .await?;
+            }
+            Ok(())
+        });
+        match removal.await {
+            Err(error) if error.status() == Some(StatusCode::NOT_FOUND) => Ok(()),
+            outcome => outcome,
+        }
+    }
+
+    /// If not, that is reported as a clash.
+    async fn is_as_made(&self, now: &Memo, made: &SavedMemo) -> Result<bool, Error> {
+        let Some(what) = self.addition_to(now, made).await? else { return Ok(true) };
+        let later = self.later_changes(&now.name);
+        self.report.clash(&now.name, format!("It has {what} since, so it is not deleted.{later}"));
+        Ok(false)
     }
 }
 

@@ -1,327 +1,198 @@
-//! Deciding what becomes of each memo, and finding every clash before anything is written.
+//! Every write that an undo means to send, worked out before it sends any.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::{BTreeMap, HashMap, HashSet};
 
-use futures_util::{StreamExt, TryStreamExt, stream};
+use futures_util::{StreamExt, stream};
 use memos_mcp_tools::Error;
 
-use super::{Undo, fields, found};
+use super::{MEMOS_AT_ONCE, Undo, fields, since::Since};
 use crate::{
     api::Memo,
-    client::{self, seconds, some_of},
-    guards::{Audience, SavedMemo, Step},
-    history::{Change, effect::NetMemo},
+    client,
+    guards::{Audience, SavedFile, SavedMemo},
+    history::effect::NetFile,
+    markdown::{lines_only_in, tag_edits::is_only_tags},
 };
 
-const READS_AT_ONCE: usize = 4;
-const CLASHES_SHOWN: usize = 3;
-/// How many of a memo's latest changes are looked at.
-const LATER_CHANGES: usize = 100;
+/// Each takes up to four requests, and all must fit in our share of a minute's rate limit.
+const REVERTS_UNDER_A_RATE_LIMIT: usize = 100;
 
+/// The writes, in the order in which they are sent. One that turns out to be done is skipped.
 #[derive(Default)]
 pub(super) struct Plan<'a> {
     /// Replies that outlived their memo and lost their place. They are deleted and made again.
     pub orphans: Vec<&'a str>,
-    /// Deleted memos that come back, each after its parent.
-    pub restore: Vec<(&'a str, SavedMemo)>,
-    /// Deleted memos that do not.
-    pub stay_deleted: HashSet<&'a str>,
-    pub revert: Vec<Revert<'a>>,
-    /// The memos that the change made.
-    pub remove: Vec<(&'a str, &'a SavedMemo)>,
+    /// Deleted memos and comments that come back, each after its parent.
+    pub restores: Vec<Restore<'a>>,
+    pub files: Vec<FileReturn<'a>>,
+    /// For each memo, the order that its files had.
+    pub file_orders: Vec<(&'a str, &'a [String])>,
+    /// For each memo, its targets and whether it is to refer to them.
+    pub references: BTreeMap<&'a str, Vec<(&'a str, bool)>>,
+    /// The memo, creator and emoji, and whether that reaction is to exist.
+    pub reactions: Vec<((&'a str, &'a str, &'a str), bool)>,
+    /// Memos whose fields go back, each after its parent.
+    pub reverts: Vec<Revert<'a>>,
+    /// The memos that the change made, each followed by the comments that it made under it.
+    pub removals: Vec<Vec<(&'a str, &'a SavedMemo)>>,
+    /// The files that the change uploaded, or put in a memo.
+    pub file_removals: Vec<NetFile<'a>>,
+
+    /// Each memo of `restores` and `reverts`, as it will be.
+    pub wanted: HashMap<&'a str, SavedMemo>,
+    /// For a memo that the change moved text to, the memos that it came from.
+    pub sources: HashMap<&'a str, Vec<&'a str>>,
+    /// How many memos are left for another call.
+    pub postponed: usize,
+}
+
+pub(super) struct Restore<'a> {
+    pub name: &'a str,
+    pub memo: SavedMemo,
+    /// Its audience until it is whole.
+    pub starts_as: Audience,
+    /// False for a comment that can only take its memo's audience.
+    pub sets_audience: bool,
+}
+
+pub(super) struct FileReturn<'a> {
+    pub name: &'a str,
+    pub file: &'a SavedFile,
+    /// Whether Memos still has it, in no memo.
+    pub is_loose: bool,
 }
 
 pub(super) struct Revert<'a> {
-    pub name: &'a str,
+    pub now: Memo,
     pub before: &'a SavedMemo,
     pub after: &'a SavedMemo,
-    pub may_widen: bool,
-    /// Chosen before the undo writes, since each write moves the memo's update time.
-    pub update_time: String,
-}
-
-impl Plan<'_> {
-    pub fn restores(&self, name: &str) -> bool {
-        self.restore.iter().any(|(restored, _)| *restored == name)
-    }
-
-    pub fn removes(&self, name: &str) -> bool {
-        self.remove.iter().any(|(removed, _)| *removed == name)
-    }
+    pub since: Since,
 }
 
 impl<'a> Undo<'a> {
     pub(super) async fn plan(&self) -> Result<Plan<'a>, Error> {
-        let mut reads = Vec::new();
-        for memo in &self.effect.memos {
-            let name = memo.key;
-            reads
-                .push(async move { Ok::<_, Error>(self.find(name).await?.map(|now| (name, now))) });
-        }
-        let present: Vec<_> = stream::iter(reads).buffered(READS_AT_ONCE).try_collect().await?;
-        let present: HashMap<&str, Memo> = present.into_iter().flatten().collect();
-
-        let (mut plan, mut clashes) = (Plan::default(), Vec::new());
-        for &memo in &self.effect.memos {
-            let clash = match (memo.before, memo.after, present.get(memo.key)) {
-                (Some(before), None, _) => {
-                    self.plan_return(&mut plan, memo.key, before, &present).await?
-                }
-                (Some(_), Some(_), None) => {
-                    self.leave(memo.key, "it has been deleted or hidden since.");
-                    None
-                }
-                (Some(before), Some(after), Some(now)) => {
-                    self.plan_revert(&mut plan, memo, before, after, now).await?
-                }
-                (None, Some(made), Some(now)) => {
-                    plan.remove.push((memo.key, made));
-                    self.addition_to(now, made)
-                        .await?
-                        .map(|what| format!("It has {what} since, so it is not deleted."))
-                }
-                (None, _, _) => None,
-            };
-            let Some(mut clash) = clash else { continue };
-            if clashes.len() < CLASHES_SHOWN {
-                let later = self.later_changes(memo.key).await?;
-                let ids: Vec<String> = later.into_iter().map(|change| change.id).collect();
-                if !ids.is_empty() {
-                    clash += &format!(" Later changes to it, newest first: {}.", some_of(&ids));
-                }
-            }
-            clashes.push(format!("{}: {clash}", memo.key));
-        }
-        for file in &self.effect.files {
-            if let (None, Some(made)) = (file.before, file.after)
-                && made.memo.is_empty()
-                && let Some(now) = found(client::attachment(self.cx, file.key).await)?
-                && !now.memo.is_empty()
-            {
-                clashes.push(format!("{}: It has been put in {} since.", file.key, now.memo));
-            }
-        }
-        if clashes.is_empty() {
-            return Ok(plan);
-        }
-        let more = match clashes.drain(CLASHES_SHOWN.min(clashes.len())..).count() {
-            0 => String::new(),
-            more => format!(" {more} more clash too."),
-        };
-        Err(Error::refused(format!(
-            "Nothing was changed: undoing this clashes with what was done since. {}{more} Undo the \
-             later change first, or put it right by hand.",
-            clashes.join(" ")
-        )))
+        let mut plan = Plan::default();
+        self.plan_restores(&mut plan).await?;
+        let gone = self.plan_reverts(&mut plan).await?;
+        self.keep_moved_text(&mut plan, &gone);
+        let made = self.plan_removals(&mut plan);
+        self.plan_files(&mut plan, &made).await?;
+        self.plan_links(&mut plan, &made).await?;
+        Ok(plan)
     }
 
-    async fn plan_revert(
+    /// Returns the memos that no longer exist.
+    async fn plan_reverts(&self, plan: &mut Plan<'a>) -> Result<HashSet<&'a str>, Error> {
+        let mut reads = Vec::new();
+        for memo in self.effect.memos.iter().filter(|memo| !self.settled.contains(memo.key)) {
+            if let (name, Some(before), Some(after)) = (memo.key, memo.before, memo.after) {
+                reads.push((name, self.read_for_revert(name, before, after)));
+            }
+        }
+        // A call that spent all its time or its requests on reading would never get on.
+        let time_for_writing = self.cx.time_left().map(|left| left * 2 / 3);
+        let is_limited =
+            time_for_writing.is_some() && client::release(self.cx).await?.has_rate_limit();
+        let most = if is_limited { REVERTS_UNDER_A_RATE_LIMIT } else { usize::MAX };
+
+        let (names, reads): (Vec<_>, Vec<_>) = reads.into_iter().unzip();
+        let (mut reads, mut gone) = (stream::iter(reads).buffered(MEMOS_AT_ONCE), HashSet::new());
+        for name in names {
+            let is_late = !plan.reverts.is_empty() && self.cx.time_left() < time_for_writing;
+            if is_late || plan.reverts.len() == most {
+                self.report.hold(name);
+                plan.postponed += 1;
+            } else if let Some(revert) = reads.next().await.transpose()?.flatten() {
+                self.plan_revert(plan, name, revert);
+            } else {
+                self.report.leave(name, "it has been deleted or hidden since.");
+                self.report.hold(name);
+                gone.insert(name);
+            }
+        }
+        Ok(gone)
+    }
+
+    async fn read_for_revert(
         &self,
-        plan: &mut Plan<'a>,
-        memo: NetMemo<'a>,
+        name: &str,
         before: &'a SavedMemo,
         after: &'a SavedMemo,
-        now: &Memo,
-    ) -> Result<Option<String>, Error> {
-        let may_widen =
-            before.audience.is_within(&after.audience) || !self.was_hidden_again(memo.key).await?;
-        Ok(match fields::revert(now, before, after, may_widen) {
-            Ok(reverted) => {
-                let update_time = reverted.memo.update_time;
-                plan.revert.push(Revert { name: memo.key, before, after, may_widen, update_time });
-                None
-            }
-            Err(clash) => Some(clash),
-        })
+    ) -> Result<Option<Revert<'a>>, Error> {
+        let Some(now) = self.find(name).await? else { return Ok(None) };
+        let since = self.since(&now, before, after).await?;
+        Ok(Some(Revert { now, before, after, since }))
     }
 
-    /// The changes to a memo that came after this one and still hold, newest first.
-    async fn later_changes(&self, name: &str) -> Result<Vec<Change>, Error> {
-        let mut later =
-            crate::history::changes(self.cx, Some(name.to_owned()), None, LATER_CHANGES).await?;
-        later.retain(|it| {
-            it.number > self.change.number && it.undoes.is_none() && it.undone_by.is_none()
-        });
-        Ok(later)
-    }
-
-    /// Whether a later change made the memo less public.
-    async fn was_hidden_again(&self, name: &str) -> Result<bool, Error> {
-        let later = self.later_changes(name).await?;
-        Ok(later.iter().flat_map(|change| &change.steps).any(|step| match step {
-            Step::Memo { name: hidden, before: Some(before), after: Some(after) } => {
-                hidden == name && !before.audience.is_within(&after.audience)
-            }
-            _ => false,
-        }))
-    }
-
-    /// Decides about a memo that the change deleted. Returns the clash, if there is one.
-    async fn plan_return(
-        &self,
-        plan: &mut Plan<'a>,
-        name: &'a str,
-        saved: &SavedMemo,
-        present: &HashMap<&str, Memo>,
-    ) -> Result<Option<String>, Error> {
-        let mut saved = saved.clone();
-        let obstacle = match present.get(name) {
-            None => {
-                if let Some(last) = self.as_deleted_earlier(name)
-                    && last.audience.is_within(&saved.audience)
-                {
-                    saved.audience = last.audience.clone();
-                }
-                self.obstacle_to(plan, &saved).await?
-            }
-            Some(now) if self.begun.contains(name) && now.parent == saved.parent => {
-                if is_unfinished(now, &saved) {
-                    plan.restore.push((name, saved));
-                }
-                return Ok(None);
-            }
-            Some(now) if seconds(&now.create_time) != seconds(&saved.create_time) => {
-                return Ok(Some("Another memo has its name now.".to_owned()));
-            }
-            // The delete never reached it.
-            Some(now) if now.parent == saved.parent && !plan.orphans.contains(&&*now.parent) => {
-                return Ok(None);
-            }
-            Some(now) => {
-                if !plan.restores(&saved.parent) || !self.is_untouched(name, present).await? {
-                    self.leave(
-                        name,
-                        "it outlived what it answered, and stays as a memo of its own.",
-                    );
-                    return Ok(None);
-                }
-                plan.orphans.push(name);
-                if Audience::of(now).is_within(&saved.audience) {
-                    saved.audience = Audience::of(now);
-                }
-                None
-            }
-        };
-        match obstacle {
-            None => plan.restore.push((name, saved)),
-            Some(reason) => {
-                plan.stay_deleted.insert(name);
-                self.leave(name, reason);
-            }
-        }
-        Ok(None)
-    }
-
-    /// A reply that an earlier try deleted in order to make it again, as it was then.
-    fn as_deleted_earlier(&self, name: &str) -> Option<&SavedMemo> {
-        self.earlier_steps.iter().rev().find_map(|step| match step {
-            Step::Memo { name: deleted, before, after: None } if deleted == name => {
-                before.as_deref()
-            }
-            _ => None,
-        })
-    }
-
-    async fn obstacle_to(
-        &self,
-        plan: &Plan<'_>,
-        saved: &SavedMemo,
-    ) -> Result<Option<String>, Error> {
-        if saved.creator != self.me {
-            return Ok(Some(format!(
-                "it was written by {}, and only they can write it again.",
-                saved.creator
-            )));
-        }
-        if saved.parent.is_empty() || plan.restores(&saved.parent) {
-            return Ok(None);
-        }
-        Ok(match self.find(&saved.parent).await? {
-            None => Some(format!("{}, which it answered, is gone.", saved.parent)),
-            Some(parent) if !Audience::of(&parent).is_within(&saved.audience) => Some(format!(
-                "it was {} and would come back {}, so it is withheld.",
-                saved.audience.visibility,
-                Audience::of(&parent).visibility
-            )),
-            Some(_) => None,
-        })
-    }
-
-    /// Whether a reply and all that is under it are the caller's, and as the change left them.
-    async fn is_untouched(&self, name: &str, present: &HashMap<&str, Memo>) -> Result<bool, Error> {
-        let mut branch = HashSet::from([name]);
-        for memo in &self.effect.memos {
-            let Some(saved) =
-                memo.before.filter(|it| memo.key == name || branch.contains(&*it.parent))
-            else {
-                continue;
-            };
-            branch.insert(memo.key);
-            let Some(now) = present.get(memo.key) else {
-                if self.as_deleted_earlier(memo.key).is_some() {
-                    continue;
-                }
-                return Ok(false);
-            };
-            let has_others_reactions = now.reactions.iter().any(|one| one.creator != self.me);
-            if now.creator != self.me
-                || has_others_reactions
-                || self.addition_to(now, saved).await?.is_some()
-            {
-                return Ok(false);
-            }
-        }
-        Ok(true)
-    }
-
-    /// What a memo has that this change knows nothing of, and that deleting it would lose.
-    pub(super) async fn addition_to(
-        &self,
-        now: &Memo,
-        saved: &SavedMemo,
-    ) -> Result<Option<String>, Error> {
-        let effect = &self.effect;
-        if now.content != saved.content || SavedMemo::of(now).location != saved.location {
-            return Ok(Some("been edited".to_owned()));
-        }
-        let mut new: Vec<String> = now.attachments.iter().map(|file| file.name.clone()).collect();
-        new.retain(|name| effect.files.iter().all(|file| file.key != name));
-        let thread = client::thread(self.cx, now, usize::MAX).await?;
-        let comments = thread.comments.into_iter().map(|comment| comment.name).chain(thread.unread);
-        // Not from the effect, which lacks a reply that was deleted and made again just as it was.
-        let written: HashSet<&String> = (self.change.steps.iter())
-            .filter_map(|step| match step {
-                Step::Memo { name, .. } => Some(name),
-                _ => None,
-            })
-            .collect();
-        new.extend(comments.filter(|name| !written.contains(name)));
-        let is_new = |from: &str, to: &str| effect.references.iter().all(|it| it.key != (from, to));
-        for to in client::references(now).into_iter().filter(|to| is_new(&now.name, to)) {
-            new.push(format!("a reference to {to}"));
-        }
-        for from in
-            client::incoming_references(now).into_iter().filter(|from| is_new(from, &now.name))
+    fn plan_revert(&self, plan: &mut Plan<'a>, name: &'a str, mut revert: Revert<'a>) {
+        let parent = plan.wanted.get(&*revert.before.parent);
+        if self.report.names(&revert.before.parent)
+            && parent.is_none_or(|parent| !revert.before.audience.is_within(&parent.audience))
         {
-            new.push(format!("a reference from {from}"));
+            revert.since.stays_hidden = Some("its memo stays less public, and so does it.");
         }
-        // Older versions keep a deleted memo's reactions, and show them if its name comes back.
-        let is_back = self.change.undoes.is_some();
-        for reaction in now.reactions.iter().filter(|_| !is_back) {
-            let key = (&*now.name, &*reaction.creator, &*reaction.reaction_type);
-            if effect.reactions.iter().all(|known| known.key != key) {
-                new.push(format!("a reaction by {}", reaction.creator));
+        match fields::revert(&revert.now, revert.before, revert.after, &revert.since) {
+            Ok(reverted) => {
+                reverted.withheld.iter().for_each(|reason| self.report.leave(name, reason));
+                if reverted.is_text_withheld {
+                    self.report.hold(name);
+                }
+                plan.wanted.insert(name, reverted.memo);
+                plan.reverts.push(revert);
+            }
+            Err(clash) => self.report.clash(name, clash + &self.later_changes(name)),
+        }
+    }
+
+    /// Text that the change moved or merged stays in its new memo, unless its old one gets it back.
+    fn keep_moved_text(&self, plan: &mut Plan<'a>, gone: &HashSet<&str>) {
+        let content = |memo: Option<&'a SavedMemo>| memo.map_or("", |memo| &*memo.content);
+        let mut taken_from: HashMap<&str, &str> = HashMap::new();
+        for memo in &self.effect.memos {
+            let (before, after) = (content(memo.before), content(memo.after));
+            let left = if gone.contains(memo.key) && before == after { "" } else { after };
+            let lines = lines_only_in(before, left).into_iter().filter(|it| !is_only_tags(it));
+            taken_from.extend(lines.map(|line| (line, memo.key)));
+        }
+        for memo in &self.effect.memos {
+            for line in lines_only_in(content(memo.after), content(memo.before)) {
+                if let Some(source) = taken_from.get(line) {
+                    plan.sources.entry(memo.key).or_default().push(source);
+                }
             }
         }
-        Ok((!new.is_empty()).then(|| format!("been added to ({})", some_of(&new))))
+        // A memo that stays may itself be the source of another.
+        let mut planned = usize::MAX;
+        while plan.reverts.len() < planned {
+            planned = plan.reverts.len();
+            plan.reverts.retain(|revert| !self.has_the_only_copy(&plan.sources, &revert.now.name));
+        }
+        plan.wanted.retain(|name, _| !self.has_the_only_copy(&plan.sources, name));
     }
-}
 
-/// Whether a memo that is coming back still lacks its last step.
-fn is_unfinished(now: &Memo, saved: &SavedMemo) -> bool {
-    if saved.parent.is_empty() {
-        seconds(&now.create_time) != seconds(&saved.create_time)
-    } else {
-        now.content.is_empty() || now.content == saved.content
+    /// If so, the memo is named and held.
+    pub(super) fn has_the_only_copy(&self, sources: &HashMap<&str, Vec<&str>>, name: &str) -> bool {
+        let held = sources.get(name).into_iter().flatten().find(|it| self.report.holds(it));
+        if let Some(source) = held {
+            self.report.leave(name, format!("it has text that {source} does not get back."));
+            self.report.hold(name);
+        }
+        held.is_some()
+    }
+
+    /// Reads nothing, since each is checked as it is deleted. Returns all that the change made.
+    fn plan_removals(&self, plan: &mut Plan<'a>) -> HashSet<&'a str> {
+        let mut positions: HashMap<&str, usize> = HashMap::new();
+        for memo in &self.effect.memos {
+            let (None, Some(made)) = (memo.before, memo.after) else { continue };
+            let position = positions.get(&*made.parent).copied().unwrap_or(plan.removals.len());
+            positions.insert(memo.key, position);
+            match plan.removals.get_mut(position) {
+                Some(thread) => thread.push((memo.key, made)),
+                None => plan.removals.push(vec![(memo.key, made)]),
+            }
+        }
+        plan.removals.retain(|thread| !self.settled.contains(thread[0].0));
+        positions.into_keys().collect()
     }
 }
