@@ -39,6 +39,10 @@ pub struct Options {
     /// eng+deu
     #[cfg_attr(feature = "cli", arg(long, global = true, value_name = "LANGUAGES"))]
     pub ocr: Option<String>,
+    /// A `memos-mcp` program, to read files in child processes with limits on time and memory.
+    /// Without one, they are read in this process.
+    #[cfg_attr(feature = "cli", arg(skip))]
+    pub file_reader: Option<PathBuf>,
     /// Where the backend reaches Memos. It tells this Memos' locks and history from another's.
     #[cfg_attr(feature = "cli", arg(skip))]
     pub address: Option<String>,

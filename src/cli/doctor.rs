@@ -39,6 +39,11 @@ pub(super) async fn run(shared: &cli::Options, options: Options) -> Result<(), E
     report("File size", &bytes(limits.upload_bytes));
     report("Time zone", &zone::name());
     report("History", &history(&cx).await?);
+    #[cfg(feature = "file-readers")]
+    if let Some(languages) = Options::of(&cx).ocr.as_ref().filter(|given| !given.is_empty()) {
+        crate::file_text::readers::ocr::check(languages).map_err(Error::other)?;
+        report("OCR", &format!("tesseract, with {languages}"));
+    }
     report("Tools", &tools.iter().count().to_string());
     Ok(())
 }

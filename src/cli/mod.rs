@@ -46,6 +46,10 @@ enum Command {
         /// The change, as `history` shows it
         id: String,
     },
+    /// Read one file for another process of this program
+    #[cfg(feature = "file-readers")]
+    #[command(hide = true)]
+    ReadFile { job: String },
 }
 
 /// Runs the program.
@@ -58,6 +62,11 @@ pub fn main() -> ExitCode {
         }
         Some(Command::Undo { id }) => {
             return APP.block_on(&shared, history::undo(&shared, memos, id));
+        }
+        #[cfg(feature = "file-readers")]
+        Some(Command::ReadFile { job }) => {
+            return crate::file_text::process::serve(&job)
+                .map_or(ExitCode::FAILURE, |()| ExitCode::SUCCESS);
         }
         Some(Command::Shared(command)) => Some(command),
         None => None,

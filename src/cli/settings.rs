@@ -13,6 +13,7 @@ use crate::{Options, address, history, zone};
 pub(super) fn checked(mut options: Options, address: &str) -> Result<Options, Error> {
     zone::time_zone()?;
     options.address = Some(address.to_owned());
+    options.file_reader = Some(std::env::current_exe().unwrap_or(env!("CARGO_PKG_NAME").into()));
     if let Some(url) = &mut options.web_url {
         *url = address::home_page(url).map_err(|error| error.advise("It is that of --web-url."))?;
     }

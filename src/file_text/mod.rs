@@ -1,39 +1,27 @@
-//! The text of a file: PDF, Word, or plain text in any common encoding.
+//! The text of a file. Libraries read it. This folder chooses the reader, sets its limits, and
+//! says what was not read.
 //!
-//! Without the `file-readers` feature, only UTF-8 is read.
+//! Without the `file-readers` feature, only UTF-8 text is read.
 
+mod format;
+mod plain;
 #[cfg(feature = "file-readers")]
-mod docx;
+pub(crate) mod process;
 #[cfg(feature = "file-readers")]
-mod pdf;
+pub(crate) mod readers;
+#[cfg(feature = "file-readers")]
+mod reading;
 
-use std::fmt;
+use std::{fmt, path::PathBuf};
 
 use bytes::Bytes;
 use serde::{Deserialize, Serialize};
-use tokio::sync::Semaphore;
 
+pub(crate) use self::format::Format;
 use crate::Options;
 
 /// A little more than Memos takes by default.
 pub(crate) const MAX_FILE_BYTES: usize = 32 << 20;
-
-/// Memos knows few extensions, and calls what it does not know an octet stream.
-const TEXT_TYPE_ENDINGS: [&str; 13] = [
-    "json",
-    "jsonl",
-    "xml",
-    "yaml",
-    "toml",
-    "sql",
-    "script",
-    "x-sh",
-    "rfc822",
-    "subrip",
-    "x-tex",
-    "php",
-    "octet-stream",
-];
 
 /// What was read of a file.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -47,6 +35,7 @@ pub(crate) struct FileText {
 
 /// How one file is to be read.
 #[derive(Clone, Debug, Default)]
+#[cfg_attr(not(feature = "file-readers"), allow(dead_code))]
 pub(crate) struct Settings {
     /// Tesseract's languages, if pictures and scans are read.
     pub ocr: Option<String>,
@@ -54,27 +43,21 @@ pub(crate) struct Settings {
     pub max_bytes: usize,
     /// Files that nobody waits for have a queue of their own.
     pub is_background: bool,
+    program: Option<PathBuf>,
 }
 
 impl Settings {
     /// OCR takes seconds for a picture, so it is spent only on the caller's own files.
     pub(crate) fn new(options: &Options, is_own_file: bool, max_bytes: usize) -> Self {
-        let ocr = options.ocr.clone().filter(|_| is_own_file);
-        Self { ocr, max_bytes, is_background: false }
+        let may_use_ocr = is_own_file && cfg!(feature = "file-readers");
+        let ocr = options.ocr.clone().filter(|languages| may_use_ocr && !languages.is_empty());
+        Self { ocr, max_bytes, is_background: false, program: options.file_reader.clone() }
     }
 
     /// Whether a file of this format is worth downloading.
     pub(crate) fn can_read(&self, format: Format) -> bool {
         format != Format::Picture || self.ocr.is_some()
     }
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
-pub(crate) enum Format {
-    Plain,
-    Pdf,
-    Docx,
-    Picture,
 }
 
 /// Why a file gave no text.
@@ -85,6 +68,8 @@ pub(crate) enum Unreadable {
     Encrypted,
     Scanned,
     TooLarge,
+    /// It needs more time or memory than a reader has.
+    TooHeavy,
     NoReader,
     /// The fault is not the file's, so a later try may work.
     ReaderFailed,
@@ -98,32 +83,10 @@ impl fmt::Display for Unreadable {
             Self::Encrypted => "encrypted",
             Self::Scanned => "scanned, or has no text",
             Self::TooLarge => "too large",
+            Self::TooHeavy => "too heavy to read",
             Self::NoReader => "in a format that cannot be read",
-            Self::ReaderFailed => "unread, since its reader could not be run",
+            Self::ReaderFailed => "waiting for a reader that cannot be run; see `memos-mcp doctor`",
         })
-    }
-}
-
-impl Format {
-    /// `None` for a kind of file that has no reader, such as a recording.
-    pub(crate) fn of(media_type: &str, filename: &str) -> Option<Self> {
-        let media_type = media_type.split(';').next().unwrap_or_default().trim().to_lowercase();
-        let filename = filename.to_lowercase();
-        if media_type == "application/pdf" || filename.ends_with(".pdf") {
-            Some(Self::Pdf)
-        } else if media_type.ends_with("wordprocessingml.document") || filename.ends_with(".docx") {
-            Some(Self::Docx)
-        } else if media_type.starts_with("image/") && !media_type.ends_with("xml") {
-            Some(Self::Picture)
-        } else if media_type.starts_with("text/")
-            || TEXT_TYPE_ENDINGS.iter().any(|ending| media_type.ends_with(ending))
-            // Windows calls a CSV file an Excel file.
-            || filename.ends_with(".csv")
-        {
-            Some(Self::Plain)
-        } else {
-            None
-        }
     }
 }
 
@@ -133,57 +96,15 @@ pub(crate) async fn read(
     file: Bytes,
     settings: &Settings,
 ) -> Result<FileText, Unreadable> {
-    // Each reader bounds its own memory. One at a time in each queue bounds the process's.
-    static FOR_CALLS: Semaphore = Semaphore::const_new(1);
-    static IN_BACKGROUND: Semaphore = Semaphore::const_new(1);
-    let queue = if settings.is_background { &IN_BACKGROUND } else { &FOR_CALLS };
-    let turn = queue.acquire().await;
-    let max_bytes = settings.max_bytes;
-    // On another thread, a long file holds up no other call, and a library's panic ends only this.
-    let text = tokio::task::spawn_blocking(move || {
-        let _turn = turn;
-        match format {
-            Format::Plain => plain(&file),
-            Format::Picture => Err(Unreadable::NoReader),
-            #[cfg(feature = "file-readers")]
-            Format::Pdf => pdf::text(&file, max_bytes),
-            #[cfg(feature = "file-readers")]
-            Format::Docx => docx::text(&file, max_bytes),
-            #[cfg(not(feature = "file-readers"))]
-            Format::Pdf | Format::Docx => Err(Unreadable::NoReader),
+    let read = match format {
+        Format::Plain => {
+            let text = tokio::task::spawn_blocking(move || plain::text(file.into()));
+            text.await.unwrap_or(Err(Unreadable::Damaged))?
         }
-    });
-    let text = text.await.unwrap_or(Err(Unreadable::Damaged))?;
-    if text.len() > max_bytes {
-        return Err(Unreadable::TooLarge);
-    }
-    Ok(FileText { text, ..Default::default() })
-}
-
-fn plain(file: &[u8]) -> Result<String, Unreadable> {
-    let text = match std::str::from_utf8(file) {
-        Ok(text) => text.strip_prefix('\u{feff}').unwrap_or(text).to_owned(),
-        Err(_) => in_another_encoding(file)?,
+        #[cfg(feature = "file-readers")]
+        _ => process::read(format, file, settings).await?,
+        #[cfg(not(feature = "file-readers"))]
+        _ => return Err(Unreadable::NoReader),
     };
-    // Any bytes are text in some encoding, but text has at most a stray one of these codes.
-    let control_codes = text.bytes().filter(|&byte| byte < 7).count();
-    if control_codes > 1 + file.len() / 200 { Err(Unreadable::NotText) } else { Ok(text) }
+    if read.text.len() > settings.max_bytes { Err(Unreadable::TooLarge) } else { Ok(read) }
 }
-
-#[cfg(feature = "file-readers")]
-fn in_another_encoding(file: &[u8]) -> Result<String, Unreadable> {
-    use chardetng::{EncodingDetector, Iso2022JpDetection, Utf8Detection};
-    let mut detector = EncodingDetector::new(Iso2022JpDetection::Deny);
-    detector.feed(file, true);
-    // A byte order mark, as UTF-16 has, overrides the guess.
-    Ok(detector.guess(None, Utf8Detection::Allow).decode(file).0.into_owned())
-}
-
-#[cfg(not(feature = "file-readers"))]
-fn in_another_encoding(_: &[u8]) -> Result<String, Unreadable> {
-    Err(Unreadable::NoReader)
-}
-
-#[cfg(test)]
-#[cfg(feature = "file-readers")]
-mod tests;

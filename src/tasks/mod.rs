@@ -30,6 +30,7 @@ use crate::{
 };
 
 pub(crate) fn add(tools: &mut Tools) -> Result<(), NameClash> {
+    tools.provide(read_file::LongTexts::new());
     tools
         .add_callable::<SearchMemosInput>(search::INFO)?
         .add_callable::<ListTagsInput>(tags::LIST)?

@@ -1,31 +1,41 @@
 //! `read_attachment`: a file's content in a form that a model can take in.
 
+use std::{
+    hash::{BuildHasher, RandomState},
+    sync::Arc,
+};
+
 use base64::{Engine, engine::general_purpose::STANDARD};
+use imagesize::ImageType;
+use lru::LruCache;
 use memos_mcp_tools::{Content, Context, Error, Hints, ToolInfo, rmcp::model::ContentBlock};
 use schemars::JsonSchema;
 use serde::Deserialize;
 use serde_json::json;
+use tokio::sync::Mutex;
 
 use crate::{
     Options,
     api::{self, Attachment, AttachmentGetAttachmentInput},
     client::{self, Part},
-    file_text::{self, Format, MAX_FILE_BYTES, Settings},
+    file_text::{self, FileText, Format, MAX_FILE_BYTES, Settings, Unreadable},
 };
 
 pub(super) const INFO: ToolInfo = ToolInfo {
     name: "read_attachment",
     title: "Read Attachment",
-    description: "Read a text, PDF or Word file, in parts if long, or look at a picture. Any other file is described, with its url.",
+    description: "Read a text, PDF, Word, Excel, PowerPoint or e-mail file, in parts if long, or look at a picture. Any other file is described, with its url.",
     toolset: "attachments",
     hints: Hints::READ,
 };
 
 /// What model providers take in one picture, once it is in base64.
 const MAX_PICTURE_BYTES: usize = 3_750_000;
+const MAX_PICTURE_SIDE: usize = 8000;
 /// Room in the budget for the sentence that names the next part.
 const NOTICE_BYTES: usize = 100;
 const LONGEST_CHARACTER: usize = 4;
+const TEXTS_KEPT: usize = 8;
 
 #[derive(Debug, Default, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
@@ -34,79 +44,172 @@ pub struct Input {
     pub name: String,
     /// The byte at which to go on in a long text.
     pub offset: Option<usize>,
+    /// A picture at full size, for small print.
+    pub full_size: Option<bool>,
+}
+
+/// The last few texts that were too long for one result, so that reading on parses nothing.
+#[derive(Clone)]
+pub(super) struct LongTexts {
+    hasher: RandomState,
+    texts: Arc<Mutex<LruCache<u64, Arc<FileText>>>>,
+}
+
+impl LongTexts {
+    pub(super) fn new() -> Self {
+        Self { hasher: RandomState::new(), texts: Arc::new(Mutex::new(LruCache::unbounded())) }
+    }
+
+    async fn keep(&self, key: u64, text: Arc<FileText>) {
+        let mut texts = self.texts.lock().await;
+        texts.put(key, text);
+        while texts.len() > TEXTS_KEPT
+            || texts.iter().map(|(_, kept)| kept.text.len()).sum::<usize>() > MAX_FILE_BYTES
+        {
+            texts.pop_lru();
+        }
+    }
 }
 
 pub(super) async fn read_attachment(cx: Context, input: Input) -> Result<Content, Error> {
-    let file = api::attachment_get_attachment(
-        &cx,
-        AttachmentGetAttachmentInput { attachment: input.name },
-    )
-    .await?;
+    // Memos checks here that the caller may still read the file, even if its text was kept.
+    let request = AttachmentGetAttachmentInput { attachment: input.name };
+    let file = api::attachment_get_attachment(&cx, request).await?;
     let size = file.size.parse().unwrap_or(0);
-    let is_picture = file.r#type.to_ascii_lowercase().starts_with("image/");
-    let settings = Settings::new(Options::of(&cx), false, MAX_FILE_BYTES);
-    let format = Format::of(&file.r#type, &file.filename);
-    let notice = match format.filter(|&format| settings.can_read(format)) {
-        _ if size == 0 && !file.external_link.is_empty() => "It is kept outside Memos.".to_owned(),
+    let offset = input.offset.unwrap_or(0);
+    let notice = match Format::of(&file.r#type, &file.filename) {
+        _ if client::is_external(&file) => "It is kept outside Memos.".to_owned(),
         _ if size == 0 => "It is empty.".to_owned(),
+        Some(Format::Picture) => {
+            let full_size = input.full_size.unwrap_or(false);
+            let blocks = picture_with_words(&cx, &file, size, full_size, offset).await?;
+            if !blocks.is_empty() {
+                return Ok(Content(blocks));
+            }
+            "Memos could not reduce it to a picture that can be shown.".to_owned()
+        }
         Some(_) if size > MAX_FILE_BYTES => {
             format!("It is over {} MiB, so it cannot be shown.", MAX_FILE_BYTES >> 20)
         }
-        Some(format) => {
-            let bytes = client::download(&cx, &file, Part::Bytes(0..size)).await?.bytes;
-            match file_text::read(format, bytes, &settings).await {
-                Ok(read) => return part(&cx, &read.text, input.offset.unwrap_or(0)).map(Content),
-                Err(reason) => format!("It cannot be shown: it is {reason}."),
-            }
-        }
-        None if is_picture => match picture(&cx, &file).await? {
-            Some(blocks) => return Ok(Content(blocks)),
-            None => "Memos could not reduce it to a picture that can be shown.".to_owned(),
+        Some(format) => match text(&cx, &file, size, format, &settings(&cx, &file).await?).await? {
+            Ok(text) => return part(&cx, &text, offset).map(Content),
+            Err(reason) => format!("It cannot be shown: it is {reason}."),
         },
-        None => "Only text, PDF, Word (.docx) and pictures can be shown.".to_owned(),
+        None => "Only text, PDF, .docx, Excel, PowerPoint, .eml and pictures can be shown.".into(),
     };
-    Ok(Content(vec![describe(&cx, &file, size, &notice).await]))
+    let url = match client::is_external(&file) {
+        true => file.external_link.clone(),
+        false => client::file_url(&cx, &file).await,
+    };
+    let facts = json!({"name": file.name, "filename": file.filename, "type": file.r#type, "size": size, "url": url, "notice": notice});
+    Ok(Content(vec![ContentBlock::text(facts.to_string())]))
 }
 
-/// As much of `text` from byte `offset` on as the budget allows.
-fn part(cx: &Context, text: &str, offset: usize) -> Result<Vec<ContentBlock>, Error> {
-    let size = text.len();
+async fn settings(cx: &Context, file: &Attachment) -> Result<Settings, Error> {
+    let options = Options::of(cx);
+    // A file names no owner. Memos shows one that has no memo only to its owner or an admin.
+    let is_own = options.ocr.is_some()
+        && !client::is_anonymous(cx).await
+        && (file.memo.is_empty()
+            || client::memo(cx, &file.memo).await?.creator == client::me(cx).await?.name);
+    Ok(Settings::new(options, is_own, MAX_FILE_BYTES))
+}
+
+async fn text(
+    cx: &Context,
+    file: &Attachment,
+    size: usize,
+    format: Format,
+    settings: &Settings,
+) -> Result<Result<Arc<FileText>, Unreadable>, Error> {
+    let kept: &LongTexts = cx.get().ok_or_else(|| Error::other("These tools read no files."))?;
+    let identity = (cx.credentials(), &file.name, &file.filename, &file.create_time, size);
+    let key = kept.hasher.hash_one(identity);
+    if let Some(text) = kept.texts.lock().await.get(&key) {
+        return Ok(Ok(text.clone()));
+    }
+    let bytes = client::download(cx, file, Part::Bytes(0..size)).await?.bytes;
+    let text = file_text::read(format, bytes, settings).await.map(Arc::new);
+    if let Ok(text) = &text
+        && cx.max_result_bytes().is_some_and(|budget| text.text.len() > budget / 2)
+    {
+        kept.keep(key, text.clone()).await;
+    }
+    Ok(text)
+}
+
+/// As much of the text from byte `offset` on as the budget allows, and what to know about it.
+fn part(cx: &Context, read: &FileText, offset: usize) -> Result<Vec<ContentBlock>, Error> {
+    let (text, size) = (&read.text, read.text.len());
     if offset > 0 && offset >= size {
         return Err(Error::arguments(format!(
             "`offset` is past the end: the text has {size} bytes."
         )));
     }
-    let room = cx.max_result_bytes().map_or(size, |budget| budget.saturating_sub(NOTICE_BYTES));
+    let mut notices = Vec::from_iter(read.unread.iter().map(|what| format!("Not read: {what}.")));
+    if read.is_machine_read {
+        notices.push("Machine-read from a picture, so letters and digits may be wrong.".to_owned());
+    }
+    let reserved = NOTICE_BYTES + notices.concat().len();
+    let room = cx.max_result_bytes().map_or(size, |budget| budget.saturating_sub(reserved));
     // A chosen offset, and the end of a part, can fall inside a character.
     let boundary = |at: usize| (0..=at).rfind(|&at| text.is_char_boundary(at)).unwrap_or(0);
     let end = boundary(offset.saturating_add(room.max(LONGEST_CHARACTER)).min(size));
     let mut blocks = vec![ContentBlock::text(&text[boundary(offset)..end])];
     if end < size {
-        blocks.push(ContentBlock::text(format!(
-            "[Part of {size} bytes. Read on with offset {end}.]"
-        )));
+        notices.push(format!("Part of {size} bytes. Read on with offset {end}."));
+    }
+    if !notices.is_empty() {
+        blocks.push(ContentBlock::text(format!("[{}]", notices.join(" "))));
     }
     Ok(blocks)
 }
 
-async fn picture(cx: &Context, file: &Attachment) -> Result<Option<Vec<ContentBlock>>, Error> {
-    let bytes = client::download(cx, file, Part::Thumbnail).await?.bytes;
-    // Memos re-encodes pictures and keeps their old type, and providers refuse a wrong one.
-    let media_type = match &bytes[..] {
-        _ if bytes.len() > MAX_PICTURE_BYTES => return Ok(None),
-        [0xff, 0xd8, 0xff, ..] => "image/jpeg",
-        [0x89, b'P', b'N', b'G', ..] => "image/png",
-        [b'G', b'I', b'F', b'8', ..] => "image/gif",
-        [b'R', b'I', b'F', b'F', _, _, _, _, b'W', b'E', b'B', b'P', ..] => "image/webp",
-        _ => return Ok(None),
-    };
-    Ok(Some(vec![ContentBlock::image(STANDARD.encode(&bytes), media_type)]))
+async fn picture_with_words(
+    cx: &Context,
+    file: &Attachment,
+    size: usize,
+    full_size: bool,
+    offset: usize,
+) -> Result<Vec<ContentBlock>, Error> {
+    let mut blocks = Vec::new();
+    if full_size && size <= MAX_PICTURE_BYTES {
+        blocks.extend(picture(cx, file, Part::Whole).await?);
+    }
+    if blocks.is_empty() {
+        blocks.extend(picture(cx, file, Part::Thumbnail).await?);
+        if full_size && !blocks.is_empty() {
+            blocks.push(ContentBlock::text("[It is reduced, as it cannot be shown at full size.]"));
+        }
+    }
+    let settings = settings(cx, file).await?;
+    if settings.can_read(Format::Picture) && size <= MAX_FILE_BYTES {
+        match text(cx, file, size, Format::Picture, &settings).await? {
+            Ok(words) if words.text.is_empty() => {}
+            Ok(words) => blocks.extend(part(cx, &words, offset)?),
+            Err(_) if blocks.is_empty() => {}
+            Err(why) => blocks.push(ContentBlock::text(format!("[Not read by OCR: it is {why}.]"))),
+        }
+    }
+    Ok(blocks)
 }
 
-async fn describe(cx: &Context, file: &Attachment, size: usize, notice: &str) -> ContentBlock {
-    let is_external = size == 0 && !file.external_link.is_empty();
-    let url =
-        if is_external { file.external_link.clone() } else { client::file_url(cx, file).await };
-    let facts = json!({"name": file.name, "filename": file.filename, "type": file.r#type, "size": size, "url": url, "notice": notice});
-    ContentBlock::text(facts.to_string())
+/// `None` for one that model providers would refuse.
+async fn picture(
+    cx: &Context,
+    file: &Attachment,
+    part: Part,
+) -> Result<Option<ContentBlock>, Error> {
+    let bytes = client::download(cx, file, part).await?.bytes;
+    // Memos re-encodes pictures and keeps their old type, and providers refuse a wrong one.
+    let media_type = match imagesize::image_type(&bytes) {
+        Ok(ImageType::Jpeg) => "image/jpeg",
+        Ok(ImageType::Png) => "image/png",
+        Ok(ImageType::Gif) => "image/gif",
+        Ok(ImageType::Webp) => "image/webp",
+        _ => return Ok(None),
+    };
+    let side = imagesize::blob_size(&bytes).map_or(0, |size| size.width.max(size.height));
+    let fits = bytes.len() <= MAX_PICTURE_BYTES && side <= MAX_PICTURE_SIDE;
+    Ok(fits.then(|| ContentBlock::image(STANDARD.encode(&bytes), media_type)))
 }

@@ -1,5 +1,12 @@
 //! `attach_file` and `read_attachment`.
 
+mod limits;
+mod made;
+mod office;
+mod pdf;
+mod pictures;
+mod text;
+
 use base64::prelude::{BASE64_STANDARD, Engine};
 use serde_json::{Value, json};
 
@@ -17,6 +24,23 @@ async fn texts(tools: &Client, arguments: Value) -> Vec<String> {
     let result = tools.raw("read_attachment", arguments).await.unwrap();
     assert_ne!(result.is_error, Some(true), "{result:?}");
     result.content.iter().map(|block| block.as_text().unwrap().text.clone()).collect()
+}
+
+/// The blocks that `read_attachment` gives for each file, joined by line breaks.
+async fn read_each(files: &[(&str, &[u8])]) -> Vec<String> {
+    let memos = Memos::start().await;
+    let tools = memos.stdio(&[]).await;
+    let mut read = Vec::new();
+    for (number, (filename, bytes)) in files.iter().enumerate() {
+        let id = format!("f{number}");
+        memos.ana.file(&id, filename, bytes, None).await;
+        read.push(texts(&tools, json!({"name": id})).await.join("\n"));
+    }
+    read
+}
+
+async fn read_one(filename: &str, bytes: &[u8]) -> String {
+    read_each(&[(filename, bytes)]).await.remove(0)
 }
 
 #[tokio::test]
