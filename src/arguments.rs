@@ -9,8 +9,7 @@ use crate::{api::MemoUpdateMemoInput, client};
 const NAMES: [&str; 8] =
     ["memo", "name", "names", "attachment", "related_memo", "from", "like", "links_to"];
 
-/// Returns what the result should say about the arguments.
-pub(crate) async fn prepare(cx: &Context, call: &mut ToolCall) -> Result<Option<String>, Error> {
+pub(crate) async fn prepare(cx: &Context, call: &mut ToolCall) -> Result<(), Error> {
     accept_either_word_for_a_memo(call);
     let is_update = call.tool().info().name == MemoUpdateMemoInput::INFO.name;
     let arguments = &mut call.arguments;
@@ -32,7 +31,10 @@ pub(crate) async fn prepare(cx: &Context, call: &mut ToolCall) -> Result<Option<
             *name = full_name;
         }
     }
-    Ok(if is_update { drop_padding(arguments) } else { None })
+    if is_update && let Some(ignored) = drop_padding(arguments) {
+        cx.notice(ignored);
+    }
+    Ok(())
 }
 
 /// Some tools call their memo `memo`, and others `name`.

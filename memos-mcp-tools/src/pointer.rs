@@ -12,6 +12,11 @@ pub(crate) fn join(steps: &[impl AsRef<str>]) -> String {
     steps.iter().map(|step| escaped(step.as_ref())).collect()
 }
 
+/// The rest of `pointer`, if it leads to or into the value at `place`.
+pub(crate) fn below<'a>(pointer: &'a str, place: &str) -> Option<&'a str> {
+    pointer.strip_prefix(place).filter(|rest| rest.is_empty() || rest.starts_with('/'))
+}
+
 pub(crate) fn get<'a>(object: &'a JsonObject, pointer: &str) -> Option<&'a Value> {
     let steps = steps(pointer);
     let (first, rest) = steps.split_first()?;

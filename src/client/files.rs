@@ -102,7 +102,7 @@ pub async fn list_files(
     files.dedup_by(|a, b| a.name == b.name);
     let start = cursor.and_then(|cursor| cursor.position(files.iter().map(cursor_at), true));
     files.drain(..start.unwrap_or(0));
-    Ok(Rows::new(files, move |_, file| cursor_at(file).to_string()))
+    Ok(Rows::new(files, move |file| cursor_at(file).to_string()))
 }
 
 async fn own_files(

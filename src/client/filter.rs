@@ -24,7 +24,8 @@ pub(super) fn names_parent(filter: &str) -> bool {
 }
 
 /// Respells the tests that Memos accepts and never finds true: a `creator` that is `me` or a bare
-/// username, and a `has_…` flag that is compared with false. `me` is the caller's full name.
+/// username, a `has_…` flag that is compared with false, and the opposite of a test of tags for a
+/// memo that has none. `me` is the caller's full name.
 pub fn as_meant(filter: &str, me: Option<&str>) -> String {
     let Some(tokens) = tokens(filter) else { return filter.to_owned() };
     let mut respelled: Vec<String> = tokens.iter().map(|&token| token.to_owned()).collect();
@@ -50,7 +51,31 @@ pub fn as_meant(filter: &str, me: Option<&str>) -> String {
             }
         }
     }
+    if tokens.contains(&"!") {
+        for (first, last) in (0..tokens.len()).filter_map(|at| test_of_tags(&tokens, at)) {
+            // With no tags, SQL finds the test neither true nor false.
+            respelled[first].insert_str(0, "(size(tags) > 0 && ");
+            respelled[last].push(')');
+            has_changed = true;
+        }
+    }
     if has_changed { respelled.join(" ") } else { filter.to_owned() }
+}
+
+/// The first and last token of a test that some tag passes, if one starts at `at`.
+fn test_of_tags(tokens: &[&str], at: usize) -> Option<(usize, usize)> {
+    let (opening, closing) = match tokens[at..] {
+        [_, "in", "tags", ..] if tokens[at].ends_with(['"', '\'']) => return Some((at, at + 2)),
+        ["tag", "in", "[", ..] => ("[", "]"),
+        ["tags.exists", "(", ..] => ("(", ")"),
+        _ => return None,
+    };
+    let mut depth = 0;
+    let length = tokens[at..].iter().position(|token| {
+        depth += i32::from(*token == opening) - i32::from(*token == closing);
+        *token == closing && depth == 0
+    })?;
+    Some((at, at + length))
 }
 
 fn full_user_name(token: &str, me: Option<&str>) -> Option<String> {

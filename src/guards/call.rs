@@ -5,7 +5,7 @@ use std::sync::{
     atomic::{AtomicUsize, Ordering},
 };
 
-use memos_mcp_tools::{Context, Operation};
+use memos_mcp_tools::Context;
 
 use crate::client;
 
@@ -17,8 +17,8 @@ pub struct Call {
     /// The change that this call takes back, if it is an undo.
     #[cfg(feature = "history")]
     pub undoes: OnceLock<String>,
-    /// Why a write that overwrote nothing is missing from the history.
-    pub unrecorded: OnceLock<String>,
+    /// The memo whose relations it lists from their start, which the listing does not say.
+    pub(super) lists_relations_of: OnceLock<String>,
     id: OnceLock<String>,
     pub(super) recorded_writes: AtomicUsize,
 }
@@ -47,9 +47,4 @@ pub fn begin_call(cx: &Context, tool: Option<&'static str>) -> Context {
 /// The context itself, or that of a new call if it is in none.
 pub fn in_a_call(cx: Context) -> Context {
     if Call::of(&cx).is_some() { cx } else { begin_call(&cx, None) }
-}
-
-/// Whether a model will read this operation's result, as opposed to a tool or a program.
-pub(super) fn is_for_model<I: Operation>(cx: &Context) -> bool {
-    Call::of(cx).is_some_and(|call| call.tool == Some(I::INFO.name))
 }

@@ -54,7 +54,7 @@ pub(super) async fn create(
     if starts_empty && comment.content != content {
         comment = fill(&cx, &parent, comment, &audience, content).await?;
     }
-    Ok(results::single::<MemoCreateMemoCommentInput>(&cx, comment).await)
+    Ok(results::written(&cx, comment).await)
 }
 
 /// Fills in from the memo what the caller left out, and returns the comment's audience.

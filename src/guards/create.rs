@@ -55,7 +55,7 @@ pub(super) async fn create(cx: Context, mut input: MemoCreateMemoInput) -> Resul
     if memo.state == Some(State::Archived) {
         say_what_archiving_leaves(&mut memo);
     }
-    Ok(results::single::<MemoCreateMemoInput>(&cx, memo).await)
+    Ok(results::written(&cx, memo).await)
 }
 
 /// Drops blanks and completes names. Returns the full names of the files and of the references.

@@ -147,16 +147,12 @@ fn remains(cx: &Context, mut memo: Memo, survivors: &[String]) -> MemoDeleteMemo
     let Memo { content, create_time, visibility, pinned, space, location, relations, .. } = memo;
     let mut rest =
         Memo { create_time, visibility, pinned, space, location, relations, ..Default::default() };
-    results::count_long_lists(cx, &mut rest);
+    results::count_long_lists(cx, &mut rest, &[]);
     let mut output = MemoDeleteMemoOutput { ok: true, content, ..Default::default() };
     if let Ok(serde_json::Value::Object(fields)) = serde_json::to_value(rest) {
         output.extra.extend(fields);
     }
-    let is_over = cx.max_result_bytes().is_some_and(|budget| results::bytes(&output) > budget);
-    // With no history, this is the only copy.
-    if is_over && record::is_recording(cx) {
-        output.content.clear();
-    }
+    results::may_lose_texts(cx, None, "/content");
     if record::is_recording(cx) {
         add_notice(&mut output.extra, A_COPY_IS_KEPT);
     }

@@ -1,15 +1,13 @@
-//! The listings: each reads a page and one item more, and cuts that to the budget.
+//! The listings: each reads a page and one item more, and can be resumed at any item.
 
 use futures_util::TryFutureExt;
 use http::StatusCode;
-use memos_mcp_tools::{Context, Error, Extra, Operation};
+use memos_mcp_tools::{Context, Error};
 
 use super::{
-    Field,
-    call::is_for_model,
-    note_shown,
+    Call,
     reads::{is_not_public, with_token_checked},
-    results::{add_notice, count_long_lists, cut, note_result},
+    results::{count_long_lists, page},
 };
 use crate::{
     api::*,
@@ -28,58 +26,47 @@ pub(super) async fn memos(
         let me = if names_me { Some(client::me(&cx).await?) } else { None };
         *filter = client::as_meant(filter, me.as_ref().map(|me| me.name.as_str()));
     }
-    let selection = input.fields.as_deref().unwrap_or_default();
-    let size = memos_worth_reading(&cx, input.page_size, selection);
+    let size = memos_worth_reading(&cx, input.page_size);
     let rows = client::list_memos(&cx, &input, size + 1).await;
-    let (memos, next_page_token, extra) =
-        page_of_memos::<MemoListMemosInput>(&cx, rows, size, selection).await?;
-    Ok(ListMemosResponse { memos, next_page_token, extra })
+    let (memos, next_page_token) = page_of_memos(&cx, rows, size).await?;
+    Ok(ListMemosResponse { memos, next_page_token, ..Default::default() })
 }
 
 pub(super) async fn comments(
     cx: Context,
     input: MemoListMemoCommentsInput,
 ) -> Result<ListMemoCommentsResponse, Error> {
-    let size = memos_worth_reading(&cx, input.page_size, &[]);
+    let size = memos_worth_reading(&cx, input.page_size);
     let rows = client::list_comments(&cx, &input.memo, input.page_token.as_deref(), size + 1).await;
     let rows = with_memo_checked(&cx, &input.memo, rows).await;
-    let (memos, next_page_token, extra) =
-        page_of_memos::<MemoListMemoCommentsInput>(&cx, rows, size, &[]).await?;
-    Ok(ListMemoCommentsResponse { memos, next_page_token, extra, ..Default::default() })
+    let (memos, next_page_token) = page_of_memos(&cx, rows, size).await?;
+    Ok(ListMemoCommentsResponse { memos, next_page_token, ..Default::default() })
 }
 
-fn memos_worth_reading(cx: &Context, asked: Option<i32>, selection: &[String]) -> usize {
+fn memos_worth_reading(cx: &Context, asked: Option<i32>) -> usize {
     match cx.max_result_bytes() {
-        Some(budget) if selection.is_empty() => {
+        Some(budget) if cx.named_fields().is_empty() => {
             client::page_size(asked).min(budget / MIN_MEMO_BYTES + 2)
         }
         _ => client::page_size(asked),
     }
 }
 
-async fn page_of_memos<I: Operation>(
+async fn page_of_memos(
     cx: &Context,
     rows: Result<Rows<Memo>, Error>,
     size: usize,
-    selection: &[String],
-) -> Result<(Vec<Memo>, String, Extra), Error> {
-    let mut rows =
-        with_token_checked(cx, rows, |rows| rows.items.iter().any(is_not_public)).await?;
-    rows.items.iter_mut().for_each(|memo| count_long_lists(cx, memo));
-    let (memos, token, mut extra) = cut(cx, rows, size, selection);
-    if is_for_model::<I>(cx) {
-        memos.iter().for_each(|memo| note_result(cx, memo, selection));
+) -> Result<(Vec<Memo>, String), Error> {
+    let rows = with_token_checked(cx, rows, |rows| rows.items.iter().any(is_not_public)).await?;
+    let (mut memos, token) = page(cx, "/memos", rows, size);
+    let named = cx.named_fields();
+    for memo in &mut memos {
+        count_long_lists(cx, memo, &named);
+        if named.iter().any(|path| path == "url") {
+            memo.url = client::memo_url(cx, &memo.name).await;
+        }
     }
-    let selects = |list: &str| selection.iter().any(|path| path.starts_with(list));
-    let lacks_selected_list = |memo: &Memo| {
-        (memo.attachment_count > 0 && selects("attachments"))
-            || (memo.relation_count > 0 && selects("relations"))
-            || (memo.reaction_count > 0 && selects("reactions"))
-    };
-    if memos.iter().any(lacks_selected_list) {
-        add_notice(&mut extra, "Long lists are left out; memo_get_memo gives their counts.");
-    }
-    Ok((memos, token, extra))
+    Ok((memos, token))
 }
 
 pub(super) async fn files(
@@ -88,8 +75,8 @@ pub(super) async fn files(
 ) -> Result<ListAttachmentsResponse, Error> {
     let size = client::page_size(input.page_size);
     let rows = client::list_files(&cx, &input, size + 1).await?;
-    let (attachments, next_page_token, extra) = cut(&cx, rows, size, &[]);
-    Ok(ListAttachmentsResponse { attachments, next_page_token, extra, ..Default::default() })
+    let (attachments, next_page_token) = page(&cx, "/attachments", rows, size);
+    Ok(ListAttachmentsResponse { attachments, next_page_token, ..Default::default() })
 }
 
 pub(super) async fn files_of_memo(
@@ -101,31 +88,27 @@ pub(super) async fn files_of_memo(
     });
     let rows = rows.await;
     let rows = with_token_checked(&cx, rows, |_| false).await?;
-    let (attachments, next_page_token, extra) = cut(&cx, rows, usize::MAX, &[]);
-    Ok(ListMemoAttachmentsResponse { attachments, next_page_token, extra })
+    let (attachments, next_page_token) = page(&cx, "/attachments", rows, usize::MAX);
+    Ok(ListMemoAttachmentsResponse { attachments, next_page_token, ..Default::default() })
 }
 
 pub(super) async fn relations(
     cx: Context,
     input: MemoListMemoRelationsInput,
 ) -> Result<ListMemoRelationsResponse, Error> {
-    let page = |page_token| async {
+    let read = |page_token| async {
         let input = MemoListMemoRelationsInput { page_token, ..input.clone() };
         client::send(&cx, &input).await.map(|page| (page.relations, page.next_page_token))
     };
-    let rows = client::every(page)
+    let rows = client::every(read)
         .and_then(|all| client::list_unordered(all, both_ends, input.page_token.as_deref()));
     let rows = with_memo_checked(&cx, &input.memo, rows.await).await;
     let rows = with_token_checked(&cx, rows, |_| false).await?;
-    let (relations, next_page_token, extra) = cut(&cx, rows, usize::MAX, &[]);
-    let is_whole =
-        input.page_token.is_none_or(|token| token.is_empty()) && next_page_token.is_empty();
-    if is_whole && is_for_model::<MemoListMemoRelationsInput>(&cx) {
-        let name = client::memo_name(&input.memo)?;
-        let shown = Memo { name, relations: relations.clone(), ..Default::default() };
-        note_shown(&cx, &shown, &[Field::References]);
+    let (relations, next_page_token) = page(&cx, "/relations", rows, usize::MAX);
+    if let Some(call) = Call::of(&cx).filter(|_| input.page_token.is_none_or(|it| it.is_empty())) {
+        call.lists_relations_of.set(client::memo_name(&input.memo)?).ok();
     }
-    Ok(ListMemoRelationsResponse { relations, next_page_token, extra })
+    Ok(ListMemoRelationsResponse { relations, next_page_token, ..Default::default() })
 }
 
 fn both_ends(relation: &MemoRelation) -> String {
@@ -138,15 +121,15 @@ pub(super) async fn reactions(
     cx: Context,
     input: MemoListMemoReactionsInput,
 ) -> Result<ListMemoReactionsResponse, Error> {
-    let page = |page_token| async {
+    let read = |page_token| async {
         let input = MemoListMemoReactionsInput { page_token, ..input.clone() };
         client::send(&cx, &input).await.map(|page| (page.reactions, page.next_page_token))
     };
     let token = input.page_token.as_deref();
-    let rows = client::list_by_name(page, |one| one.name.clone(), token, usize::MAX).await;
+    let rows = client::list_by_name(read, |one| one.name.clone(), token, usize::MAX).await;
     let rows = with_token_checked(&cx, rows, |_| false).await?;
-    let (reactions, next_page_token, extra) = cut(&cx, rows, usize::MAX, &[]);
-    Ok(ListMemoReactionsResponse { reactions, next_page_token, extra, ..Default::default() })
+    let (reactions, next_page_token) = page(&cx, "/reactions", rows, usize::MAX);
+    Ok(ListMemoReactionsResponse { reactions, next_page_token, ..Default::default() })
 }
 
 /// For a memo that is missing or hidden, some versions fail with 500 and others list nothing.

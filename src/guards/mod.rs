@@ -42,8 +42,8 @@ pub use self::{
     locks::lock_memos,
     patch::updated,
     relations::change_references,
-    results::{fit_reply, keep_what_fits, notice_of},
-    shown::{note_shown, refuse_if_stale},
+    results::{keep_what_fits, may_lose_texts, notice_of},
+    shown::{note_delivered, note_shown, refuse_if_stale},
     steps::{SavedFile, SavedMemo, Step},
     update::check_update,
 };
@@ -51,7 +51,8 @@ use crate::{api::*, client};
 
 pub fn add(tools: &mut Tools) {
     client::add(tools);
-    tools.provide(locks::Locks::default()).provide(shown::Shown::default());
+    tools.provide(locks::Locks::default());
+    shown::add(tools);
 
     guard(tools, reads::memo);
     guard(tools, reads::attachment);

@@ -29,7 +29,7 @@ pub(super) async fn memo(cx: Context, input: MemoGetMemoInput) -> Result<Memo, E
     let memo = with_token_checked(&cx, client::send(&cx, &input).await, is_not_public).await?;
     let memo = client::tidy(&cx, memo).await?;
     keep_for_change(&cx, &memo);
-    Ok(results::single::<MemoGetMemoInput>(&cx, memo).await)
+    Ok(results::single(&cx, memo).await)
 }
 
 pub(super) async fn attachment(

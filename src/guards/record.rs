@@ -44,10 +44,11 @@ pub(super) async fn write<T>(
             Ok(number) => {
                 record = Some(number);
                 call.recorded_writes.fetch_add(1, Ordering::Relaxed);
+                cx.annotate("change", call.recorded().into());
             }
             Err(error) if steps.iter().any(Step::overwrites) => return Err(unrecorded(&error)),
             Err(error) => {
-                call.unrecorded.get_or_init(|| error.to_string());
+                cx.notice(format!("This is not in the history, so it cannot be undone. {error}"));
             }
         }
     }
@@ -58,6 +59,7 @@ pub(super) async fn write<T>(
         && history.forget(record).await.is_ok()
     {
         call.recorded_writes.fetch_sub(1, Ordering::Relaxed);
+        cx.annotate("change", call.recorded().into());
     }
     result
 }

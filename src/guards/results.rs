@@ -1,42 +1,41 @@
-//! Keeping a result within the budget. Only the text that a call asked for may pass it.
+//! What a memo looks like in a result, and which of its parts may give way to the budget.
 
-use memos_mcp_tools::{CUT_NOTICE, Context, Extra, NOTICE_KEY, Operation};
-use serde::Serialize;
+use memos_mcp_tools::{Context, Cut, Extra, json_size};
+use serde::{Serialize, de::DeserializeOwned};
 
-use super::{Field, call::is_for_model, note_shown};
 use crate::{
     api::{Memo, RelationType},
     client::{self, Rows},
 };
 
+const NOTICE: &str = "notice";
 /// A memo's list of files, relations or reactions is given as a count past this length.
 const LONGEST_LIST: usize = 20;
 
-/// Adds a sentence to what a result says beside its data.
+/// Adds a sentence to what an output says beside its data, for a model or a typed caller.
 pub fn add_notice(extra: &mut Extra, sentence: &str) {
     let notice = notice_of(extra).map_or(sentence.to_owned(), |said| format!("{said} {sentence}"));
-    extra.insert(NOTICE_KEY.to_owned(), notice.into());
+    extra.insert(NOTICE.to_owned(), notice.into());
 }
 
 pub fn notice_of(extra: &Extra) -> Option<String> {
-    Some(extra.get(NOTICE_KEY)?.as_str()?.to_owned())
+    Some(extra.get(NOTICE)?.as_str()?.to_owned())
 }
 
-/// A page that fits the budget, the token for the rest, and the notice if the budget cut it.
-pub(super) fn cut<T: Serialize>(
+/// The first `size` rows and the token for the rest. `place` is where the result has them.
+pub(super) fn page<T: DeserializeOwned + 'static>(
     cx: &Context,
+    place: &'static str,
     rows: Rows<T>,
     size: usize,
-    fields: &[String],
-) -> (Vec<T>, String, Extra) {
-    let page = &rows.items[..size.min(rows.items.len())];
-    let fitting = cx.fit(page, fields);
-    let mut extra = Extra::default();
-    if fitting < page.len() {
-        add_notice(&mut extra, CUT_NOTICE);
-    }
-    let (items, token) = rows.into_page(fitting);
-    (items, token, extra)
+) -> (Vec<T>, String) {
+    let Rows { mut items, token_at } = rows;
+    let token = items.get(size).map(&token_at).unwrap_or_default();
+    items.truncate(size);
+    cx.may_cut(Cut::page(place, "nextPageToken", move |_, item| {
+        T::deserialize(item).map(|item| token_at(&item)).unwrap_or_default()
+    }));
+    (items, token)
 }
 
 /// Cuts a list that has no pages down to the budget, and returns the notice if it did.
@@ -50,67 +49,52 @@ pub fn keep_what_fits(
         .then(|| format!("Cut to fit the size limit: {left_out} more are left out. {advice}"))
 }
 
-/// Gives counts in place of a memo's long lists, which have tools that page them.
-pub(super) fn count_long_lists(cx: &Context, memo: &mut Memo) {
-    let Some(budget) = cx.max_result_bytes() else { return };
-    if is_long(&memo.relations, budget) {
+/// Gives counts in place of a memo's long lists, which have tools that page them. A list or a
+/// count that is among the `named` fields is always given.
+pub(super) fn count_long_lists(cx: &Context, memo: &mut Memo, named: &[String]) {
+    let names = |field: &str| named.iter().any(|path| path.split('.').next() == Some(field));
+    let budget = |list: &str| cx.max_result_bytes().filter(|_| !names(list));
+    if is_long(&memo.relations, budget("relations")) {
         // `commentCount` stands for these.
         memo.relations.retain(|link| link.r#type != Some(RelationType::Comment));
     }
-    memo.relation_count = count_if_long(&mut memo.relations, budget);
-    memo.attachment_count = count_if_long(&mut memo.attachments, budget);
-    memo.reaction_count = count_if_long(&mut memo.reactions, budget);
+    memo.relation_count = count(&mut memo.relations, budget("relations"), names("relationCount"));
+    memo.attachment_count =
+        count(&mut memo.attachments, budget("attachments"), names("attachmentCount"));
+    memo.reaction_count = count(&mut memo.reactions, budget("reactions"), names("reactionCount"));
 }
 
-fn is_long(items: &[impl Serialize], budget: usize) -> bool {
-    items.len() > LONGEST_LIST || (!items.is_empty() && bytes(&items) > budget / 4)
+fn is_long(items: &[impl Serialize], budget: Option<usize>) -> bool {
+    let is_long = |budget| items.len() > LONGEST_LIST || json_size(items) > budget / 4;
+    !items.is_empty() && budget.is_some_and(is_long)
 }
 
-fn count_if_long(items: &mut Vec<impl Serialize>, budget: usize) -> i64 {
-    if !is_long(items, budget) {
+fn count(items: &mut Vec<impl Serialize>, budget: Option<usize>, is_named: bool) -> i64 {
+    let count = items.len().try_into().unwrap_or(i64::MAX);
+    if is_long(items, budget) {
+        items.clear();
+    } else if !is_named {
         return 0;
     }
-    std::mem::take(items).len().try_into().unwrap_or(i64::MAX)
+    count
 }
 
-pub(super) fn bytes(value: &impl Serialize) -> usize {
-    serde_json::to_vec(value).map_or(0, |json| json.len())
+/// Lets a write's result lose its texts, since the call did not ask for them. With no history,
+/// the text at `previous` is the only copy, and stays.
+pub fn may_lose_texts(cx: &Context, present: Option<&'static str>, previous: &'static str) {
+    let previous = super::record::is_recording(cx).then_some(previous);
+    present.into_iter().chain(previous).for_each(|place| cx.may_cut(Cut::field(place)));
 }
 
-/// Notes what a model is shown of a memo. With a `selection`, that is only the fields named.
-pub(super) fn note_result(cx: &Context, memo: &Memo, selection: &[String]) {
-    let mut fields = Field::ALL.to_vec();
-    fields.retain(|field| selection.is_empty() || selection.iter().any(|name| name == field.key()));
-    if memo.relation_count > 0 {
-        fields.retain(|field| *field != Field::References);
-    }
-    note_shown(cx, memo, &fields);
-}
-
-/// Leaves the texts out of a write's reply if they do not fit, since the call did not ask for
-/// them. Returns whether `content` is still there.
-pub fn fit_reply(cx: &Context, memo: &mut Memo) -> bool {
-    let is_over = |memo: &Memo| cx.max_result_bytes().is_some_and(|budget| bytes(memo) > budget);
-    if !is_over(memo) {
-        return true;
-    }
-    memo.content.clear();
-    add_notice(&mut memo.extra, "Its text is left out to fit the size limit.");
-    // With no history, this is the only copy.
-    if is_over(memo) && super::record::is_recording(cx) {
-        memo.previous_content.clear();
-    }
-    false
-}
-
-/// A memo as the operation `I` returns it on its own.
-pub(super) async fn single<I: Operation>(cx: &Context, mut memo: Memo) -> Memo {
+/// A memo as an operation returns it on its own.
+pub(super) async fn single(cx: &Context, mut memo: Memo) -> Memo {
     memo.url = client::memo_url(cx, &memo.name).await;
-    if is_for_model::<I>(cx) {
-        count_long_lists(cx, &mut memo);
-        if I::INFO.hints.read_only || fit_reply(cx, &mut memo) {
-            note_result(cx, &memo, &[]);
-        }
-    }
+    count_long_lists(cx, &mut memo, &cx.named_fields());
     memo
+}
+
+/// A memo as a write returns it.
+pub(super) async fn written(cx: &Context, memo: Memo) -> Memo {
+    may_lose_texts(cx, Some("/content"), "/previousContent");
+    single(cx, memo).await
 }

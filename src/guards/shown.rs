@@ -3,16 +3,20 @@
 //! Only fingerprints are kept, and only in this process.
 
 use std::{
+    borrow::Borrow,
     hash::BuildHasher,
     sync::{Arc, Mutex},
 };
 
 use foldhash::{HashMap, quality::RandomState};
-use memos_mcp_tools::{Context, Error};
+use memos_mcp_tools::{Context, Delivered, Error, Tools};
 use serde_json::{Map, Value};
 
-use super::fields::Field;
-use crate::{api::Memo, client::unpoisoned};
+use super::{Call, fields::Field};
+use crate::{
+    api::{ListMemoCommentsResponse, ListMemoRelationsResponse, ListMemosResponse, Memo},
+    client::unpoisoned,
+};
 
 /// At least this many of the memos shown last are remembered, and at most twice as many.
 const REMEMBERED: usize = 50_000;
@@ -21,7 +25,7 @@ const REMEMBERED: usize = 50_000;
 type Fingerprints = [Option<u64>; Field::ALL.len()];
 
 #[derive(Clone, Default)]
-pub(super) struct Shown(Arc<Memory>);
+struct Shown(Arc<Memory>);
 
 #[derive(Default)]
 struct Memory {
@@ -29,7 +33,7 @@ struct Memory {
     generations: Mutex<Generations>,
 }
 
-/// By a hash of the caller's credentials and the memo's name.
+/// By a hash of the caller's credentials and session, and the memo's name.
 #[derive(Default)]
 struct Generations {
     newer: HashMap<u64, Fingerprints>,
@@ -49,19 +53,62 @@ impl Generations {
     }
 }
 
+/// Listens to what each tool that returns the API's own types has delivered.
+pub(super) fn add(tools: &mut Tools) {
+    let note_list = |cx: &Context, memos: &[Memo], delivered: &Delivered| {
+        for (index, memo) in memos.iter().enumerate() {
+            note_delivered(cx, delivered, Some(("memos", index)), memo, &Field::ALL);
+        }
+    };
+    tools.provide(Shown::default());
+    tools.on_delivery(|cx, memo: &Memo, it| note_delivered(cx, it, None, memo, &Field::ALL));
+    tools.on_delivery(move |cx, page: &ListMemosResponse, it| note_list(cx, &page.memos, it));
+    tools
+        .on_delivery(move |cx, page: &ListMemoCommentsResponse, it| note_list(cx, &page.memos, it));
+    tools.on_delivery(|cx, page: &ListMemoRelationsResponse, delivered| {
+        let name = Call::of(cx).and_then(|call| call.lists_relations_of.get());
+        if let Some(name) = name.filter(|_| page.next_page_token.is_empty()).cloned() {
+            let memo = Memo { name, relations: page.relations.clone(), ..Memo::default() };
+            note_delivered(cx, delivered, None, &memo, &[Field::References]);
+        }
+    });
+}
+
+/// Notes those of a memo's `fields` that were delivered whole. The output has the memo at its
+/// root, or as an `item` of one of its lists.
+pub fn note_delivered(
+    cx: &Context,
+    delivered: &Delivered,
+    item: Option<(&str, usize)>,
+    memo: &Memo,
+    fields: &[Field],
+) {
+    let is_delivered = |field: &Field| {
+        let has = || match item {
+            Some((list, index)) => delivered.has(&format!("/{list}/{index}/{}", field.key())),
+            None => delivered.has(&format!("/{}", field.key())),
+        };
+        let is_counted = memo.relations.is_empty() && memo.relation_count > 0;
+        !(*field == Field::References && is_counted) && (delivered.is_whole() || has())
+    };
+    note_shown(cx, memo, fields.iter().copied().filter(is_delivered));
+}
+
 /// The memory, and this caller's key for the memo. Callers with no credentials cannot be told
 /// apart, so nothing is kept for them.
 fn entry<'a>(cx: &'a Context, name: &str) -> Option<(&'a Memory, u64)> {
     let Shown(memory) = cx.get().filter(|_| !cx.credentials().is_empty())?;
-    Some((memory, memory.hasher.hash_one((cx.credentials(), name))))
+    Some((memory, memory.hasher.hash_one((cx.credentials(), &cx.caller().session, name))))
 }
 
-/// Notes that the caller now knows these fields of the memo, each of them whole.
-pub fn note_shown(cx: &Context, memo: &Memo, fields: &[Field]) {
+/// Notes that the caller knows these fields whole in another way than from a result: they wrote
+/// them, or read them in a refusal or a resource.
+pub fn note_shown(cx: &Context, memo: &Memo, fields: impl IntoIterator<Item = impl Borrow<Field>>) {
     let Some((memory, key)) = entry(cx, &memo.name) else { return };
     let mut generations = unpoisoned(&memory.generations);
     let mut fingerprints = generations.get(key);
-    for &field in fields {
+    for field in fields {
+        let field = *field.borrow();
         fingerprints[field as usize] = Some(field.fingerprint(memo, &memory.hasher));
     }
     generations.set(key, fingerprints);

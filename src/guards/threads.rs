@@ -2,7 +2,10 @@
 //!
 //! Memos stores a visibility on each comment, and no version keeps all of them in step.
 
-use std::collections::{HashMap, HashSet};
+use std::{
+    collections::{HashMap, HashSet},
+    sync::OnceLock,
+};
 
 use futures_util::{StreamExt, stream};
 use http::StatusCode;
@@ -80,7 +83,7 @@ pub(super) async fn narrow(
         comments.iter().filter(|one| is_wider(one) || stored.contains_key(&*one.name)).collect();
 
     let mut unchanged: HashSet<&str> = HashSet::new();
-    let mut done = 0;
+    let (mut done, failure) = (0, &OnceLock::<Error>::new());
     for level in levels(&due) {
         let mut writes = Vec::new();
         for comment in level {
@@ -89,20 +92,31 @@ pub(super) async fn narrow(
             let was = stored.get(&*comment.name).map_or(&comment.visibility, |it| &it.visibility);
             writes.push(async move {
                 let before = Memo { visibility: was.clone(), ..comment.clone() };
-                (
-                    comment,
-                    if is_stuck { Ok(false) } else { set_audience(cx, &before, audience).await },
-                )
+                let is_set = match failure.get() {
+                    Some(_) => None,
+                    None if is_stuck => Some(Ok(false)),
+                    None => Some(set_audience(cx, &before, audience).await),
+                };
+                (comment, is_set)
             });
         }
         let mut writes = stream::iter(writes).buffer_unordered(WRITES_AT_ONCE);
         while let Some((comment, is_set)) = writes.next().await {
-            let left = due.len() - done;
-            if !is_set.map_err(|error| error.advise(format!("{left} comments are still to do.")))? {
-                unchanged.insert(&comment.name);
+            match is_set {
+                None => continue,
+                Some(Ok(true)) => {}
+                Some(Ok(false)) => drop(unchanged.insert(&comment.name)),
+                // The writes in flight are finished, and no other is begun.
+                Some(Err(error)) => {
+                    failure.get_or_init(|| error);
+                    continue;
+                }
             }
             done += 1;
             cx.progress(0, 0).await;
+        }
+        if let Some(error) = failure.get().cloned() {
+            return Err(error.advise(format!("{} comments are still to do.", due.len() - done)));
         }
     }
     let still_wider = due.into_iter().filter(|one| is_wider(one) && unchanged.contains(&*one.name));

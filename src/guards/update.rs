@@ -31,7 +31,7 @@ pub(super) async fn update(cx: Context, mut input: MemoUpdateMemoInput) -> Resul
     let Some(before) = before else {
         record::check_needs_no_record(&cx, &input.memo)?;
         let memo = client::tidy(&cx, client::send(&cx, &input).await?).await?;
-        return Ok(results::single::<MemoUpdateMemoInput>(&cx, memo).await);
+        return Ok(results::written(&cx, memo).await);
     };
     keep_what_is_not_given(&mut input, &before);
     let body = applied(&input);
@@ -68,7 +68,7 @@ pub(super) async fn update(cx: Context, mut input: MemoUpdateMemoInput) -> Resul
     if let Some(ignored) = ignored {
         add_notice(&mut memo.extra, ignored);
     }
-    Ok(results::single::<MemoUpdateMemoInput>(&cx, memo).await)
+    Ok(results::written(&cx, memo).await)
 }
 
 /// Fails where this update of `before` would, as far as that can be known without sending it.

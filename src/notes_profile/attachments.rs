@@ -4,10 +4,7 @@ use memos_mcp_tools::{Context, Error, Hints, NameClash, ToolInfo, Tools, support
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::{
-    DELETED, Deleted,
-    pages::{Page, Rest},
-};
+use super::{DELETED, Deleted, pages::Page};
 use crate::{
     api::{self, *},
     client::{self, MAX_PAGE_SIZE, quote},
@@ -47,7 +44,7 @@ pub(super) fn add(tools: &mut Tools) -> Result<(), NameClash> {
                 "delete_attachment",
                 "Delete Attachment",
                 Hints::REPLACE,
-                "Delete one of your files. Memos has no bin.",
+                "Delete one of your files. The history, if on, keeps a copy.",
             ),
             delete,
         )?
@@ -128,8 +125,7 @@ struct ListInput {
 #[derive(Serialize, JsonSchema)]
 struct Files {
     attachments: Vec<File>,
-    #[serde(flatten)]
-    rest: Rest,
+    has_more: bool,
 }
 
 async fn list(cx: Context, input: ListInput) -> Result<Files, Error> {
@@ -152,8 +148,8 @@ async fn list(cx: Context, input: ListInput) -> Result<Files, Error> {
     let files =
         files.into_iter().skip(page.start).map(|file| File::new(file, Some(me.name.clone())));
     let mut attachments = files.take(page.size + 1).collect();
-    let rest = page.cut(&cx, &mut attachments);
-    Ok(Files { attachments, rest })
+    let has_more = page.end(&cx, "/attachments", &mut attachments);
+    Ok(Files { attachments, has_more })
 }
 
 #[derive(Deserialize, JsonSchema)]

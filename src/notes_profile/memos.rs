@@ -1,17 +1,16 @@
 //! Memos and their comments.
 
-use memos_mcp_tools::{Context, Error, Hints, NameClash, ToolInfo, Tools, support::is_unset};
+use memos_mcp_tools::{
+    Context, Cut, Delivered, Error, Hints, NameClash, ToolInfo, Tools, support::is_unset,
+};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::{
-    DELETED, Deleted, MemoName,
-    pages::{Page, Rest},
-};
+use super::{DELETED, Deleted, MemoName, pages::Page};
 use crate::{
     api::{self, *},
     client::{self, MAX_PAGE_SIZE, seconds},
-    guards::{self, Field, keep_what_fits, notice_of},
+    guards::{self, Field, notice_of},
     tasks::{given, walk::Walk},
 };
 
@@ -34,7 +33,8 @@ pub(super) fn add(tools: &mut Tools) -> Result<(), NameClash> {
     let about = "Change the fields given and no others. `content` replaces the whole text: prefer \
         edit_memo. State ARCHIVED takes a memo out of listings.";
     tools.add(info("update_memo", "Update Memo", Hints::REPLACE, about), update)?;
-    let about = "Delete a memo. Prefer archiving with update_memo: Memos has no bin.";
+    let about = "Delete a memo. Memos has no bin, so prefer archiving. The history, if on, keeps a \
+        copy until it expires or the person runs `memos-mcp history --erase`.";
     tools.add(info("delete_memo", "Delete Memo", Hints::REPLACE, about), delete)?;
     let about = "List a memo's comments, newest first.";
     tools
@@ -42,33 +42,38 @@ pub(super) fn add(tools: &mut Tools) -> Result<(), NameClash> {
     let about = "Comment on a memo. The comment has the memo's audience, and is itself a memo to \
         update or delete.";
     tools.add(info("create_memo_comment", "Create Memo Comment", Hints::ADD, about), comment)?;
+
+    tools.on_delivery(|cx, note: &Note, delivered| note.was_delivered(cx, delivered, None));
+    tools.on_delivery(|cx, page: &Notes, it| were_delivered(cx, it, "memos", &page.memos));
+    tools.on_delivery(|cx, all: &Comments, it| were_delivered(cx, it, "comments", &all.comments));
     Ok(())
 }
 
-/// What a note has of the fields that a write can overwrite.
-const SHOWN: [Field; 4] = [Field::Content, Field::Visibility, Field::State, Field::Pinned];
+impl Note {
+    fn was_delivered(&self, cx: &Context, delivered: &Delivered, item: Option<(&str, usize)>) {
+        let memo = Memo {
+            name: self.name.clone(),
+            content: self.content.clone(),
+            visibility: self.visibility.clone(),
+            state: self.state.clone(),
+            pinned: self.pinned,
+            ..Memo::default()
+        };
+        let fields = [Field::Content, Field::Visibility, Field::State, Field::Pinned];
+        guards::note_delivered(cx, delivered, item, &memo, &fields);
+    }
+}
 
-fn show(cx: &Context, memo: Memo) -> Note {
-    guards::note_shown(cx, &memo, &SHOWN);
-    Note::from(memo)
+fn were_delivered(cx: &Context, delivered: &Delivered, list: &str, notes: &[Note]) {
+    for (index, note) in notes.iter().enumerate() {
+        note.was_delivered(cx, delivered, Some((list, index)));
+    }
 }
 
 /// The reply to a write.
-fn reply(cx: &Context, mut memo: Memo) -> Note {
-    (memo.attachments, memo.relations, memo.reactions) = Default::default();
-    if guards::fit_reply(cx, &mut memo) { show(cx, memo) } else { Note::from(memo) }
-}
-
-/// Cuts a list of memos with `cut`, and notes which of them are shown.
-fn show_some<T>(
-    cx: &Context,
-    memos: &[Memo],
-    cut: impl FnOnce(&mut Vec<Note>) -> T,
-) -> (Vec<Note>, T) {
-    let mut notes = memos.iter().cloned().map(Note::from).collect();
-    let rest = cut(&mut notes);
-    memos.iter().take(notes.len()).for_each(|memo| guards::note_shown(cx, memo, &SHOWN));
-    (notes, rest)
+fn reply(cx: &Context, memo: Memo) -> Note {
+    guards::may_lose_texts(cx, Some("/content"), "/previous_content");
+    Note::from(memo)
 }
 
 pub(super) async fn all_comments(cx: &Context, memo: &str) -> Result<Vec<Memo>, Error> {
@@ -152,8 +157,7 @@ struct ListInput {
 #[derive(Serialize, JsonSchema)]
 struct Notes {
     memos: Vec<Note>,
-    #[serde(flatten)]
-    rest: Rest,
+    has_more: bool,
 }
 
 async fn list(cx: Context, input: ListInput) -> Result<Notes, Error> {
@@ -172,13 +176,13 @@ async fn list(cx: Context, input: ListInput) -> Result<Notes, Error> {
         passed > page.start
     };
     let mut walk = Walk::new(&cx, listing, page.start.saturating_add(page.size + 1));
-    let memos = walk.take(page.size + 1, is_reached).await?;
-    let (memos, rest) = show_some(&cx, &memos, |notes| page.cut(&cx, notes));
-    Ok(Notes { memos, rest })
+    let mut memos = walk.take(page.size + 1, is_reached).await?;
+    let has_more = page.end(&cx, "/memos", &mut memos);
+    Ok(Notes { memos: memos.into_iter().map(Note::from).collect(), has_more })
 }
 
 async fn get(cx: Context, input: MemoName) -> Result<Note, Error> {
-    guards::read_memo(&cx, &input.name).await.map(|memo| show(&cx, memo))
+    guards::read_memo(&cx, &input.name).await.map(Note::from)
 }
 
 #[derive(Deserialize, JsonSchema)]
@@ -250,15 +254,13 @@ async fn delete(cx: Context, DeleteInput { name, force }: DeleteInput) -> Result
 #[derive(Serialize, JsonSchema)]
 struct Comments {
     comments: Vec<Note>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    notice: Option<String>,
 }
 
 async fn list_comments(cx: Context, input: MemoName) -> Result<Comments, Error> {
     let advice = "They are the oldest; list_memo_relations names them, for get_memo.";
     let comments = all_comments(&cx, &input.name).await?;
-    let (comments, notice) = show_some(&cx, &comments, |notes| keep_what_fits(&cx, notes, advice));
-    Ok(Comments { comments, notice })
+    cx.may_cut(Cut::list("/comments", advice));
+    Ok(Comments { comments: comments.into_iter().map(Note::from).collect() })
 }
 
 #[derive(Deserialize, JsonSchema)]

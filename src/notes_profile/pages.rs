@@ -1,8 +1,7 @@
 //! Listings paged by number.
 
-use memos_mcp_tools::Context;
-use schemars::JsonSchema;
-use serde::Serialize;
+use memos_mcp_tools::{Context, Cut, WayOn};
+use serde_json::json;
 
 const DEFAULT_SIZE: usize = 20;
 const MAX_SIZE: usize = 100;
@@ -11,13 +10,6 @@ const MAX_SIZE: usize = 100;
 pub(super) struct Page {
     pub(super) start: usize,
     pub(super) size: usize,
-}
-
-#[derive(Serialize, JsonSchema)]
-pub(super) struct Rest {
-    has_more: bool,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    notice: Option<String>,
 }
 
 impl Page {
@@ -29,21 +21,18 @@ impl Page {
         Self { start: natural(number).unwrap_or(0).saturating_mul(size), size }
     }
 
-    /// Cuts `items`, which begin at this page's start, to the page and the result budget.
-    pub(super) fn cut(self, cx: &Context, items: &mut Vec<impl Serialize>) -> Rest {
-        let whole = self.size.min(items.len());
-        let fitting = cx.fit(&items[..whole], &[]);
-        let (shown, notice) = if fitting == whole {
-            (whole, None)
-        } else {
+    /// Ends `items`, which begin at this page's start, with the page. Returns whether there are
+    /// more. `place` is where the result has them.
+    pub(super) fn end<T>(self, cx: &Context, place: &'static str, items: &mut Vec<T>) -> bool {
+        cx.may_cut(Cut::resumed(place, Some("has_more"), move |fitting, _| {
             // It ends where a page of the size that fits begins, so that going on skips nothing.
             let number = self.start / fitting + 1;
-            let notice = format!(
-                "Cut to fit the size limit. Go on with page_size {fitting} and page {number}."
-            );
-            (number * fitting - self.start, Some(notice))
-        };
-        let has_more = items.drain(shown..).count() > 0;
-        Rest { has_more, notice }
+            WayOn {
+                shown: Some(number * fitting - self.start),
+                keys: json!({"has_more": true}),
+                advice: format!("Go on with page_size {fitting} and page {number}."),
+            }
+        }));
+        items.drain(self.size.min(items.len())..).count() > 0
     }
 }

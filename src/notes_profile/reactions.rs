@@ -1,15 +1,14 @@
 //! Reactions.
 
 use http::StatusCode;
-use memos_mcp_tools::{Context, Error, Hints, NameClash, ToolInfo, Tools};
+use memos_mcp_tools::{Context, Cut, Error, Hints, NameClash, ToolInfo, Tools};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::{DELETED, Deleted, MemoName, memos::all_comments};
 use crate::{
     api::{self, *},
-    client,
-    guards::{self, keep_what_fits},
+    client, guards,
     tasks::{given, walk::Walk},
 };
 
@@ -56,7 +55,7 @@ pub(super) fn add(tools: &mut Tools) -> Result<(), NameClash> {
 }
 
 #[derive(Serialize, JsonSchema)]
-struct Shown {
+struct NumberedReaction {
     id: i64,
     creator: String,
     reaction_type: String,
@@ -67,7 +66,7 @@ fn id_of(reaction: &Reaction) -> i64 {
     reaction.name.rsplit('/').next().and_then(|id| id.parse().ok()).unwrap_or_default()
 }
 
-impl From<Reaction> for Shown {
+impl From<Reaction> for NumberedReaction {
     fn from(reaction: Reaction) -> Self {
         Self {
             id: id_of(&reaction),
@@ -80,16 +79,18 @@ impl From<Reaction> for Shown {
 
 #[derive(Serialize, JsonSchema)]
 struct Reactions {
-    reactions: Vec<Shown>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    notice: Option<String>,
+    reactions: Vec<NumberedReaction>,
 }
 
 async fn list(cx: Context, input: MemoName) -> Result<Reactions, Error> {
-    let mut reactions: Vec<Shown> =
-        guards::read_memo(&cx, &input.name).await?.reactions.into_iter().map(Shown::from).collect();
-    let notice = keep_what_fits(&cx, &mut reactions, "They are the newest.");
-    Ok(Reactions { reactions, notice })
+    let reactions = guards::read_memo(&cx, &input.name)
+        .await?
+        .reactions
+        .into_iter()
+        .map(NumberedReaction::from)
+        .collect();
+    cx.may_cut(Cut::list("/reactions", "They are the newest."));
+    Ok(Reactions { reactions })
 }
 
 #[derive(Deserialize, JsonSchema)]
@@ -104,7 +105,7 @@ struct UpsertInput {
 async fn upsert(
     cx: Context,
     UpsertInput { name, reaction_type }: UpsertInput,
-) -> Result<Shown, Error> {
+) -> Result<NumberedReaction, Error> {
     let offered = client::limits(&cx).await?.reactions;
     if !offered.is_empty() && !offered.contains(&reaction_type) {
         return Err(Error::arguments(format!(
@@ -114,7 +115,7 @@ async fn upsert(
     }
     let mut input = MemoUpsertMemoReactionInput { memo: name, ..Default::default() };
     input.body.reaction.reaction_type = reaction_type;
-    api::memo_upsert_memo_reaction(&cx, input).await.map(Shown::from)
+    api::memo_upsert_memo_reaction(&cx, input).await.map(NumberedReaction::from)
 }
 
 #[derive(Deserialize, JsonSchema)]

@@ -1,15 +1,11 @@
 //! Listing a memo's relations. The tools that change them are task tools.
 
-use memos_mcp_tools::{Context, Error, Hints, NameClash, ToolInfo, Tools};
+use memos_mcp_tools::{Context, Cut, Error, Hints, NameClash, ToolInfo, Tools};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::memos::all_comments;
-use crate::{
-    api::RelationType,
-    guards::{self, keep_what_fits},
-    tasks::Relation,
-};
+use crate::{api::RelationType, guards, tasks::Relation};
 
 const INFO: ToolInfo = ToolInfo {
     name: "list_memo_relations",
@@ -35,8 +31,6 @@ struct ListInput {
 #[derive(Serialize, JsonSchema)]
 struct Relations {
     relations: Vec<Relation>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    notice: Option<String>,
 }
 
 async fn list(cx: Context, input: ListInput) -> Result<Relations, Error> {
@@ -64,6 +58,6 @@ async fn list(cx: Context, input: ListInput) -> Result<Relations, Error> {
             r#type: RelationType::Comment,
         }));
     }
-    let notice = keep_what_fits(&cx, &mut relations, "Ask for one `type` at a time.");
-    Ok(Relations { relations, notice })
+    cx.may_cut(Cut::list("/relations", "Ask for one `type` at a time."));
+    Ok(Relations { relations })
 }

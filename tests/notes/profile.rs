@@ -82,9 +82,9 @@ async fn pages_are_numbered_and_a_cut_says_where_to_go_on() {
             memos.tools_as(&memos.ana, &["--profile", "notes", "--max-result-bytes", "1500"]).await;
         let cut = tight.ok("list_memos", json!({"page_size": 6, "page": 1})).await;
         assert!(cut.to_string().len() <= 1500);
-        assert_mentions(cut["notice"].as_str().unwrap(), &["page_size 4 and page 2"]);
-        assert_eq!(page(cut), ("m5 m4".into(), true));
-        assert_eq!(list(json!({"page_size": 4, "page": 2})).await, ("m3 m2 m1 m0".into(), false));
+        assert_mentions(cut["notice"].as_str().unwrap(), &["page_size 5 and page 2"]);
+        assert_eq!(page(cut), ("m5 m4 m3 m2".into(), true));
+        assert_eq!(list(json!({"page_size": 5, "page": 2})).await, ("m1 m0".into(), false));
     })
     .await;
 }

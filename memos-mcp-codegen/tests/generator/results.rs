@@ -47,16 +47,42 @@ fn text_for_json_is_returned() {
 }
 
 #[test]
-fn a_typed_caller_and_a_wrapper_get_an_error_with_the_body() {
-    let mut api = StandIn::giving(tools, json_reply(&json!({"size": "5"})));
+fn a_typed_caller_gets_an_error_with_the_body_and_its_words_omit_what_is_omitted() {
+    let api = StandIn::giving(tools, json_reply(&json!({"pin": "1234", "size": "5"})));
     let cx = api.tools.context(api.caller.clone());
     let error = block_on(get_pot(&cx, GetPotInput { id: "a".into() })).unwrap_err();
-    assert_eq!((error.kind(), error.body()), (ErrorKind::Undecodable, Some(r#"{"size":"5"}"#)));
+    assert_eq!(error.kind(), ErrorKind::Undecodable);
+    assert_eq!(error.body(), Some(r#"{"pin":"1234","size":"5"}"#));
+    let words = error.to_string();
+    assert!(words.contains(r#"{"size":5}"#) && !words.contains("1234"), "{words}");
 
-    api.tools.wrap(|cx: Context, input: GetPotInput, next: Next<_>| async move {
+    let cut_off = StandIn::giving(tools, reply(200, &[], r#"{"pin": "1234", "si"#));
+    assert!(!cut_off.error("get_pot", json!({"id": "a"})).contains("1234"));
+}
+
+#[test]
+fn a_wrapper_passes_on_a_reply_that_differs_and_is_never_gone_around() {
+    let odd = json!({"name": 7, "size": "5", "weight": "heavy", "pin": "1234"});
+    let mut api = StandIn::giving(tools, json_reply(&odd));
+    let patch = json!({"id": "a", "body": {"size": 1}});
+    let unwrapped = api.result("patch_pot", patch.clone());
+    api.tools.wrap(|cx: Context, input: PatchPotInput, next: Next<_>| async move {
         next.run(&cx, input).await
     });
-    assert!(api.error("get_pot", json!({"id": "a"})).contains("not as described"));
+    assert_eq!(api.result("patch_pot", patch), unwrapped);
+
+    api.tools.wrap(|cx: Context, input: GetPotInput, next: Next<_>| async move {
+        next.run(&cx, input).await.map(|pot: Pot| Pot { name: None, ..pot })
+    });
+    let result = api.result("get_pot", json!({"id": "a"}));
+    assert_eq!((result.get("name"), &result["size"]), (None, &json!(5)));
+}
+
+#[test]
+fn a_web_page_after_a_write_does_not_say_that_nothing_happened() {
+    let api = StandIn::giving(tools, reply(200, &[], "<p>Saved</p>"));
+    let error = api.error("patch_pot", json!({"id": "a", "body": {"size": 1}}));
+    assert!(error.contains("check before trying it again"), "{error}");
 }
 
 #[test]

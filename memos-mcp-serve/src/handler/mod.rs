@@ -7,7 +7,10 @@ mod request;
 mod subscriptions;
 mod tools;
 
-use std::sync::{Arc, Mutex};
+use std::sync::{
+    Arc, Mutex,
+    atomic::{AtomicU64, Ordering},
+};
 
 use memos_mcp_tools::Credentials;
 use rmcp::{
@@ -42,15 +45,20 @@ pub struct Handler {
 }
 
 /// What is kept between the requests of a client that stays connected.
-#[derive(Default)]
 struct Connection {
+    /// Tells it from the other connections of this process.
+    id: Arc<str>,
     log_level: Mutex<Option<LoggingLevel>>,
     subscriber: OnceCell<Subscriber>,
 }
 
 impl Handler {
     pub(crate) fn connected(server: Arc<Server>, operator: Credentials) -> Self {
-        Self { server, operator, connection: Some(Connection::default()) }
+        static OPENED: AtomicU64 = AtomicU64::new(0);
+        let id = OPENED.fetch_add(1, Ordering::Relaxed).to_string().into();
+        let connection =
+            Connection { id, log_level: Mutex::default(), subscriber: OnceCell::new() };
+        Self { server, operator, connection: Some(connection) }
     }
 
     /// A handler for a single request.

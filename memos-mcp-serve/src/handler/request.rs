@@ -54,6 +54,7 @@ impl<'a> Request<'a> {
         }
         .unwrap_or_default();
         let mut caller = Caller::from_request(&rmcp, server.tools.schemes(), &handler.operator);
+        caller.session = handler.connection.as_ref().map(|connection| Arc::clone(&connection.id));
         caller.progress.take_if(|_| admission.result_only);
         let _registration = admission.sender.take().map(|sender| {
             // With rmcp's own token cancelled, the HTTP request would get no answer.

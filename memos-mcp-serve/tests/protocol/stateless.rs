@@ -65,7 +65,7 @@ impl ToolOutput for LaidOut {
         None
     }
 
-    fn into_outcome(self, _: Option<usize>) -> Outcome {
+    fn to_outcome(&self) -> Outcome {
         Outcome::Json("{\n\t\"a\": 1\r\n}".to_owned())
     }
 }

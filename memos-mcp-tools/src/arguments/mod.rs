@@ -12,7 +12,7 @@ use serde_json::{Map, Value};
 use crate::{
     Error,
     error::{excerpt, suggest},
-    repair::whole_number,
+    reply::whole_number,
     schema::{Kind, Object, Shape, Shapes},
 };
 
@@ -45,12 +45,12 @@ pub(crate) fn decode<I: DeserializeOwned>(arguments: &Value) -> Result<I, Error>
         {
             return Ok(unit);
         }
-        decode_struct(arguments)
+        decode_struct(arguments.clone())
     })
 }
 
 /// As [`decode`], in one pass. For a generated input, a second pass costs too much to compile.
-pub(crate) fn decode_struct<I: DeserializeOwned>(arguments: &Value) -> Result<I, Error> {
+pub(crate) fn decode_struct<I: DeserializeOwned>(arguments: Value) -> Result<I, Error> {
     match serde_path_to_error::deserialize(arguments) {
         Ok(input) => Ok(input),
         Err(error) => Err(undecodable(&error)),

@@ -108,7 +108,7 @@ fn multipart(body: &Body, parts: &[Part], value: Value) -> Result<(String, Vec<u
 }
 
 fn is_json(media_type: &str) -> bool {
-    media_type.parse().is_ok_and(|media_type| crate::media_type::is_json(&media_type))
+    media_type.parse().is_ok_and(|media_type| crate::reply::media_type::is_json(&media_type))
 }
 
 /// Whether a value that could be anything is a [`File`], or a list of them.

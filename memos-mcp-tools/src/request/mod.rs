@@ -2,6 +2,8 @@
 
 mod body;
 mod derived;
+pub(crate) mod files;
+mod folder;
 mod other_paths;
 mod path;
 mod style;
@@ -10,8 +12,9 @@ use bytes::Bytes;
 use http::{Request, header};
 use serde_json::{Map, Value};
 
-pub use self::path::resource_id;
+pub(crate) use self::folder::Folder;
 use self::style::Lists;
+pub use self::{folder::read_beneath, path::resource_id};
 use crate::{
     Error,
     endpoint::{Endpoint, Location},

@@ -115,6 +115,22 @@ impl Kind {
     }
 }
 
+impl Shape {
+    /// `key`, with a `_` before it for as long as the API's own data has or may have that name.
+    pub fn free_key(&self, data: &Map<String, Value>, key: &str) -> String {
+        let mut key = key.to_owned();
+        while data.contains_key(&key) || self.field(&key).is_some() {
+            key.insert(0, '_');
+        }
+        key
+    }
+
+    pub fn field(&self, name: &str) -> Option<&Field> {
+        let Kind::Object(object) = &self.kind else { return None };
+        object.field(name)
+    }
+}
+
 impl Field {
     /// An optional text argument that the runtime itself takes.
     pub fn text(name: &str, description: &str) -> Self {

@@ -26,7 +26,7 @@ pub use self::attributes::{is_unset, keywords, without};
 pub use self::float::Float;
 #[doc(hidden)]
 pub use self::words::{read_word, words_schema};
-pub use crate::media::Undescribed;
+pub use crate::results::Undescribed;
 
 /// The schema keyword, `true`, of a field where null is a value and does not mean absent.
 pub const NULLABLE: &str = "x-nullable";

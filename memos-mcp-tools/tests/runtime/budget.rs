@@ -1,7 +1,10 @@
-use std::collections::HashMap;
+use std::{
+    collections::HashMap,
+    sync::{Arc, Mutex},
+};
 
 use axum::{Json, Router, extract::Query, routing::get};
-use memos_mcp_tools::{Backend, Hints, Limits, Tools};
+use memos_mcp_tools::{Backend, Context, Cut, Delivered, Hints, Limits, Tools};
 use serde_json::{Value, json};
 
 use crate::library::{GetBook, call, info, tools};
@@ -46,13 +49,47 @@ async fn a_cut_listing_resumes_at_the_next_item() {
 }
 
 #[tokio::test]
-async fn a_bare_list_says_how_much_is_left_out() {
+async fn an_added_tools_result_is_read_to_its_end() {
     let mut tools = shelf(500);
-    tools.add(info("numbers", Hints::READ), async |_, _: GetBook| Ok(vec![1000; 200])).unwrap();
-    let result = call(&tools, "numbers", json!({"book": "a"})).await.unwrap();
-    let shown = result["result"].as_array().unwrap().len();
-    assert!(result["notice"].as_str().unwrap().contains(&format!("the {} items", 200 - shown)));
-    assert!(result.to_string().len() <= 500, "{result}");
+    let numbers: Vec<usize> = (1000..1200).collect();
+    let whole = numbers.clone();
+    let handler = move |_, _: GetBook| std::future::ready(Ok(whole.clone()));
+    tools.add(info("numbers", Hints::READ), handler).unwrap();
+    let (mut seen, mut arguments) = (Vec::new(), json!({"book": "a"}));
+    while !arguments.is_null() {
+        let result = call(&tools, "numbers", arguments).await.unwrap();
+        assert!(result.to_string().len() <= 500, "{result}");
+        assert_eq!(result["notice"].is_string(), result.get("next_arguments").is_some());
+        seen.extend(result["result"].as_array().unwrap().clone());
+        arguments = result["next_arguments"].clone();
+    }
+    assert_eq!(json!(seen), json!(numbers));
+}
+
+#[tokio::test]
+async fn a_listener_hears_of_just_what_the_allowed_cuts_leave() {
+    for budget in (150..2600).step_by(70) {
+        let mut tools = shelf(budget);
+        let handler = async |cx: Context, _: GetBook| {
+            cx.annotate("receipt", "r1".into());
+            cx.may_cut(Cut::field("/blurb"));
+            cx.may_cut(Cut::page("/lines", "next", |shown, _| shown.to_string()));
+            Ok(json!({"blurb": "b".repeat(900), "lines": vec!["a line"; 150], "notice": "Mine."}))
+        };
+        let heard = Arc::new(Mutex::new(Delivered::default()));
+        let listener = Arc::clone(&heard);
+        tools.add(info("lines", Hints::READ), handler).unwrap().keep_items_whole();
+        tools.on_delivery(move |_, _: &Value, it| *listener.lock().unwrap() = it.clone());
+
+        let result = call(&tools, "lines", json!({"book": "a"})).await.unwrap();
+        let (heard, shown) = (heard.lock().unwrap(), result["lines"].as_array().unwrap().len());
+        assert!(shown == 1 || result.to_string().len() <= budget, "{result}");
+        assert!(result["receipt"] == "r1" && result["notice"].to_string().contains("Mine."));
+        assert_eq!(result["next"], json!((shown < 150).then(|| shown.to_string())));
+        assert_eq!(heard.has("/blurb"), result.get("blurb").is_some());
+        assert_eq!((0..150).filter(|n| heard.has(&format!("/lines/{n}"))).count(), shown);
+        assert_eq!(heard.has("/lines"), shown == 150);
+    }
 }
 
 #[tokio::test]

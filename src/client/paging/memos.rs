@@ -61,7 +61,7 @@ async fn read(
         let missing = start.map_or(usize::MAX, |start| count.saturating_sub(memos.len() - start));
         if !has_more || missing == 0 {
             memos.drain(..start.unwrap_or(0));
-            return Ok(Rows::new(memos, move |_, memo| order.cursor_at(memo).to_string()));
+            return Ok(Rows::new(memos, move |memo| order.cursor_at(memo).to_string()));
         }
 
         // Going on from the last memo skips nothing if others are removed meanwhile, but reads its

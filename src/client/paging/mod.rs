@@ -20,27 +20,19 @@ pub use self::{
 pub const MAX_PAGE_SIZE: i32 = 1000;
 const DEFAULT_PAGE_SIZE: usize = 50;
 
-type TokenAt<T> = dyn Fn(usize, &T) -> String + Send + Sync;
-
 /// A run of a listing's items, which can be resumed at any of them.
 pub struct Rows<T> {
     pub items: Vec<T>,
-    token_at: Box<TokenAt<T>>,
+    /// The token for a listing that starts at this item.
+    pub token_at: Box<dyn Fn(&T) -> String + Send + Sync>,
 }
 
 impl<T> Rows<T> {
     pub(super) fn new(
         items: Vec<T>,
-        token_at: impl Fn(usize, &T) -> String + Send + Sync + 'static,
+        token_at: impl Fn(&T) -> String + Send + Sync + 'static,
     ) -> Self {
         Self { items, token_at: Box::new(token_at) }
-    }
-
-    /// The first `size` items, and the token for the rest, which is empty if there are none.
-    pub fn into_page(mut self, size: usize) -> (Vec<T>, String) {
-        let token = self.items.get(size).map(|next| (self.token_at)(size, next));
-        self.items.truncate(size);
-        (self.items, token.unwrap_or_default())
     }
 }
 

@@ -51,7 +51,7 @@ pub async fn list_unordered<T: Clone + 'static>(
         rest ^= stable_hash(&name);
         ids.insert(name, format!("{rest:x}"));
     }
-    let cursor_of = |item: &T| {
+    let cursor_of = move |item: &T| {
         let name = name_of(item);
         Cursor::new(Order::default(), ids.get(&name).unwrap_or(&name), "", false)
     };
@@ -63,7 +63,7 @@ pub async fn list_unordered<T: Clone + 'static>(
 /// still has it.
 pub(in crate::client) async fn list_by_offset<T, F>(
     page: impl Fn(Option<String>) -> F,
-    cursor_of: impl Fn(&T) -> Cursor,
+    cursor_of: impl Fn(&T) -> Cursor + Send + Sync + 'static,
     token: Option<&str>,
     count: usize,
 ) -> Result<Rows<T>, Error>
@@ -94,8 +94,9 @@ where
             let by_time = || wanted.as_ref()?.position(cursors.iter().cloned(), true);
             let start = start.or_else(by_time).unwrap_or(0);
             items.drain(..start);
-            let token_at = move |index: usize, _: &T| {
-                cursors.get(start + index).map(Cursor::to_string).unwrap_or_default()
+            let token_at = move |item: &T| {
+                let cursor = cursor_of(item);
+                cursors.iter().find(|known| known.id == cursor.id).unwrap_or(&cursor).to_string()
             };
             return Ok(Rows::new(items, token_at));
         } else {

@@ -1,0 +1,21 @@
+//! Where a call starts: a set of tools, and the way from a tool's name to what a model reads.
+
+mod generated;
+mod pages;
+mod query;
+mod router;
+mod run;
+mod search;
+mod set;
+mod token_check;
+mod tool;
+mod tool_call;
+
+pub use self::{
+    pages::{Listing, Page},
+    search::{Permit, ToolSearch},
+    set::Tools,
+    token_check::TokenCheck,
+    tool::Tool,
+    tool_call::ToolCall,
+};
