@@ -3,10 +3,8 @@
 use std::{fs, process::Stdio};
 
 use axum::{Json, Router, extract::Path, response::Redirect, routing::get};
-use bytes::Bytes;
 use http::{Request, Response};
 use http_body_util::BodyExt;
-use memos_mcp::Backend;
 use serde_json::{Value, json};
 use tempfile::TempDir;
 use tokio::{
@@ -16,7 +14,10 @@ use tokio::{
 
 use crate::{
     certificate::Certificate,
-    support::{Client, Memos, Output, Served, assert_mentions, http_transport, listen, program},
+    support::{
+        Client, Memos, Output, Served, assert_mentions, http_transport,
+        instance::rest::http_client, listen, program,
+    },
 };
 
 const FLAGS: [&str; 3] = ["--oauth", "--public-url", "https://notes.example/mcp"];
@@ -33,7 +34,8 @@ fn with_state(memos_url: &str, folder: &TempDir) -> Command {
 }
 
 async fn send(url: &str, request: http::request::Builder, body: String) -> Response<String> {
-    let reply = Backend::http(url).unwrap().send(request.body(Bytes::from(body)).unwrap());
+    let whole = format!("{url}{}", request.uri_ref().unwrap());
+    let reply = http_client().request(request.uri(whole).body(body.into()).unwrap());
     let (head, body) = reply.await.unwrap().into_parts();
     let body = body.collect().await.unwrap().to_bytes();
     Response::from_parts(head, String::from_utf8(body.into()).unwrap())

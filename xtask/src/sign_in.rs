@@ -62,9 +62,9 @@ pub async fn run(Args { browser }: Args) -> Result<()> {
     let upstream = proxied.url.trim_start_matches("http://").trim_end_matches("/mcp");
     let _nginx = nginx::start(folder.path(), address, upstream)?;
 
-    let certificate = folder.path().join(nginx::CERTIFICATE);
-    let flows = Flows { scripts, browser, memos, callback, certificate };
+    let mut flows = Flows { scripts, browser, memos, callback, certificate: None };
     flows.run_all("direct", &direct.url, &direct).await?;
+    flows.certificate = Some(folder.path().join(nginx::CERTIFICATE));
     flows.run_all("nginx", &public, &proxied).await
 }
 
@@ -74,7 +74,7 @@ struct Flows {
     memos: RealMemos,
     /// For the clients that do not listen themselves.
     callback: String,
-    certificate: PathBuf,
+    certificate: Option<PathBuf>,
 }
 
 impl Flows {
@@ -110,9 +110,9 @@ impl Flows {
 
     /// Runs a client to its end, and signs in as ben when it prints a URL.
     fn sign_in(&self, mut client: Command, screenshots: Option<&PathBuf>) -> Result<()> {
-        client
-            .env("NODE_EXTRA_CA_CERTS", &self.certificate)
-            .env("SSL_CERT_FILE", &self.certificate);
+        if let Some(file) = &self.certificate {
+            client.env("NODE_EXTRA_CA_CERTS", file).env("SSL_CERT_FILE", file);
+        }
         let mut client = client.stdin(Stdio::piped()).stdout(Stdio::piped()).spawn()?;
         let mut input = client.stdin.take();
         for line in BufReader::new(client.stdout.take().context("no stdout")?).lines() {
