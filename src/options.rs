@@ -19,6 +19,9 @@ pub struct Options {
     /// Let an admin's token change and delete other people's memos
     #[cfg_attr(feature = "cli", arg(long, global = true))]
     pub edit_others: bool,
+    /// Keep memos with these tags or their children from the model, with their comments and files
+    #[cfg_attr(feature = "cli", arg(long, global = true, value_name = "A,B"))]
+    pub hide_tags: Vec<String>,
     /// Read public memos with no token, over stdio and the shell
     #[cfg_attr(feature = "cli", arg(long, global = true))]
     pub anonymous: bool,
