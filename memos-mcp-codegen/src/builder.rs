@@ -78,7 +78,11 @@ impl Builder {
         watch(&self.document);
         // Cargo would rerun every build for a file that is missing.
         inputs.document.files().iter().filter(|file| file.exists()).for_each(|file| watch(file));
-        write_if_changed(&Path::new(&folder).join(&self.file_name), &inputs.check()?.expand()?)
+        let checked = inputs.check()?;
+        for line in checked.curation_warnings.to_string().lines() {
+            println!("cargo::warning={}", line.trim_start_matches("warning: "));
+        }
+        write_if_changed(&Path::new(&folder).join(&self.file_name), &checked.expand()?)
     }
 }
 

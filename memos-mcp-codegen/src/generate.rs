@@ -7,7 +7,7 @@ use crate::{
     curation::Curation,
     document::Document,
     emit,
-    model::{self, Listing, Model},
+    model::{self, Advice, Listing, Model, Sample},
     report::{Diagnostic, Report, Source},
 };
 
@@ -15,17 +15,32 @@ use crate::{
 pub struct Checked<'d> {
     pub(crate) model: Model<'d>,
     origin: String,
+    /// What a build warns of.
+    pub curation_warnings: Report,
 }
 
 impl<'d> Checked<'d> {
     /// A tool for every operation that can be one. [`listings`](Self::listings) names the rest.
     pub fn all(document: &'d Document) -> Self {
         let model = model::build(&mut Api::new(document), None, &mut Report::default());
-        Self { model, origin: file_name(document.path()) }
+        Self { model, origin: file_name(document.path()), curation_warnings: Report::default() }
     }
 
     /// The tools that a curation asks for, or everything that is wrong with it.
     pub fn curated(document: &'d Document, curation: &Arc<Source>) -> Result<Self, Report> {
+        let (mut tools, report) = Self::as_far_as_possible(document, curation);
+        if report.has_errors() {
+            return Err(report);
+        }
+        tools.curation_warnings = report;
+        Ok(tools)
+    }
+
+    /// With errors in the report, these are only the tools that could be made.
+    pub(crate) fn as_far_as_possible(
+        document: &'d Document,
+        curation: &Arc<Source>,
+    ) -> (Self, Report) {
         let mut report = Report::default();
         let parsed = Curation::parse(curation, &mut report);
         if parsed.tools.is_empty() && !report.has_errors() {
@@ -36,7 +51,7 @@ impl<'d> Checked<'d> {
         }
         let model = model::build(&mut Api::new(document), Some(&parsed), &mut report);
         let origin = format!("{} and {}", file_name(document.path()), file_name(curation.path()));
-        if report.has_errors() { Err(report) } else { Ok(Self { model, origin }) }
+        (Self { model, origin, curation_warnings: Report::default() }, report)
     }
 
     /// What became of each operation that was asked for.
@@ -47,6 +62,16 @@ impl<'d> Checked<'d> {
     /// The choices that the generator made and that a curation may want to change.
     pub fn warnings(&self) -> &Report {
         &self.model.warnings
+    }
+
+    /// What to look at in the curation, each with the line to add. It prints as a short list.
+    pub fn advice(&self) -> Advice {
+        self.model.advice()
+    }
+
+    /// A call for a new project's test, if any tool's arguments can be made up.
+    pub fn sample(&self) -> Option<Sample> {
+        self.model.sample()
     }
 
     /// The number of tools.

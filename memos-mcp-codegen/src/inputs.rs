@@ -39,17 +39,14 @@ impl Inputs {
         }
     }
 
-    /// What a change to the `new` document does to the tools.
+    /// What a change to the `new` document does to the tools, once their curation is updated.
     pub fn diff(&self, new: &Document) -> Result<Diff, Report> {
         let before = self.check()?;
         let mut diff =
             compare::diff(&self.document, new, self.curation.as_ref().and(Some(&before)));
         match &self.curation {
-            None => diff.add_tools(before.listings(), Checked::all(new).listings(), false),
-            Some(source) => match Checked::curated(new, source) {
-                Ok(after) => diff.add_tools(before.listings(), after.listings(), true),
-                Err(errors) => diff.add_errors(&source.path().display().to_string(), &errors),
-            },
+            None => diff.add_tools(before.listings(), Checked::all(new).listings()),
+            Some(source) => diff.update(source, &before, new),
         }
         Ok(diff)
     }

@@ -35,5 +35,5 @@ pub use self::{
     api::{Place, Scheme},
     generate::Checked,
     inputs::Inputs,
-    model::Listing,
+    model::{Advice, Listing, Sample},
 };

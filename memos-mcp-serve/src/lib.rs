@@ -37,6 +37,7 @@ mod splice;
 #[cfg(feature = "state-folder")]
 mod state;
 mod subscriber;
+pub mod testing;
 mod tool_search;
 
 pub use futures_util::future::BoxFuture;

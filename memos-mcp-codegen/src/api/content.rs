@@ -19,6 +19,7 @@ const WITHHELD_HEADERS: &str = "authorization connection content-encoding conten
 pub struct Body<'d> {
     pub required: bool,
     pub description: Option<&'d str>,
+    pub example: Option<&'d Value>,
     pub media_type: &'d str,
     pub encoding: Encoding<'d>,
     pub schema: SchemaId,
@@ -199,7 +200,17 @@ impl<'d> Api<'d> {
         };
         let description = body["description"].as_str().filter(|text| !text.is_empty());
         let required = body["required"] == true;
-        Some((rank, Body { required, description, media_type, encoding, schema: id }))
+        Some((
+            rank,
+            Body {
+                example: media.get("example"),
+                required,
+                description,
+                media_type,
+                encoding,
+                schema: id,
+            },
+        ))
     }
 
     /// The reply and the `Accept` header that asks for it.

@@ -17,6 +17,8 @@ impl<'d> Notes<'d> {
         Self {
             description: self.description.or(inner.description),
             default: self.default.or(inner.default),
+            example: self.example.or(inner.example),
+            meanings: self.meanings.or(inner.meanings),
             media_type: self.media_type.or(inner.media_type),
             nullable: self.nullable || inner.nullable,
             read_only: self.read_only || inner.read_only,
@@ -31,6 +33,8 @@ impl<'d> Notes<'d> {
         Self {
             description: self.description.or(other.description),
             default: self.default.filter(|_| self.default == other.default),
+            example: self.example.or(other.example),
+            meanings: self.meanings.or(other.meanings),
             media_type: self.media_type.filter(|_| self.media_type == other.media_type),
             nullable: self.nullable || other.nullable,
             read_only: self.read_only && other.read_only,

@@ -10,7 +10,7 @@ use super::{
     Forms, Keywords, Numeric, Object, Others, Schemas, Shape, convert, elements, flaw, members,
     schema::{List, Notes, Text},
 };
-use crate::report::Diagnostic;
+use crate::{document::MEANINGS, report::Diagnostic};
 
 const NARROWING: &[&str] = &[
     "type",
@@ -36,6 +36,8 @@ impl<'d> Notes<'d> {
             match key {
                 "description" => notes.description = value.as_str().filter(|text| !text.is_empty()),
                 "default" => notes.default = Some(value),
+                "example" => notes.example = Some(value),
+                MEANINGS => notes.meanings = value.as_str(),
                 "contentMediaType" => notes.media_type = value.as_str(),
                 "nullable" => notes.nullable = value == true,
                 "readOnly" => notes.read_only = value == true,

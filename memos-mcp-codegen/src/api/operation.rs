@@ -6,7 +6,7 @@ use serde_json::Value;
 
 use super::{Api, Body, Reply, SchemaId, Scheme, content, elements, flaw, members, routes};
 use crate::{
-    document::{METHODS, child},
+    document::{EXCLUSION, METHODS, child},
     report::Diagnostic,
 };
 
@@ -86,6 +86,15 @@ impl<'d> Heading<'d> {
         matches!(self.method, "get" | "head" | "options" | "trace")
     }
 
+    pub fn declares(&self, status: &str) -> bool {
+        self.node["responses"].get(status).is_some()
+    }
+
+    /// The extension by which the document keeps it from tools.
+    pub fn exclusion(&self) -> Option<&'d str> {
+        self.node[EXCLUSION].as_str()
+    }
+
     pub fn is_deprecated(&self) -> bool {
         self.node["deprecated"] == true
     }
@@ -113,13 +122,12 @@ pub struct Parameter<'d> {
     pub spans_segments: bool,
     /// Whether it is a path parameter whose name or description says that it may hold a slash.
     pub suggests_slashes: bool,
-    /// Whether its default or its minimum is 1.
-    pub starts_at_one: bool,
     /// Whether it is a query parameter that keeps characters such as `/` as they are.
     pub keeps_reserved: bool,
     pub required: bool,
     pub deprecated: bool,
     pub description: Option<&'d str>,
+    pub example: Option<&'d Value>,
     pub schema: SchemaId,
 }
 
@@ -227,7 +235,7 @@ impl<'d> Api<'d> {
             let Some(parameter) = self.parameter(node).map_err(unsupported)? else {
                 continue;
             };
-            if !self.take_as_credential(parameter.location, parameter.name, &mut security) {
+            if !self.take_as_credential(&parameter, &mut security) {
                 parameters.push(parameter);
             }
         }
@@ -238,7 +246,10 @@ impl<'d> Api<'d> {
         if responses.is_empty() && heading.node["responses"].get("101").is_some() {
             return Err(unsupported("it switches to another protocol, such as WebSocket".into()));
         }
-        let body = self.body(&heading.node["requestBody"], media_type).map_err(unsupported)?;
+        let mut body = self.body(&heading.node["requestBody"], media_type).map_err(unsupported)?;
+        if let Some(body) = body.as_mut().filter(|_| !security.is_empty()) {
+            body.schema = self.without_credential(body.schema);
+        }
         let (reply, accept) = self.reply(&responses).map_err(unsupported)?;
         let (reply, accept) = match (heading.method, reply) {
             ("head", _) => (Reply::Nothing, accept),
@@ -284,8 +295,6 @@ impl<'d> Api<'d> {
             Some((_, media)) => (&media["schema"], Spelling::usual(location)),
             None => (&node["schema"], Spelling::stated(location, node)),
         };
-        let starts_at_one =
-            ["default", "minimum"].iter().any(|key| schema[key].as_f64() == Some(1.0));
         let schema = self.schemas.node(schema);
         let spans_segments = location == Location::Path
             && (node["allowReserved"] == true || self.schemas.get(schema).expects_slash());
@@ -296,9 +305,9 @@ impl<'d> Api<'d> {
             required: node["required"] == true,
             deprecated: node["deprecated"] == true,
             description: node["description"].as_str().filter(|text| !text.is_empty()),
+            example: node.get("example"),
             spans_segments,
             suggests_slashes: routes::suggests_slashes(node),
-            starts_at_one,
             keeps_reserved: location == Location::Query && node["allowReserved"] == true,
             schema,
         }))

@@ -30,6 +30,9 @@ pub struct Schema<'d> {
 pub struct Notes<'d> {
     pub description: Option<&'d str>,
     pub default: Option<&'d Value>,
+    pub example: Option<&'d Value>,
+    /// What each constant of a union stands for.
+    pub meanings: Option<&'d str>,
     /// What a string holds.
     pub media_type: Option<&'d str>,
     pub nullable: bool,

@@ -4,13 +4,13 @@ use indexmap::IndexMap;
 use openapiv3::{APIKeyLocation, SecurityScheme};
 use serde_json::Value;
 
-use super::{Api, Location, convert, elements, members};
+use super::{Api, Forms, Location, Others, Parameter, SchemaId, Shape, convert, elements, members};
 use crate::names::{self, Namespace};
 
 /// The variables of a server's flags. A secret in one would be parsed as the flag, and printed.
 const FLAG_VARIABLES: &str = "URL TOOLSETS READ_ONLY MAX_RESULT_BYTES TIMEOUT LOG_LEVEL JSON \
     LISTEN PUBLIC_URL SESSIONS MAX_REQUEST_BYTES HELP VERSION FILES HEADERS PROXY TOOL_SEARCH OAUTH \
-    OAUTH_DAYS OAUTH_HOSTS OAUTH_KEY";
+    OAUTH_DAYS OAUTH_HOSTS OAUTH_KEY RISKY AUDIT DRY_RUN";
 /// The variable of the bearer token that goes with every request.
 const TOKEN: &str = "TOKEN";
 
@@ -65,6 +65,18 @@ impl Place {
 
 fn is_authorization(header: &str) -> bool {
     header.eq_ignore_ascii_case("authorization")
+}
+
+/// Whether a parameter or a field holds the caller's credential, though no scheme says so. Outside
+/// a header a token may be data, such as an invitation's, so the document's words must agree.
+fn is_credential(name: &str, is_header: bool, description: Option<&str>) -> bool {
+    const NAMES: [&str; 7] =
+        ["api_key", "apikey", "token", "access_token", "api_token", "auth_token", "private_token"];
+    let name = names::snake(name, "");
+    let name = name.trim_start_matches("x_");
+    let words = description.unwrap_or_default().to_lowercase();
+    let says_so = words.starts_with("auth") || words.starts_with("your ");
+    NAMES.contains(&name) && (is_header || says_so)
 }
 
 /// The schemes by their names in the document.
@@ -132,21 +144,46 @@ impl Api<'_> {
     /// If a parameter carries a secret, makes it part of `security` and returns true.
     pub(super) fn take_as_credential(
         &self,
-        location: Location,
-        name: &str,
+        &Parameter { location, name, description, .. }: &Parameter,
         security: &mut Vec<Vec<Scheme>>,
     ) -> bool {
         let is_here = |scheme: &&Scheme| scheme.place.is_at(location, name);
         if security.iter().flatten().any(|scheme| is_here(&scheme)) {
             return true;
         }
-        let undeclared = (location == Location::Header && is_authorization(name))
-            .then(|| Scheme::new("AUTHORIZATION".into(), Place::Header(name.into())));
+        let variable = format!("{}_{}", names::snake(name, ""), location.as_str()).to_uppercase();
+        let undeclared = match location {
+            Location::Header if is_authorization(name) => {
+                Some(Scheme::new("AUTHORIZATION".into(), Place::Header(name.into())))
+            }
+            _ if !is_credential(name, location == Location::Header, description) => None,
+            Location::Header => Some(Scheme::new(variable, Place::Header(name.into()))),
+            Location::Query => Some(Scheme::new(variable, Place::Query(name.into()))),
+            Location::Cookie => Some(Scheme::new(variable, Place::Cookie(name.into()))),
+            Location::Path => None,
+        };
         let Some(scheme) = self.schemes.values().find(is_here).cloned().or(undeclared) else {
             return false;
         };
         let with_it = security.iter().map(|set| [set, std::slice::from_ref(&scheme)].concat());
         *security = with_it.chain(security.clone()).chain([vec![scheme.clone()]]).collect();
         true
+    }
+
+    /// A body's schema without the field that repeats the credential of a scheme.
+    pub(super) fn without_credential(&mut self, body: SchemaId) -> SchemaId {
+        let schema = self.schemas.get(body);
+        let Some(mut object) = schema.object().cloned() else { return body };
+        let found = object.properties.iter().find(|(name, id)| {
+            is_credential(name, false, self.schemas.get(**id).notes.description)
+        });
+        // In a named schema it is data, such as the token that a new connection will use.
+        let Some((&name, _)) = found.filter(|_| schema.name.is_none()) else { return body };
+        object.properties.shift_remove(name);
+        object.required.shift_remove(name);
+        object.others =
+            if object.others == Others::Unstated { Others::Refused } else { object.others };
+        let forms = Forms { object: Some(object), ..Forms::default() };
+        self.schemas.make(Shape::Of(forms.into()), schema.notes)
     }
 }

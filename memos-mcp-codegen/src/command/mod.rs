@@ -1,9 +1,12 @@
 //! The command line: its arguments, and what each command prints.
 
+mod crates;
+mod files;
 mod next_steps;
 mod project;
 mod readme;
 mod tags;
+mod update;
 
 use std::{
     io::{self, Write},
@@ -61,6 +64,8 @@ pub enum Command {
     },
     /// Write a project that serves an API's operations as MCP tools
     New(project::Project),
+    /// Move a project to a new version of its document, and say what is new and gone
+    Update(update::Update),
 }
 
 #[derive(Args)]
@@ -91,7 +96,9 @@ impl Command {
                 })?;
             }
             Self::Check { spec, selection } => {
-                print(&summary(&check(&selection.load(&spec)?)?))?;
+                let inputs = selection.load(&spec)?;
+                let checked = check(&inputs)?;
+                print(&format!("{}{}", summary(&checked), checked.advice()))?;
             }
             Self::Expand { spec, selection } => print(&check(&selection.load(&spec)?)?.expand()?)?,
             Self::Diff { old, new, tools } => {
@@ -102,6 +109,7 @@ impl Command {
                 }
             }
             Self::New(project) => print(&project.write()?)?,
+            Self::Update(update) => update.run()?,
         }
         Ok(ExitCode::SUCCESS)
     }
@@ -123,6 +131,7 @@ fn check(inputs: &Inputs) -> Result<Checked<'_>, Report> {
     let checked = inputs.check()?;
     warn(&inputs.document.warnings());
     warn(checked.warnings());
+    warn(&checked.curation_warnings);
     let skipped =
         checked.listings().iter().filter_map(|Listing { operation, unsupported, .. }| {
             Some(Diagnostic::warning(format!(

@@ -1,19 +1,16 @@
 //! `new`: writes a project that serves an API's tools.
 
-use std::{
-    fs, io,
-    path::{Path, PathBuf},
-};
+use std::{fs, path::PathBuf};
 
 use clap::Args;
 use heck::ToShoutySnakeCase;
 use memos_mcp_codegen::{
-    Listing,
+    Checked, Listing, Sample,
     document::Document,
     report::{Diagnostic, Report},
 };
 
-use super::{Selection, check, next_steps, one_line, readme};
+use super::{Selection, check, crates::Crates, files, next_steps, one_line, readme};
 
 /// Names that Cargo refuses for a binary, or that the project's dependencies have.
 const TAKEN: [&str; 7] = [
@@ -40,13 +37,6 @@ pub struct Project {
     crates: Option<String>,
 }
 
-/// Where a project gets the generator and the runtime.
-enum Crates {
-    Checkout(PathBuf),
-    Git(String),
-    Registry,
-}
-
 impl Project {
     /// Writes nothing unless everything checks. Returns what to tell the user.
     pub fn write(&self) -> Result<String, Report> {
@@ -54,11 +44,12 @@ impl Project {
         let crates = Crates::find(self.crates.as_deref())?;
         let inputs = self.selection.load(&self.spec)?;
         let checked = check(&inputs)?;
-        let (spec, mut copies) = copies(&inputs.document)?;
-        if let Crates::Checkout(root) = &crates {
+        let spec = files::copy_document(&inputs.document, &self.dir)?;
+        if let Crates::Checkout(root) = &crates
+            && root.join("Cargo.lock").exists()
+        {
             // The versions that the checkout is tested with.
-            let lock = root.join("Cargo.lock");
-            copies.extend(lock.exists().then(|| (lock, "Cargo.lock".into())));
+            files::copy(&root.join("Cargo.lock"), &self.dir.join("Cargo.lock"))?;
         }
         let curation = match &inputs.curation {
             Some(source) => source.text().to_owned(),
@@ -68,9 +59,10 @@ impl Project {
         let default_url = checked.server_url().filter(|url| is_complete(url));
         let url = example_url(checked.server_url());
         let about = format!("MCP tools for the API at --url, such as {url}");
-        let files = [
+        let texts = [
             (".gitignore", "/target\n".to_owned()),
             ("tools.toml", curation),
+            ("src/tests.rs", test(&checked)),
             (
                 "Cargo.toml",
                 format!(
@@ -104,14 +96,10 @@ impl Project {
                 ),
             ),
         ];
-        for (from, to) in copies {
-            let bytes = fs::read(&from).map_err(|error| failure("read", &from, &error))?;
-            self.create(&to, &bytes)?;
+        for (path, text) in texts {
+            files::write(&self.dir.join(path), text)?;
         }
-        for (path, text) in files {
-            self.create(Path::new(path), text.as_bytes())?;
-        }
-        Ok(next_steps::after_new(&self.dir, &prefix, &url, &inputs.document, &checked))
+        Ok(next_steps::after_new(&self.dir, &prefix, &url, &crates, &inputs.document, &checked))
     }
 
     fn name(&self) -> Result<String, Report> {
@@ -130,42 +118,6 @@ impl Project {
         }
         Ok(name.into_owned())
     }
-
-    fn create(&self, path: &Path, bytes: &[u8]) -> Result<(), Report> {
-        let path = self.dir.join(path);
-        fs::create_dir_all(path.parent().unwrap_or(&self.dir))
-            .and_then(|()| fs::write(&path, bytes))
-            .map_err(|error| failure("write", &path, &error))
-    }
-}
-
-impl Crates {
-    fn find(given: Option<&str>) -> Result<Self, Report> {
-        let checkout = |root: &Path| {
-            let root = root.canonicalize().ok()?;
-            root.join("memos-mcp-tools/Cargo.toml").exists().then_some(Self::Checkout(root))
-        };
-        match given {
-            Some(url) if url.contains("://") => Ok(Self::Git(url.to_owned())),
-            Some(path) => checkout(Path::new(path)).ok_or_else(|| {
-                Diagnostic::error(format!("`{path}` is not a checkout of memos-mcp"))
-                    .help("give the folder that holds `memos-mcp-tools`, or a URL with its scheme")
-                    .into()
-            }),
-            None => Ok(checkout(&Path::new(env!("CARGO_MANIFEST_DIR")).join(".."))
-                .unwrap_or(Self::Registry)),
-        }
-    }
-
-    fn source(&self, package: &str) -> String {
-        match self {
-            Self::Checkout(root) => {
-                format!("path = {}", quoted(&root.join(package).to_string_lossy()))
-            }
-            Self::Git(url) => format!("git = {}", quoted(url)),
-            Self::Registry => format!("version = {}", quoted(env!("CARGO_PKG_VERSION"))),
-        }
-    }
 }
 
 /// What the generator needs, beyond OpenAPI, to read this document.
@@ -179,32 +131,32 @@ fn features(document: &Document) -> &'static str {
     }
 }
 
-fn failure(verb: &str, path: &Path, error: &io::Error) -> Report {
-    Diagnostic::error(format!("cannot {verb} `{}`: {error}", path.display())).into()
-}
-
-fn quoted(text: &str) -> String {
+pub fn quoted(text: &str) -> String {
     toml::Value::from(text).to_string()
 }
 
-/// The document's path in the project, and each of its files with its place there.
-fn copies(document: &Document) -> Result<(String, Vec<(PathBuf, PathBuf)>), Report> {
-    let root =
-        document.path().canonicalize().map_err(|error| failure("read", document.path(), &error))?;
-    let files = document.files().iter().filter_map(|file| file.canonicalize().ok());
-    let files: Vec<_> = files.filter(|file| file.is_file()).collect();
-    let holds_all = |dir: &&Path| dir.is_dir() && files.iter().all(|file| file.starts_with(dir));
-    let common = root.ancestors().find(holds_all).unwrap_or(&root);
-    let place = |file: &Path| Path::new("api").join(file.strip_prefix(common).unwrap_or(file));
-    let spec = place(&root).iter().map(|part| part.to_string_lossy()).collect::<Vec<_>>().join("/");
-    Ok((spec, files.iter().map(|file| (file.clone(), place(file))).collect()))
+fn test(checked: &Checked) -> String {
+    let Some(Sample { tool, arguments, request, reply, pointer }) = checked.sample() else {
+        return "// `memos_mcp_serve::testing::call` calls a tool against a canned reply.\n"
+            .to_owned();
+    };
+    let check = pointer
+        .map(|it| format!("    assert_eq!(result.pointer({it:?}), Some(&json!(\"example\")));\n"));
+    format!(
+        include_str!("templates/tests.rs.in"),
+        tool = tool,
+        arguments = arguments,
+        request = request,
+        reply = reply,
+        check = check.as_deref().unwrap_or("    assert!(result.is_object());\n"),
+    )
 }
 
 pub fn curation(listings: &[Listing]) -> String {
     let table =
         |Listing { operation, tool, unsupported, route, inferred }: &Listing| match unsupported {
             Some(reason) => {
-                format!("\n# {}\n", one_line(&format!("`{operation}` cannot be a tool: {reason}")))
+                format!("\n# {}\n", one_line(&format!("`{operation}` is left out: {reason}")))
             }
             None => {
                 let route = if route == operation {

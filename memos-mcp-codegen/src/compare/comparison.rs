@@ -6,9 +6,9 @@ use serde_json::Value;
 
 use super::{
     Change, Kind, Subject,
+    exposure::ToolView,
     routes::{self, Named},
     schemas::{Pair, Visits},
-    shown::ToolView,
 };
 use crate::{api::Api, document::Document, model::Model};
 

@@ -61,7 +61,17 @@ impl fmt::Display for Change {
 impl fmt::Display for Diff {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let mut groups = IndexMap::<_, Vec<&Change>>::new();
-        for change in &self.changes {
+        // A framework that changes how it makes ids changes all of them.
+        let is_new_id =
+            |it: &&Change| it.subject == Subject::Operation && matches!(it.kind, Kind::Renamed(_));
+        let (new_ids, changes): (Vec<_>, Vec<_>) = self.changes.iter().partition(is_new_id);
+        if let Some((first, others)) = new_ids.split_first() {
+            writeln!(f, "note: {first}")?;
+            if !others.is_empty() {
+                writeln!(f, "    {} more have another id too", others.len())?;
+            }
+        }
+        for change in changes {
             // Authentication mostly changes for the whole API at once.
             let name = (change.subject != Subject::Credentials).then_some(&change.name);
             let key = (name, change.kind.to_string(), change.is_break());
@@ -85,7 +95,7 @@ impl fmt::Display for Diff {
             }
         }
         let count = |n: usize, word: &str| format!("{n} {word}{}", if n == 1 { "" } else { "s" });
-        let notes = others.len() + usize::from(self.root.is_some());
+        let notes = others.len() + new_ids.len() + usize::from(self.root.is_some());
         writeln!(f, "{}, {}", count(breaks.len(), "break"), count(notes, "other change"))
     }
 }

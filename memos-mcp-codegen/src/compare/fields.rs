@@ -7,10 +7,10 @@ use serde_json::Value;
 use super::{
     Kind, Side, Subject,
     comparison::{Comparison, Nodes},
+    exposure::Exposure,
     operations::must_give,
     renames,
     schemas::{Pair, dotted},
-    shown::Shown,
     types::is_same_type,
     written::declaring,
 };
@@ -100,8 +100,8 @@ impl<'d> Comparison<'d> {
             comparison.note(subject, name, kind, nodes);
         };
         for (old, successor) in old.iter().zip(&successors) {
-            let shown = shown.as_ref().map_or(Shown::Everything, |shown| {
-                shown.get(old.key).copied().unwrap_or(Shown::Nothing)
+            let shown = shown.as_ref().map_or(Exposure::Everything, |shown| {
+                shown.get(old.key).copied().unwrap_or(Exposure::Nothing)
             });
             let new = successor.map(|index| &new[index]);
             if let Some(new) = new.filter(|new| new.must_give && !old.must_give)
@@ -109,7 +109,7 @@ impl<'d> Comparison<'d> {
             {
                 note(self, old.key, Kind::NowRequired, new.id);
             }
-            if matches!(shown, Shown::Nothing) {
+            if matches!(shown, Exposure::Nothing) {
                 continue;
             }
             let Some(new) = new else {

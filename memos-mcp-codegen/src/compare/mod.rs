@@ -7,22 +7,23 @@
 mod comparison;
 mod credentials;
 mod describe;
+mod exposure;
 mod fields;
 mod operations;
 mod overlay;
 mod renames;
 mod routes;
 mod schemas;
-mod shown;
 mod tools;
 mod types;
+mod update;
 mod written;
 
-use std::collections::HashMap;
+use std::{collections::HashMap, sync::Arc};
 
 use self::comparison::Comparison;
 pub(crate) use self::overlay::overlay;
-use crate::{Checked, document::Document};
+use crate::{Checked, document::Document, report::Source};
 
 /// How many operations a change to a shared type is traced to. Tracing it to all of them would
 /// cost the number of operations times the number of types.
@@ -33,6 +34,8 @@ const MAX_USES: usize = 11;
 pub struct Diff {
     /// In the order of the old document's operations.
     pub changes: Vec<Change>,
+    /// The curation as the new document needs it, if there is one.
+    pub curation: Option<Arc<Source>>,
     /// What paths started with and now start with, where most of them moved alike.
     root: Option<(String, String)>,
     /// The new route of each old operation that still exists.
@@ -119,6 +122,8 @@ impl Change {
             Subject::Value(Side::Reply, ..) | Subject::Form(Side::Reply, ..)
         );
         match self.kind {
+            // No caller sees an id. If the tool's name changes with it, that is a change of its own.
+            Kind::Renamed(_) if self.subject == Subject::Operation => false,
             Kind::Gone | Kind::Renamed(_) => !is_choice_in_reply,
             Kind::Retyped(..) | Kind::Replaced(..) | Kind::NowRequired | Kind::Uncompared => true,
             Kind::ToolRenamed(..) | Kind::Unsupported(_) | Kind::Rejected(_) => true,
@@ -139,5 +144,6 @@ impl Diff {
 pub fn diff(old: &Document, new: &Document, only: Option<&Checked>) -> Diff {
     let Comparison { findings, root, routes, .. } =
         Comparison::run(old, new, only.map(|checked| &checked.model), &[]);
-    Diff { changes: findings.into_iter().map(|finding| finding.change).collect(), root, routes }
+    let changes = findings.into_iter().map(|finding| finding.change).collect();
+    Diff { changes, curation: None, root, routes }
 }

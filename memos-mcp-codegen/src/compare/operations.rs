@@ -8,10 +8,10 @@ use super::{
     Kind, Side, Subject,
     comparison::{Comparison, Nodes},
     credentials::Ways,
+    exposure::{Exposure, ToolView},
     renames,
     routes::Named,
     schemas::Pair,
-    shown::{Shown, ToolView},
     types::label,
 };
 use crate::{
@@ -61,7 +61,7 @@ impl<'d> Comparison<'d> {
         self.note(Subject::Argument(name.into()), qualified, kind, nodes);
     }
 
-    fn queue_argument(&mut self, name: &str, old: SchemaId, new: SchemaId, shown: Shown<'d>) {
+    fn queue_argument(&mut self, name: &str, old: SchemaId, new: SchemaId, shown: Exposure<'d>) {
         let (subject, name) =
             (Subject::Argument(name.into()), format!("{}.{name}", self.operation));
         self.queue.push_back(Pair { subject, name, old, new, shown, holders: None });
@@ -78,8 +78,8 @@ impl<'d> Comparison<'d> {
         let key = |parameter: &Parameter<'d>| (parameter.name, parameter.location.as_str());
         let shown = view.map(ToolView::parameters);
         for (old, successor) in old.iter().zip(&successors) {
-            let shown = shown.as_ref().map_or(Shown::Everything, |shown| {
-                shown.get(old.name).copied().unwrap_or(Shown::Nothing)
+            let shown = shown.as_ref().map_or(Exposure::Everything, |shown| {
+                shown.get(old.name).copied().unwrap_or(Exposure::Nothing)
             });
             let new = successor.map(|index| &new[index]);
             let nodes = Nodes::new(
@@ -93,7 +93,7 @@ impl<'d> Comparison<'d> {
             {
                 self.note_argument(old.name, Kind::NowRequired, nodes);
             }
-            if matches!(shown, Shown::Nothing) {
+            if matches!(shown, Exposure::Nothing) {
                 continue;
             }
             let Some(new) = new else {
@@ -117,12 +117,18 @@ impl<'d> Comparison<'d> {
         }
     }
 
-    fn body(&mut self, old: Option<Body>, new: Option<Body>, shown: Shown<'d>, nodes: Nodes<'d>) {
+    fn body(
+        &mut self,
+        old: Option<Body>,
+        new: Option<Body>,
+        shown: Exposure<'d>,
+        nodes: Nodes<'d>,
+    ) {
         let required =
             new.as_ref().is_some_and(|new| must_give(&mut self.new, new.required, new.schema));
         let (old, new) = match (old, new) {
             (None, None) => return,
-            (Some(_), None) if matches!(shown, Shown::Nothing) => return,
+            (Some(_), None) if matches!(shown, Exposure::Nothing) => return,
             (Some(_), None) => return self.note_argument("body", Kind::Gone, nodes),
             (None, Some(_)) => return self.note_argument("body", Kind::New { required }, nodes),
             (Some(old), Some(new)) => (old, new),
@@ -130,7 +136,7 @@ impl<'d> Comparison<'d> {
         if required && !must_give(&mut self.old, old.required, old.schema) && !shown.is_required() {
             self.note_argument("body", Kind::NowRequired, nodes);
         }
-        if matches!(shown, Shown::Nothing) {
+        if matches!(shown, Exposure::Nothing) {
             return;
         }
         if old.media_type != new.media_type {
@@ -149,7 +155,7 @@ impl<'d> Comparison<'d> {
         }
     }
 
-    fn reply(&mut self, old: Reply, new: Reply, shown: Shown<'d>, nodes: Nodes<'d>) {
+    fn reply(&mut self, old: Reply, new: Reply, shown: Exposure<'d>, nodes: Nodes<'d>) {
         const MEDIA: &str = "text or bytes";
         let subject = Subject::Field(Side::Reply, String::new());
         let name = format!("{}.result", self.operation);

@@ -69,6 +69,7 @@ fn conflicts(Finding { change, nodes, .. }: &Finding) -> bool {
     match change.kind {
         Kind::New { .. } | Kind::NowRequired => false,
         Kind::Moved(..) => true,
+        Kind::Renamed(_) if change.subject == Subject::Operation => true,
         // The name of a security scheme or of a path parameter never goes on the wire.
         Kind::Renamed(_) if change.subject == Subject::Credentials => false,
         Kind::Renamed(_) if nodes.old.is_some_and(|node| node["in"] == "path") => false,

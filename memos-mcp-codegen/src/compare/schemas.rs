@@ -7,7 +7,7 @@ use serde_json::Value;
 use super::{
     Kind, MAX_USES, Side, Subject,
     comparison::{Comparison, Nodes},
-    shown::Shown,
+    exposure::Exposure,
     types::{choices, is_same_type, kinds, label, type_change},
     written::declaring,
 };
@@ -27,7 +27,7 @@ pub(super) struct Pair<'d> {
     pub name: String,
     pub old: SchemaId,
     pub new: SchemaId,
-    pub shown: Shown<'d>,
+    pub shown: Exposure<'d>,
     /// The old and the new object that these are fields of.
     pub holders: Option<(SchemaId, SchemaId)>,
 }
@@ -137,7 +137,8 @@ impl<'d> Comparison<'d> {
         }
         self.fields(pair, owner, (old.identity, before), (new.identity, after));
         if let (Others::Allowed(old), Others::Allowed(new)) = (before.others, after.others) {
-            let shown = if before.properties.is_empty() { pair.shown } else { Shown::Everything };
+            let shown =
+                if before.properties.is_empty() { pair.shown } else { Exposure::Everything };
             self.queue.push_back(Pair { old, new, shown, ..pair.clone() });
         }
     }

@@ -21,21 +21,17 @@ impl Diff {
     }
 
     /// Adds the tools that are renamed or lost, unless their operation is known to break.
-    pub(crate) fn add_tools(&mut self, old: &[Listing], new: &[Listing], is_curated: bool) {
+    pub(crate) fn add_tools(&mut self, old: &[Listing], new: &[Listing]) {
         let by_route: HashMap<_, _> = new.iter().map(|it| (&it.route, it)).collect();
         let broken: HashSet<_> = (self.changes.iter())
             .filter(|change| change.subject == Subject::Operation && change.is_break())
             .map(|change| change.operation.clone())
             .collect();
-        for (at, before) in old.iter().enumerate() {
+        for before in old {
             if before.unsupported.is_some() || broken.contains(&before.operation) {
                 continue;
             }
-            let after = if is_curated {
-                new.get(at)
-            } else {
-                self.routes.get(&before.route).and_then(|route| by_route.get(route).copied())
-            };
+            let after = self.routes.get(&before.route).and_then(|route| by_route.get(route));
             if let Some(kind) = after.and_then(|after| fate(before, after)) {
                 self.changes.push(Change::of_operation(&before.operation, kind));
             }

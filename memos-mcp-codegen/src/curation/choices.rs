@@ -99,6 +99,7 @@ pub enum By {
     },
     Offset {
         argument: Located,
+        first: Option<u64>,
     },
     Token {
         argument: Located,
@@ -135,7 +136,7 @@ impl Choices {
         let by = self.paging.as_ref().and_then(|paging| paging.value.as_ref()?.by.as_ref());
         let for_paging = by.and_then(|by| match by {
             By::Page { argument, .. }
-            | By::Offset { argument }
+            | By::Offset { argument, .. }
             | By::Token { argument, .. }
             | By::LastItem { argument, .. } => Some(argument),
             By::Link { .. } => None,

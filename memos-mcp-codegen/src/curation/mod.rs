@@ -8,7 +8,10 @@ mod paging;
 mod reader;
 mod tables;
 
-use std::{ops::Deref, sync::Arc};
+use std::{
+    ops::{Deref, Range},
+    sync::Arc,
+};
 
 pub use self::choices::{
     Addition, By, Change, Choices, Edit, Hints, Mask, Paging, Scalar, Selection,
@@ -45,7 +48,6 @@ impl<T> Located<T> {
 pub struct Curation {
     pub instructions: Option<Located>,
     pub open_world: Option<bool>,
-    pub own_results: bool,
     pub omit_defaults: bool,
     pub varies: Vec<Located>,
     pub token: Option<TokenTable>,
@@ -79,6 +81,8 @@ pub struct SchemaEntry {
 /// A `[[tool]]` table.
 #[derive(Debug)]
 pub struct ToolEntry {
+    /// Where the whole table is in the file.
+    pub span: Range<usize>,
     pub operation: Located,
     pub choices: Choices,
 }

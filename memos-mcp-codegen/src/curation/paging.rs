@@ -25,16 +25,16 @@ fn table(table: &mut Table) -> Option<Paging> {
 }
 
 fn by(table: &mut Table) -> Option<By> {
-    let (page, first) = (table.get("page", Item::string), table.get("first", first));
-    if let (None, Some(first)) = (&page, &first) {
-        table.report(
-            first.error("`first` is for paging by `page`").help("add `page`, or remove it"),
-        );
+    let [page, offset] = ["page", "offset"].map(|key| table.get(key, Item::string));
+    let first = table.get("first", first);
+    if let (None, None, Some(first)) = (&page, &offset, &first) {
+        let error = first.error("`first` is for paging by `page` or `offset`");
+        table.report(error.help("add one of them, or remove it"));
     }
     let first = first.map(|first| first.value);
     let ways = [
         page.map(|argument| argument.with(By::Page { argument: argument.clone(), first })),
-        table.get("offset", Item::string).map(|it| it.with(By::Offset { argument: it.clone() })),
+        offset.map(|argument| argument.with(By::Offset { argument: argument.clone(), first })),
         token(table),
         table.get("link", link),
     ];
@@ -51,7 +51,7 @@ fn first(item: Item) -> Option<Located<u64>> {
     let given = item.json()?;
     let number = given.value.as_u64().filter(|number| *number <= 1);
     if number.is_none() {
-        item.report(given.error("the first page's number is 0 or 1").help("write `first = 1`"));
+        item.report(given.error("counting starts at 0 or 1").help("write `first = 1`"));
     }
     Some(given.with(number?))
 }

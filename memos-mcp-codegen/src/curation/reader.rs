@@ -161,7 +161,17 @@ impl<'a, 'f> Table<'a, 'f> {
         self.get(key, read)
     }
 
+    /// From its header, or its brace, to the end of its last value.
+    pub fn span(&self) -> Range<usize> {
+        self.item.value.span().start..end_of(self.item.value)
+    }
+
     pub fn report(&self, diagnostic: Diagnostic) {
         self.item.report(diagnostic);
     }
+}
+
+fn end_of(value: &Spanned<DeValue>) -> usize {
+    let inner = value.get_ref().as_table().into_iter().flat_map(|table| table.values());
+    inner.map(end_of).fold(value.span().end, usize::max)
 }

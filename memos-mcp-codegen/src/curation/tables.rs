@@ -6,9 +6,14 @@ use super::{
     paging::paging,
     reader::{Item, Table},
 };
+use crate::report::Diagnostic;
 
 pub fn curation(table: &mut Table) -> Option<Curation> {
     let schemas = table.get("schema", Item::entries).unwrap_or_default().into_iter();
+    if let Some(key) = table.get("own_results", Item::boolean) {
+        let warning = Diagnostic::warning("`own_results` has no effect").at(key.at);
+        table.report(warning.help("remove it: the runtime pages and cuts every result"));
+    }
     Some(Curation {
         tools: table
             .get("tool", |item| item.list("`[[tool]]`", |item| item.table(tool)))
@@ -19,7 +24,6 @@ pub fn curation(table: &mut Table) -> Option<Curation> {
         schemas: schemas.filter_map(|(name, item)| item.table(|t| schema(name, t))).collect(),
         instructions: table.get("instructions", Item::string),
         open_world: table.get("open_world", Item::boolean).map(|flag| flag.value),
-        own_results: table.get("own_results", Item::boolean).is_some_and(|flag| flag.value),
         omit_defaults: table.get("omit_defaults", Item::boolean).is_some_and(|flag| flag.value),
         varies: table.get("varies", Item::strings).unwrap_or_default(),
         token: table.get("token", |item| item.table(token)),
@@ -60,7 +64,7 @@ fn tool(table: &mut Table) -> Option<ToolEntry> {
         queries: table.get("queries", Item::boolean).filter(|flag| flag.value),
         ..shareable(table)
     };
-    Some(ToolEntry { operation: operation?, choices })
+    Some(ToolEntry { span: table.span(), operation: operation?, choices })
 }
 
 fn rule(table: &mut Table) -> Option<Rule> {

@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use super::keywords::{copy_flags, copy_texts};
+use super::keywords::{copy_example, copy_flags, copy_texts};
 use super::node::Node;
 use super::normalise::Normaliser;
 use super::operation::Operation;
@@ -152,6 +152,7 @@ impl<'a> Normaliser<'a> {
                 let is_shared = is_shared || written.get("$ref").is_some();
                 media.insert("schema".into(), self.placed_schema(&schema, is_shared));
             }
+            copy_example(&node, &mut media);
             let mut encodings = Object::new();
             for (field, node) in node.entries("encoding") {
                 let mut encoding = style(&node, "query")?;

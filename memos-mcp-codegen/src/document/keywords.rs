@@ -149,3 +149,13 @@ fn copy_bounds(node: &Node, kind: &str, out: &mut Object) {
         }
     }
 }
+
+/// Writes the first example, in whichever of the three ways it is given.
+pub(super) fn copy_example(node: &Node, out: &mut Object) {
+    let example =
+        node.raw("example").or(node.raw("x-example")).or_else(|| match node.raw("examples")? {
+            Value::Object(named) => named.values().next()?.get("value"),
+            list => list.get(0),
+        });
+    out.extend(example.map(|example| ("example".into(), example.clone())));
+}

@@ -35,6 +35,12 @@ use position::Text;
 /// The key that marks a schema, response or operation as unreadable. See [`Document::flaw`].
 pub const FLAW: &str = "x-flaw";
 
+/// The key that holds the extension by which an operation is marked as not for tools.
+pub(crate) const EXCLUSION: &str = "x-excluded-by";
+
+/// The key of a union of constants that holds what each stands for.
+pub(crate) const MEANINGS: &str = "x-meanings";
+
 /// What every reference in a document starts with.
 pub const SCHEMAS: &str = "#/components/schemas/";
 

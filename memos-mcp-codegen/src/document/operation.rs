@@ -6,7 +6,7 @@ use super::keywords::{copy_flags, copy_texts, text};
 use super::node::Node;
 use super::normalise::Normaliser;
 use super::service::{security, servers};
-use super::{Flaw, METHODS, Object, child};
+use super::{EXCLUSION, Flaw, METHODS, Object, child};
 
 /// An operation as it was written, with what it inherits.
 pub(super) struct Operation<'a, 'b> {
@@ -88,6 +88,15 @@ impl<'a> Normaliser<'a> {
             }
         }
         copy_flags(node, &["deprecated"], &mut operation);
+        for (key, excludes) in
+            [("x-mcp", false), ("x-speakeasy-ignore", true), ("x-internal", true)]
+        {
+            if std::iter::once(node).chain(written.items).find_map(|it| it.flag(key))
+                == Some(excludes)
+            {
+                operation.insert(EXCLUSION.into(), format!("{key}: {excludes}").into());
+            }
+        }
         let tags = node.items("tags").into_iter().filter_map(|tag| text(tag.value));
         operation.insert("tags".into(), tags.collect());
         let servers = std::iter::once(node).chain(written.items).find_map(servers);

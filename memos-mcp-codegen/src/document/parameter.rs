@@ -3,7 +3,7 @@
 use indexmap::IndexMap;
 use serde_json::{Value, json};
 
-use super::keywords::{copy_flags, copy_texts, text};
+use super::keywords::{copy_example, copy_flags, copy_texts, text};
 use super::node::Node;
 use super::normalise::Normaliser;
 use super::operation::Operation;
@@ -107,6 +107,7 @@ impl<'a> Normaliser<'a> {
         out.insert("in".into(), place.as_str().into());
         copy_texts(node, &["description"], &mut out);
         copy_texts(written, &["description"], &mut out);
+        copy_example(node, &mut out);
         copy_flags(node, &["required", "deprecated", "allowReserved"], &mut out);
         if place == "path" {
             out.insert("required".into(), true.into());

@@ -4,11 +4,11 @@ use serde_json::{Value, json};
 
 use super::implied::implied_types;
 use super::keywords::{
-    as_written, coerce, copy_flags, copy_limits, copy_texts, json_type, type_of,
+    as_written, coerce, copy_example, copy_flags, copy_limits, copy_texts, json_type, type_of,
 };
 use super::node::Node;
 use super::normalise::Normaliser;
-use super::{FLAW, Flaw, Object, SCHEMAS};
+use super::{FLAW, Flaw, MEANINGS, Object, SCHEMAS};
 
 /// Keywords that only narrow what is valid, and that 3.0 cannot say.
 const UNCHECKED: [&str; 8] = [
@@ -214,6 +214,12 @@ impl<'a> Normaliser<'a> {
         if has_null {
             out.insert("nullable".into(), true.into());
         }
+        if branches.len() > 1 {
+            let meanings: Vec<_> = branches.iter_mut().filter_map(take_meaning).collect();
+            out.extend(
+                (!meanings.is_empty()).then(|| (MEANINGS.into(), meanings.join("; ").into())),
+            );
+        }
         match branches.len() {
             0 if has_null => drop(out.insert("enum".into(), json!([null]))),
             0 => {}
@@ -253,6 +259,15 @@ impl<'a> Normaliser<'a> {
     }
 }
 
+/// What a constant stands for, such as `1: Low`. Left on it, its words would describe the union.
+fn take_meaning(branch: &mut Value) -> Option<String> {
+    let [value] = &branch.get("enum")?.as_array()?[..] else { return None };
+    let (value, branch) = (value.to_string(), branch.as_object_mut()?);
+    let words = ["title", "description"].map(|key| branch.shift_remove(key));
+    let words: Vec<_> = words.iter().flatten().filter_map(Value::as_str).collect();
+    (!words.is_empty()).then(|| format!("{value}: {}", words.join(", ").trim_end_matches('.')))
+}
+
 fn annotate(node: &Node, out: &mut Object) {
     copy_texts(node, &["title", "description"], out);
     copy_flags(node, &["readOnly", "writeOnly", "deprecated"], out);
@@ -263,8 +278,7 @@ fn annotate(node: &Node, out: &mut Object) {
         let default = kind.map_or(Some(value.clone()), |kind| coerce(&value, kind));
         out.extend(default.map(|default| ("default".into(), default)));
     }
-    let example = node.raw("example").or_else(|| node.raw("examples")?.get(0));
-    out.extend(example.map(|example| ("example".into(), example.clone())));
+    copy_example(node, out);
     let keys = node.value.as_object().into_iter().flatten();
     let extensions = keys.filter(|(key, _)| key.starts_with("x-") && *key != FLAW);
     // Larger extensions are other tools' data, and may hold references of their own.

@@ -90,7 +90,11 @@ impl Emitter<'_> {
         if field.unlisted {
             keywords.insert("x-unlisted".into(), true.into());
         }
-        let schema = schema(&keywords).filter(|_| side == Side::Request);
+        // A reply's schema promises little. This keeps a secret out of records.
+        let schema = match side {
+            Side::Request => schema(&keywords),
+            Side::Reply => field.is_secret.then(|| quote!(#[schema = r#"{"format":"password"}"#])),
+        };
         quote!(#comment #json #schema pub #name: #ty)
     }
 

@@ -54,7 +54,6 @@ impl<'m> Emitter<'m> {
             let statuses = endpoint.redirects.iter().copied().map(Literal::u16_unsuffixed);
             fields.push(quote!(redirects: &[#(#statuses),*]));
         }
-        fields.extend(endpoint.own_results.then(|| quote!(own_results: true)));
         fields.extend(endpoint.queries.then(|| quote!(queries: true)));
         fields.extend(endpoint.confirm.then(|| quote!(confirm: true)));
         if let Some(ReadWith { tool, arguments }) = &endpoint.read_with {
@@ -132,9 +131,9 @@ fn paging(paging: &Paging) -> TokenStream {
             let (argument, first) = (pointer(argument), option(first));
             quote!(Page { argument: #argument, first: #first })
         }
-        By::Offset { argument } => {
-            let argument = pointer(argument);
-            quote!(Offset { argument: #argument })
+        By::Offset { argument, first } => {
+            let (argument, first) = (pointer(argument), Literal::u64_unsuffixed(*first));
+            quote!(Offset { argument: #argument, first: #first })
         }
         By::Token { argument, next } => {
             let (argument, next) = (pointer(argument), pointer(next));
@@ -150,7 +149,12 @@ fn paging(paging: &Paging) -> TokenStream {
         }
     };
     let items = if paging.items.is_empty() { "/result".to_owned() } else { pointer(&paging.items) };
-    let counts = [("total", &paging.total), ("pages", &paging.pages), ("more", &paging.more)];
+    let counts = [
+        ("total", &paging.total),
+        ("pages", &paging.pages),
+        ("more", &paging.more),
+        ("size", &paging.size),
+    ];
     let counts = counts.into_iter().filter_map(|(name, steps)| {
         let (name, place) = (ident(name), pointer(steps.as_ref()?));
         Some(quote!(#name: Some(#place)))

@@ -2,7 +2,7 @@
 
 use super::{
     Body, Endpoint, Field, Parameter, Presence, Side, Type,
-    edits::{self, Edits, Pending, among},
+    edits::{self, Edits, PendingEdit, among},
     lower::{Lowering, Site},
     parts::SpecialPart,
     prose,
@@ -90,7 +90,7 @@ impl<'a, 'd> Lowering<'a, 'd> {
             if edit.path.split('.').count() > MAX_STEPS {
                 self.report.push(edit.path.error(format!("a path has at most {MAX_STEPS} steps")));
             } else {
-                pending.push(Pending { edit, rest: &edit.path });
+                pending.push(PendingEdit { edit, rest: &edit.path });
             }
         }
         // A parameter answers to its name on the wire too.
@@ -116,11 +116,13 @@ impl<'a, 'd> Lowering<'a, 'd> {
         edits: &Edits<'a>,
         endpoint: &mut Endpoint<'d>,
     ) -> Option<Field> {
-        let api::Parameter { name, location, spelling, description, deprecated, .. } = *parameter;
+        let api::Parameter { name, location, spelling, description, example, deprecated, .. } =
+            *parameter;
         let has_default = edits.find(|change| matches!(change, Change::Default(_))).is_some();
         self.check_parameter(parameter, edits, has_default);
         let slot = Slot::new(argument, parameter.schema, parameter.required);
-        let mut field = self.request_field(&Slot { description, deprecated, ..slot }, site, edits);
+        let mut field =
+            self.request_field(&Slot { description, example, deprecated, ..slot }, site, edits);
         if let Some(field) = &mut field
             && name.contains(|letter: char| !letter.is_ascii() || "<>!=".contains(letter))
         {
@@ -212,7 +214,7 @@ impl<'a, 'd> Lowering<'a, 'd> {
             && body.required
             && self.api.schemas.get(body.schema).notes.nullable;
         let slot = Slot::new(argument, body.schema, body.required);
-        let slot = Slot { fixed, description, is_json, ..slot };
+        let slot = Slot { fixed, description, example: body.example, is_json, ..slot };
         let mut field = self.request_field(&slot, site, edits)?;
         if body.is_merge_patch() && self.is_struct(field.ty.present()) {
             field.keywords.insert("x-remark".into(), PATCH_REMARK.into());

@@ -7,7 +7,7 @@ use crate::{
 
 /// An edit, and the part of its path that is still to be followed.
 #[derive(Clone, Copy)]
-pub struct Pending<'c> {
+pub struct PendingEdit<'c> {
     pub edit: &'c Edit,
     pub rest: &'c str,
 }
@@ -16,7 +16,7 @@ pub struct Pending<'c> {
 #[derive(Default)]
 pub struct Edits<'c> {
     pub own: Vec<&'c Edit>,
-    pub below: Vec<Pending<'c>>,
+    pub below: Vec<PendingEdit<'c>>,
 }
 
 impl<'c> Edits<'c> {
@@ -26,7 +26,7 @@ impl<'c> Edits<'c> {
     }
 }
 
-impl Pending<'_> {
+impl PendingEdit<'_> {
     /// The part of the path that has been followed.
     pub fn parent(&self) -> &str {
         let followed = self.edit.path.strip_suffix(self.rest).unwrap_or_default();
@@ -55,17 +55,19 @@ fn first_step<'p>(path: &'p str, names: &[(usize, &str)]) -> Option<(usize, Opti
 /// Hands edits out to `count` fields, which `names` name by index. `unknown` words the error for
 /// an edit that names none.
 pub fn distribute<'c>(
-    pending: &[Pending<'c>],
+    pending: &[PendingEdit<'c>],
     names: &[(usize, &str)],
     count: usize,
     report: &mut Report,
-    unknown: impl Fn(&Pending) -> Diagnostic,
+    unknown: impl Fn(&PendingEdit) -> Diagnostic,
 ) -> Vec<Edits<'c>> {
     let mut by_field: Vec<_> = (0..count).map(|_| Edits::default()).collect();
     for pending in pending {
         match first_step(pending.rest, names) {
             Some((index, None)) => by_field[index].own.push(pending.edit),
-            Some((index, Some(rest))) => by_field[index].below.push(Pending { rest, ..*pending }),
+            Some((index, Some(rest))) => {
+                by_field[index].below.push(PendingEdit { rest, ..*pending })
+            }
             None => report.push(unknown(pending)),
         }
     }

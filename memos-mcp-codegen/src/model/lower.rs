@@ -12,7 +12,7 @@ use serde_json::{Map, Value};
 
 use super::{
     Definition, Field, Kind, Presence, Side, Type, TypeId,
-    edits::{Pending, among},
+    edits::{PendingEdit, among},
     parts::SpecialPart,
     prose,
     schema_entries::SchemaEntries,
@@ -57,7 +57,7 @@ pub struct Site<'c> {
     pub stem: String,
     /// The words that name a type that edits make one tool's own.
     pub own: String,
-    pub edits: Vec<Pending<'c>>,
+    pub edits: Vec<PendingEdit<'c>>,
     /// These make the type one tool's own.
     pub parts: Vec<SpecialPart>,
     /// Whether it is in a merge patch, where null removes a field.
@@ -107,7 +107,15 @@ impl<'a, 'd> Lowering<'a, 'd> {
     pub fn define(&mut self, words: &str, side: Side, doc: String) -> TypeId {
         let name = self.type_names.claim(&names::pascal(words, "Type"), "");
         let (kind, keywords) = (Kind::Struct(Vec::new()), Map::new());
-        self.definitions.push(Definition { name, doc, side, kind, keywords, not_kept: Vec::new() });
+        self.definitions.push(Definition {
+            name,
+            component: None,
+            doc,
+            side,
+            kind,
+            keywords,
+            not_kept: Vec::new(),
+        });
         TypeId(self.definitions.len() - 1)
     }
 

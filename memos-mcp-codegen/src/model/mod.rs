@@ -3,6 +3,7 @@
 //! Every name that the curation's author wrote is looked up here, and every Rust name and type
 //! is settled, so the emitter has nothing to reject.
 
+mod advice;
 mod allow_list;
 mod arguments;
 mod conventions;
@@ -15,10 +16,12 @@ mod paging;
 mod parts;
 pub mod prose;
 mod queries;
+mod reads;
 mod reply_fields;
 mod request_fields;
 mod reshape;
 mod rules;
+mod sample;
 mod schema_entries;
 mod secrets;
 mod select;
@@ -32,9 +35,12 @@ mod writes;
 use std::collections::{BTreeSet, HashSet};
 
 pub use self::{
+    advice::Advice,
     lookups::Lookup,
     paging::{By, Paging, Steps},
+    sample::Sample,
     select::{Listing, build},
+    tool_names::preferred as preferred_name,
     types::{Definition, Field, Kind, Presence, Side, Type, TypeId},
     writes::ReadWith,
 };
@@ -73,6 +79,8 @@ pub struct Tool<'d> {
     pub input: TypeId,
     pub output: Type,
     pub endpoint: Endpoint<'d>,
+    /// What its curation's author should look at, each with the line to add.
+    pub advice: Vec<(advice::Concern, String)>,
 }
 
 #[derive(Debug, Clone, Copy)]
@@ -105,7 +113,6 @@ pub struct Endpoint<'d> {
     pub redirects: Vec<u16>,
     /// The paths of other operations that a value could turn this one's into.
     pub other_paths: Vec<String>,
-    pub own_results: bool,
     pub queries: bool,
     pub confirm: bool,
     pub read_with: Option<ReadWith>,

@@ -1,10 +1,15 @@
 //! Tidies a document's words for a model, and puts in words what a portable schema cannot say.
 
+use serde_json::Value;
+
 use crate::api::Schema;
 
 /// The longest description that every client takes.
 pub const MAX_DESCRIPTION: usize = 1024;
 const MAX_VALUES: usize = 240;
+const MAX_MEANINGS: usize = 600;
+/// Half an example would mislead, so a longer one is left out.
+const MAX_EXAMPLE: usize = 200;
 
 /// One line for each paragraph or list item, with single spaces and no invisible characters.
 pub fn tidy(text: &str) -> String {
@@ -54,4 +59,20 @@ pub fn known_values(schema: &Schema) -> Option<String> {
         schema.forms()?.text.as_ref().filter(|text| !text.closed && !text.values.is_empty())?;
     let values = text.values.iter().copied().collect::<Vec<_>>().join(", ");
     Some(format!("Known values: {}.", shorten(&tidy(&values), MAX_VALUES)))
+}
+
+pub fn meanings(meanings: &str) -> String {
+    format!("{}.", shorten(&tidy(meanings), MAX_MEANINGS))
+}
+
+/// An example, unless it is no value of the schema, or says nothing that the schema does not.
+pub fn example(example: &Value, schema: &Schema) -> Option<String> {
+    let is_obvious = example.is_boolean()
+        || example.is_null()
+        || example == "string"
+        || schema.values().is_some()
+        || schema.notes.default == Some(example);
+    let json = example.to_string();
+    (schema.admits(example) && !is_obvious && json.len() <= MAX_EXAMPLE)
+        .then(|| tidy(&format!("Example: {json}")))
 }

@@ -4,6 +4,7 @@ use super::{
     Field, Presence, Side, Type, TypeId,
     lower::{Lowering, Site},
     prose,
+    secrets::is_secret_name,
 };
 use crate::{
     api::{Object, Schema},
@@ -19,6 +20,7 @@ impl<'d> Lowering<'_, 'd> {
         object: &Object<'d>,
         site: &Site,
     ) -> Vec<Field> {
+        self.definitions[owner.0].component = schema.name.map(str::to_owned);
         let mut dropped = self.entries.omitted(schema);
         let kept = self.entries.kept(schema);
         let mut fields = Vec::new();
@@ -35,7 +37,9 @@ impl<'d> Lowering<'_, 'd> {
             let name = names::nested(&site.stem, key);
             let ty = self.lower(*id, Site::new(Side::Reply, name.clone(), name)).ty;
             let words = self.entries.description(schema, key).or(property.notes.description);
-            fields.push(self.reply_field(key, ty, words));
+            let is_secret =
+                property.is_password() || matches!(ty, Type::String) && is_secret_name(key);
+            fields.push(Field { is_secret, ..self.reply_field(key, ty, words) });
         }
         for addition in self.entries.additions(schema) {
             if !object.properties.contains_key(&*addition.name) {

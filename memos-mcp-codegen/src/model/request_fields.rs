@@ -1,6 +1,7 @@
 //! The fields of request structs: strict, and changed by the curation's edits.
 
 use indexmap::IndexSet;
+use serde_json::Value;
 
 use super::{
     Field, Presence, Side, Type, TypeId,
@@ -29,8 +30,11 @@ pub struct Slot<'s> {
     pub is_in_patch: bool,
     /// A type that the encoding dictates, whatever the schema says.
     pub fixed: Option<Type>,
-    /// Words that outrank the schema's.
+    /// The curation's words, in place of all others.
+    pub curated: Option<&'s str>,
+    /// Words that go before the schema's.
     pub description: Option<&'s str>,
+    pub example: Option<&'s Value>,
     pub deprecated: bool,
 }
 
@@ -43,7 +47,9 @@ impl<'s> Slot<'s> {
             is_json: false,
             is_in_patch: false,
             fixed: None,
+            curated: None,
             description: None,
+            example: None,
             deprecated: false,
         }
     }
@@ -91,7 +97,7 @@ impl<'a, 'd> Lowering<'a, 'd> {
                 is_json: site.parts.is_empty(),
                 is_in_patch: site.is_patch,
                 fixed: part.and_then(|part| part.fixed(&self.api.schemas.get(property))),
-                description: self.entries.description(schema, key),
+                curated: self.entries.description(schema, key),
                 ..Slot::new(key, property, object.required.contains(key))
             };
             let (stem, own) = (names::nested(&site.stem, key), names::nested(&parent, key));
@@ -173,7 +179,8 @@ impl<'a, 'd> Lowering<'a, 'd> {
         {
             keywords.insert("default".into(), default.clone());
         }
-        let doc = described.unwrap_or_else(|| request_doc(slot, &schema));
+        let item = schema.items().map_or(schema.clone(), |items| self.api.schemas.get(items));
+        let doc = described.unwrap_or_else(|| request_doc(slot, &schema, &item));
         let is_nullable = has(|change| matches!(change, Change::Nullable))
             || slot.is_json && !is_filled && (schema.notes.nullable || matches!(ty, Type::Value));
         let is_removable =
@@ -234,12 +241,23 @@ impl<'a, 'd> Lowering<'a, 'd> {
     }
 }
 
-fn request_doc(slot: &Slot, schema: &Schema) -> String {
-    let words = prose::tidy(slot.description.or(schema.notes.description).unwrap_or_default());
+/// `item` is the schema of a list's items, or else the schema itself.
+fn request_doc(slot: &Slot, schema: &Schema, item: &Schema) -> String {
+    let [own, of_schema] =
+        [slot.description, schema.notes.description].map(|it| prose::tidy(it.unwrap_or_default()));
+    let words = match slot.curated {
+        Some(curated) => prose::tidy(curated),
+        None if own.contains(of_schema.trim_end_matches('.')) => own,
+        None if of_schema.contains(own.trim_end_matches('.')) => of_schema,
+        None => prose::sentences([own, of_schema]),
+    };
     let is_deprecated = slot.deprecated || schema.notes.deprecated;
     let warning = (is_deprecated && !words.to_lowercase().contains("deprecated"))
         .then(|| "Deprecated.".to_owned());
-    let additions = prose::known_values(schema).unwrap_or_default();
+    let values = item.notes.meanings.map(prose::meanings).or_else(|| prose::known_values(schema));
+    let example = slot.example.or(schema.notes.example).filter(|_| slot.fixed.is_none());
+    let example = example.and_then(|example| prose::example(example, schema));
+    let additions = prose::sentences(values.into_iter().chain(example));
     // A long description is cut at its end, where the additions would be.
     let room = prose::MAX_DESCRIPTION.saturating_sub(additions.len() + 16).max(60);
     let words = if additions.is_empty() { words } else { prose::shorten(&words, room) };

@@ -4,7 +4,7 @@
 
 use std::collections::HashSet;
 
-use super::{Endpoint, Field, Kind, Presence, Tool, edits::among, lower::Lowering};
+use super::{Endpoint, Field, Kind, Paging, Presence, Tool, edits::among, lower::Lowering};
 use crate::{
     curation::{Choices, Located},
     names,
@@ -38,7 +38,8 @@ impl Lowering<'_, '_> {
             self.rename(&tool.endpoint, path, name, &mut arguments);
         }
         // The runtime gathers a flat body under the body's own name.
-        let body = tool.endpoint.body.as_ref().filter(|_| flat.is_some()).map(|it| &it.argument);
+        let body =
+            tool.endpoint.body.as_ref().filter(|it| it.flat_type.is_some()).map(|it| &it.argument);
         let mut taken: HashSet<&str> = names::RUNTIME_ARGUMENTS.into_iter().collect();
         for Argument { path, field, is_flat } in &arguments {
             let renamed = choices.rename.iter().find(|(_, name)| name.value == field.key);
@@ -92,7 +93,16 @@ impl Lowering<'_, '_> {
             }
         };
         let lifted: Vec<_> = self.fields_of(&body.ty).iter().filter(is_named).map(lift).collect();
-        if let Some(sent) = endpoint.body.as_mut().filter(|_| !lifted.is_empty()) {
+        // A map has no fields to lift, and stays an argument.
+        let is_open = self.fields_of(&body.ty).iter().any(|it| it.presence == Presence::OtherKeys);
+        let is_constant =
+            endpoint.defaults.iter().any(|(it, _)| it.starts_with(&format!("{path}.")));
+        if let Some(sent) =
+            endpoint.body.as_mut().filter(|_| !lifted.is_empty() || is_constant || !is_open)
+        {
+            if lifted.is_empty() && body.presence == Presence::Required {
+                endpoint.defaults.insert(0, (path.clone(), "{}".to_owned()));
+            }
             (sent.flat_type, sent.required) = (Some(body.ty.clone()), false);
             arguments.splice(at..=at, lifted);
         }
@@ -159,10 +169,10 @@ fn rename_in_tables(arguments: &[Argument], endpoint: &mut Endpoint) {
             *path = format!("{new}{}", &path[first.len()..]);
         }
     }
-    if let Some(steps) = endpoint.paging.as_mut().and_then(|paging| paging.by.argument_mut())
-        && let Some((count, new)) =
-            (1..=steps.len()).find_map(|count| Some((count, new_name(&steps[..count].join("."))?)))
-    {
-        steps.splice(..count, [new.clone()]);
+    for steps in endpoint.paging.iter_mut().flat_map(Paging::argument_mut) {
+        let renamed = |count: usize| Some((count, new_name(&steps[..count].join("."))?));
+        if let Some((count, new)) = (1..=steps.len()).find_map(renamed) {
+            steps.splice(..count, [new.clone()]);
+        }
     }
 }

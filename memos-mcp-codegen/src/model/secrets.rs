@@ -1,14 +1,14 @@
 //! Finds the secrets among a tool's arguments and in its result.
 
-use std::collections::HashSet;
+use std::collections::{HashSet, VecDeque};
 
 use heck::ToSnakeCase;
 
-use super::{Definition, Field, Presence, Type, TypeId};
+use super::{Definition, Presence, Type, TypeId};
 
 /// Below this depth, a value that holds a secret counts as one.
 const MAX_STEPS: usize = 8;
-const ENDINGS: &str = "password passwd passphrase secret apikey api_key private_key secret_key \
+const ENDINGS: &str = "password passwd passphrase secret apikey api_key private_key privatekey secret_key \
     secret_access_key client_key token";
 /// Such a token only says where a listing goes on, or makes a request unique.
 const HARMLESS_TOKENS: &str =
@@ -65,7 +65,7 @@ impl Walk<'_> {
                 // A type that comes again is taken whole, so that a cycle has an end.
                 if steps.len() < MAX_STEPS && self.seen.insert(*id) {
                     self.fields(*id, &steps);
-                } else if holds_secret(*id, self.definitions) {
+                } else if holder(ty, self.definitions).is_some() {
                     self.found.push(spelled(&steps));
                 }
             }
@@ -79,17 +79,19 @@ fn spelled(steps: &[&str]) -> String {
     steps.iter().copied().take_while(|step| !step.contains('.')).collect::<Vec<_>>().join(".")
 }
 
-fn holds_secret(root: TypeId, definitions: &[Definition]) -> bool {
-    let mut seen = HashSet::from([root]);
-    let mut stack: Vec<&Field> = definitions[root.0].fields().iter().collect();
-    while let Some(field) = stack.pop() {
-        match field.ty.leaf() {
-            _ if field.is_secret => return true,
-            Type::Named(id) | Type::Boxed(id) if seen.insert(*id) => {
-                stack.extend(definitions[id.0].fields());
+/// The nearest struct in a type that has a secret among its own fields.
+pub fn holder<'m>(ty: &'m Type, definitions: &'m [Definition]) -> Option<&'m Definition> {
+    let (mut seen, mut queue) = (HashSet::new(), VecDeque::from([ty]));
+    while let Some(ty) = queue.pop_front() {
+        if let Type::Named(id) | Type::Boxed(id) = ty.leaf()
+            && seen.insert(*id)
+        {
+            let definition = &definitions[id.0];
+            if definition.fields().iter().any(|field| field.is_secret) {
+                return Some(definition);
             }
-            _ => {}
+            queue.extend(definition.fields().iter().map(|field| &field.ty));
         }
     }
-    false
+    None
 }

@@ -5,7 +5,9 @@ use std::collections::HashMap;
 use serde::Serialize;
 
 use super::{
-    Model, Side, Tool, allow_list, layout,
+    Endpoint, Model, Side, Tool,
+    advice::{self, Concern, READ_ONLY},
+    allow_list, layout,
     lower::Lowering,
     rules::{Rules, Target},
     tool_names, writes,
@@ -24,12 +26,12 @@ pub struct Listing {
     pub operation: String,
     /// The name of its tool.
     pub tool: String,
-    /// Why it cannot be a tool, if it cannot.
+    /// Why it is no tool, if it is none.
     pub unsupported: Option<String>,
     /// Its method and path, such as `GET /books/{book}`.
     #[serde(skip)]
     pub route: String,
-    /// The lines of a curation that state its tool's paging and slashes.
+    /// The lines of a curation that state what was inferred of its tool.
     #[serde(skip)]
     pub inferred: Vec<String>,
 }
@@ -78,16 +80,15 @@ pub fn build<'d>(api: &mut Api<'d>, curation: Option<&Curation>, report: &mut Re
             Err(problem) => vec![*problem],
             Ok(operation) => {
                 let mut tool = lowering.tool(name.clone(), &heading, operation, choices, input);
-                let flaws = reach.add(&tool, &lowering.definitions);
+                let reason = advice::reason_to_leave_out(&heading, &tool, &lowering.definitions);
+                let flaws = match reason.filter(|_| entry.is_none()) {
+                    Some(reason) => vec![Diagnostic::error(reason)],
+                    None => reach.add(&tool, &lowering.definitions),
+                };
                 if flaws.is_empty() {
                     warnings.extend(passed_over(&heading, &tool).filter(|_| media_type.is_none()));
                     tool.handler = handlers.claim(&names::snake(&name, "tool"), "_");
-                    inferred = conventions(&tool);
-                    if entry.is_none() && !tool.endpoint.confirm && writes::plainly_destroys(&tool)
-                    {
-                        tool.endpoint.confirm = true;
-                        inferred.push("confirm = true".to_owned());
-                    }
+                    inferred = curation_lines(&tool);
                     tools.push(tool);
                     tools_choices.push(choices);
                 }
@@ -150,11 +151,20 @@ fn whole_choices<'d>(
     all
 }
 
-fn conventions(tool: &Tool) -> Vec<String> {
+fn curation_lines(tool: &Tool) -> Vec<String> {
     let slashed = tool.endpoint.parameters.iter().filter(|parameter| parameter.slashes);
     let slashed: Vec<_> = slashed.map(|it| serde_json::json!(it.name).to_string()).collect();
     let slashes = (!slashed.is_empty()).then(|| format!("slashes = [{}]", slashed.join(", ")));
-    slashes.into_iter().chain(tool.endpoint.paging.as_ref().and_then(|it| it.as_toml())).collect()
+    let Endpoint { method, paging, confirm, .. } = &tool.endpoint;
+    let is_likely_read = tool.advice.iter().any(|(concern, _)| *concern == Concern::LikelyRead);
+    let lines = [
+        (method == "POST" && tool.hints.read_only).then(|| READ_ONLY.to_owned()),
+        is_likely_read.then(|| format!("# {READ_ONLY}    # if it changes nothing")),
+        (method != "DELETE" && *confirm).then(|| "confirm = true".to_owned()),
+        slashes,
+        paging.as_ref().and_then(|paging| paging.as_toml()),
+    ];
+    lines.into_iter().flatten().collect()
 }
 
 /// The media type that the curation chooses for the body, if the operation offers it.

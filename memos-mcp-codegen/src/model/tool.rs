@@ -4,8 +4,10 @@ use heck::{ToKebabCase, ToTitleCase};
 
 use super::{
     Endpoint, Field, Hints, Kind, Side, Tool, Type, TypeId,
+    advice::{self, Concern, READ_ONLY},
     lower::{Lowering, Site},
     prose::{self, MAX_DESCRIPTION},
+    reads::Reading,
     secrets, writes,
 };
 use crate::{
@@ -42,17 +44,30 @@ impl<'a, 'd> Lowering<'a, 'd> {
                 security: operation.security.clone(),
                 headers: operation.headers.clone(),
                 redirects: operation.redirects.clone(),
-                own_results: self.curation.own_results,
                 ..endpoint
             },
             name,
             input,
             output,
+            advice: Vec::new(),
         };
+        // A curation states all that bears on safety, so that no new release can change it.
+        let is_uncurated = self.curation.tools.is_empty();
+        match self.reading(&tool, heading, &operation).filter(|_| choices.hints.read_only.is_none())
+        {
+            Some(Reading::Certain) if is_uncurated => {
+                tool.hints =
+                    Hints { read_only: true, destructive: false, idempotent: true, ..tool.hints };
+            }
+            Some(_) => tool.advice.push((Concern::LikelyRead, READ_ONLY.to_owned())),
+            None => {}
+        }
         self.apply_conventions(&mut tool, heading, &operation, choices);
+        tool.advice.extend(advice::about(&tool, &self.definitions));
         self.reshape(&mut tool, choices);
         self.allow_queries(&mut tool, choices);
-        tool.endpoint.confirm = writes::confirm(&tool, choices, self.report);
+        tool.endpoint.confirm = writes::confirm(&tool, choices, self.report)
+            || is_uncurated && writes::plainly_destroys(&tool);
         tool.endpoint.secrets = secrets::paths(tool.input, &self.definitions);
         tool
     }

@@ -94,6 +94,8 @@ impl From<Scalar> for Type {
 #[derive(Debug)]
 pub struct Definition {
     pub name: String,
+    /// The name of a reply's schema in the document, if it has one.
+    pub component: Option<String>,
     pub doc: String,
     pub side: Side,
     pub kind: Kind,

@@ -9,8 +9,9 @@ use crate::{api::Location, curation::Choices, report::Report};
 
 const DESTROYING: [&str; 10] =
     ["delete", "remove", "purge", "destroy", "erase", "wipe", "truncate", "prune", "drop", "clear"];
-/// Beside one of these, a destroying word names what is called off or only looked at.
-const SPARING: [&str; 5] = ["cancel", "undo", "restore", "preview", "check"];
+/// Beside one of these, a destroying word names what is set up, called off or only looked at.
+const SPARING: [&str; 8] =
+    ["create", "update", "set", "cancel", "undo", "restore", "preview", "check"];
 
 /// The tool that reads what a write changes.
 pub struct ReadWith {

@@ -46,7 +46,8 @@ fn each_kind_of_change_is_named_and_judged() {
         (
             "removePet",
             "deleteAnimal",
-            "break: removePet: the operation is renamed to `deleteAnimal`",
+            "note: removePet: the operation is renamed to `deleteAnimal`\n\
+             break: removePet: the operation has its tool `remove_pet` renamed to `delete_animal`",
         ),
         (
             "delete:",

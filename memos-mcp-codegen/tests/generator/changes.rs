@@ -88,8 +88,8 @@ fn a_break_that_both_comparisons_find_is_said_once() {
 #[test]
 fn a_curation_that_no_longer_passes_is_a_break() {
     assert_eq!(
-        breaks("/pets:", "/animals:", Some("[[tool]]\noperation = 'POST /pets'")),
-        ["tools.toml no longer passes `check`: no operation is called `POST /pets`"]
+        breaks("name:", "nick:", Some("[[tool]]\noperation = 'addPet'\nhide = ['body.name']")),
+        ["tools.toml no longer passes `check`: `body` has no field `name`"]
     );
 }
 

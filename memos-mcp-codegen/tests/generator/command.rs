@@ -11,7 +11,7 @@ const SPEC: &str = "tests/generator/cases/library.yaml";
 const TOOLS: &str = "tests/generator/cases/library.toml";
 
 /// The exit status, and what was printed to each stream.
-fn run(arguments: &[&str]) -> (i32, String, String) {
+pub fn run(arguments: &[&str]) -> (i32, String, String) {
     let output =
         Command::new(env!("CARGO_BIN_EXE_memos-mcp-codegen")).args(arguments).output().unwrap();
     let text = |bytes| String::from_utf8(bytes).unwrap();
@@ -131,4 +131,36 @@ fn a_curation_without_tools_is_an_error() {
     fs::write(&path, "# [[tool]]").unwrap();
     let (status, _, report) = run(&["check", SPEC, "--tools", path.to_str().unwrap()]);
     assert!(status == 1 && report.contains("add a `[[tool]]` table"), "{report}");
+}
+
+#[test]
+fn the_released_curation_still_builds_with_a_warning() {
+    let [spec, tools] =
+        ["memos.yaml", "tools.toml"].map(|it| format!("tests/generator/released/{it}"));
+    let (status, module, warnings) = run(&["expand", &spec, "--tools", &tools]);
+    assert!(status == 0 && module.contains("pub fn memo_list_memos("));
+    assert!(warnings.contains("`own_results` has no effect"), "{warnings}");
+}
+
+#[test]
+fn new_writes_a_test_and_says_when_the_project_is_tied_to_this_machine() {
+    let folder = tempfile::tempdir().unwrap();
+    let new = |name: &str, crates: &str| {
+        let dir = folder.path().join(name);
+        run(&[
+            "new",
+            dir.to_str().unwrap(),
+            "--spec",
+            "tests/generator/cases/writes.yaml",
+            "--all",
+            "--crates",
+            crates,
+        ])
+        .1
+    };
+    assert!(new("local", "..").contains("paths of this machine"));
+    assert!(!new("shared", "https://example.com/m.git").contains("this machine"));
+    // That file is compiled and run as a module of these tests.
+    let test = fs::read_to_string(folder.path().join("shared/src/tests.rs")).unwrap();
+    assert_eq!(test, include_str!("cases/project_test.rs"));
 }

@@ -9,12 +9,18 @@ mod changes;
 mod command;
 mod credentials;
 mod curation;
+mod destroying;
+mod endings;
 mod files;
 mod harness;
+mod inference;
 mod manual;
 mod names;
 mod operator;
 mod paging;
+#[path = "cases/project_test.rs"]
+#[rustfmt::skip]
+mod project_test;
 mod property;
 mod queries;
 mod replies;
@@ -27,4 +33,9 @@ mod strictness;
 mod token;
 mod tool_search;
 mod types;
+mod update;
+mod usage;
 mod writes;
+
+// What the test of a new project calls.
+use self::writes as api;

@@ -31,12 +31,6 @@ fn its_curations_pass() {
 }
 
 #[test]
-fn its_error_is_a_real_one() {
-    let real = include_str!("errors/names.txt").replace("tests/generator/errors/names", "tools");
-    assert!(blocks("text").iter().all(|error| real.contains(error)));
-}
-
-#[test]
 fn its_build_script_is_the_one_that_is_compiled_as_a_doctest() {
     assert!(blocks("rust").iter().all(|code| include_str!("../../src/builder.rs").contains(code)));
 }

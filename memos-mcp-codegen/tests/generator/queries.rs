@@ -102,10 +102,6 @@ fn each_test_of_where_keeps_the_right_items() {
 fn a_wrong_query_is_refused_before_any_request() {
     let api = tracker(120);
     let cases = [
-        (
-            json!({"count_by": "label.name"}),
-            "`count_by`: there is no field `label`. Did you mean `labels`?",
-        ),
         (json!({"count_by": "labels"}), "holds objects, so go on to a field, as in `labels.name`"),
         (json!({"where": {"labels": "bug"}}), "holds objects"),
         (json!({"where": {"title.text": "a"}}), "`title` has no fields"),
@@ -124,6 +120,10 @@ fn a_wrong_query_is_refused_before_any_request() {
         call(&api, "call_read_tool", single).unwrap_err().to_string().contains("not return a list")
     );
     assert!(api.requests().is_empty());
+
+    // Only the items can tell a slip from a field that the document lacks.
+    let error = first(&api, &json!({"count_by": "label.name"})).unwrap_err();
+    assert!(error.ends_with("there is no field `label`. Did you mean `labels`?"), "{error}");
 }
 
 #[test]

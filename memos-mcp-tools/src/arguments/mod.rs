@@ -112,7 +112,7 @@ impl Reader<'_> {
         }
         let target = self.shapes.resolve(shape);
         if !self.fits(target, value, 0) {
-            convert(value);
+            convert(value, &target.kind);
         }
         if value.is_null() && (shape.nullable || shape.optional) {
             return;
@@ -277,8 +277,13 @@ impl Reader<'_> {
     }
 }
 
-/// Undoes the two ways in which a value arrives as another type: as JSON text, or as `5.0`.
-fn convert(value: &mut Value) {
+/// Undoes the ways in which a value arrives as another type: as JSON text, as `5.0`, or as the
+/// number that a listing gave for an id which this tool takes as text.
+fn convert(value: &mut Value, wanted: &Kind) {
+    if matches!(wanted, Kind::String) && (value.is_i64() || value.is_u64()) {
+        *value = value.to_string().into();
+        return;
+    }
     if let Value::String(text) = value
         && let Ok(parsed) = serde_json::from_str::<Value>(text)
         && !parsed.is_string()

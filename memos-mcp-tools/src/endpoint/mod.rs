@@ -55,9 +55,6 @@ pub struct Endpoint {
     pub redirects: &'static [u16],
     /// The paths of other operations that a value could turn this one's into.
     pub other_paths: &'static [&'static str],
-    /// Whether the application shapes the result itself. Then the runtime adds nothing to the
-    /// arguments or the result, and cuts only a listing, between items.
-    pub own_results: bool,
     /// Whether its tool takes `all_pages`, `where`, `count_by` and `fields`.
     pub queries: bool,
     /// Whether it is a risky write, which waits for the person.
@@ -92,7 +89,6 @@ impl Endpoint {
             headers: &[],
             redirects: &[],
             other_paths: &[],
-            own_results: false,
             queries: false,
             confirm: false,
             read_with: None,

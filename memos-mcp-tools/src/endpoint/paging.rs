@@ -12,14 +12,16 @@ pub struct Paging {
     pub total: Option<&'static str>,
     /// The field that counts the pages.
     pub pages: Option<&'static str>,
-    /// The field that is false on the last page.
+    /// The field that is false or empty on the last page, and only there.
     pub more: Option<&'static str>,
+    /// The argument that limits a listing which has no way to its next page.
+    pub size: Option<&'static str>,
 }
 
 impl Paging {
     /// A listing whose reply counts nothing.
     pub const fn new(items: &'static str, by: By) -> Self {
-        Self { items, by, total: None, pages: None, more: None }
+        Self { items, by, total: None, pages: None, more: None, size: None }
     }
 }
 
@@ -39,6 +41,8 @@ pub enum By {
     Offset {
         /// The argument that takes the count.
         argument: &'static str,
+        /// What it is for the first item: 0 or 1.
+        first: u64,
     },
     /// By a token that the reply gives.
     Token {

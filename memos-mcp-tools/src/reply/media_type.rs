@@ -9,21 +9,6 @@ use mime::Mime;
 
 use crate::{Error, ErrorKind, error::excerpt};
 
-/// The subtypes and suffixes that are text although their type is not `text`.
-const TEXT_FORMATS: [&str; 12] = [
-    "json",
-    "jsonl",
-    "ndjson",
-    "xml",
-    "yaml",
-    "toml",
-    "javascript",
-    "www-form-urlencoded",
-    "pem-file",
-    "sql",
-    "graphql",
-    "sdp",
-];
 /// Real replies have one encoding. Each further one is another pass over the body.
 const MAX_ENCODINGS: usize = 2;
 
@@ -39,10 +24,6 @@ pub(crate) fn format(media_type: &Mime) -> &str {
 
 pub(crate) fn is_json(media_type: &Mime) -> bool {
     format(media_type) == "json"
-}
-
-pub(crate) fn is_text(media_type: &Mime) -> bool {
-    media_type.type_() == mime::TEXT || TEXT_FORMATS.contains(&format(media_type))
 }
 
 /// The charset that a reply declares, or else UTF-8.

@@ -51,16 +51,18 @@ impl Media {
             return Rendering::Whole(Outcome::json(&Empty::default()));
         }
         let stated: Mime = self.media_type.parse().unwrap_or(mime::APPLICATION_OCTET_STREAM);
-        let is_unlabelled = stated == mime::APPLICATION_OCTET_STREAM;
-        if media_type::is_text(&stated) || is_unlabelled {
+        // APIs label text in many ways, or as bytes, so the bytes decide.
+        if !is_picture_or_sound(&stated) && stated != mime::APPLICATION_PDF {
             let (text, _, is_malformed) = charset.decode(&self.bytes);
             if media_type::is_json(&stated)
                 && let Ok(json) = serde_json::from_str::<Value>(&text)
             {
                 return Rendering::Whole(Outcome::json(&json));
             }
-            // Many APIs label every file as bytes.
-            if !(is_malformed || is_unlabelled && text.contains('\0')) {
+            // Text in an unknown charset loses some letters, which is better than all of it.
+            let is_too_large = max_bytes.is_some_and(|max| self.bytes.len() > max / 4 * 3);
+            let is_text = !is_malformed || stated.type_() == mime::TEXT && is_too_large;
+            if is_text && !text.contains('\0') {
                 return Rendering::Text(text);
             }
         }
@@ -69,11 +71,8 @@ impl Media {
 
     fn block(&self, stated: &Mime, budget: usize) -> Outcome {
         let (size, media_type) = (self.bytes.len(), stated.essence_str());
-        let is_picture =
-            matches!(media_type, "image/png" | "image/jpeg" | "image/gif" | "image/webp");
-        let is_sound = stated.type_() == mime::AUDIO;
         let limit =
-            if is_picture || is_sound { budget.max(MAX_BLOCK_BYTES) } else { budget / 4 * 3 };
+            if is_picture_or_sound(stated) { budget.max(MAX_BLOCK_BYTES) } else { budget / 4 * 3 };
         if size > limit {
             return Outcome::Failure(Error::other(format!(
                 "The reply was not delivered: it is {size} bytes of {media_type}, over the limit \
@@ -81,15 +80,21 @@ impl Media {
             )));
         }
         let encoded = STANDARD.encode(&self.bytes);
-        Outcome::Blocks(vec![if is_picture {
-            ContentBlock::image(encoded, media_type)
-        } else if is_sound {
+        Outcome::Blocks(vec![if stated.type_() == mime::AUDIO {
             ContentBlock::audio(encoded, media_type)
+        } else if is_picture_or_sound(stated) {
+            ContentBlock::image(encoded, media_type)
         } else {
             let blob = ResourceContents::blob(encoded, "reply:body").with_mime_type(media_type);
             ContentBlock::resource(blob)
         }])
     }
+}
+
+/// Whether it is one that models take as a block of its own.
+fn is_picture_or_sound(stated: &Mime) -> bool {
+    matches!(stated.essence_str(), "image/png" | "image/jpeg" | "image/gif" | "image/webp")
+        || stated.type_() == mime::AUDIO
 }
 
 impl ToolOutput for Media {

@@ -209,8 +209,9 @@ impl Shapes {
         omitted.into_iter().collect()
     }
 
-    /// Why a dotted path names no field of the result, or of the items at the pointer `items`.
-    pub fn unknown_field(&self, items: Option<&str>, path: &str) -> Option<String> {
+    /// Why a dotted path names no field of the result, or of the items at the pointer `items`, and
+    /// whether the object there may have fields that its type does not name.
+    pub fn unknown_field(&self, items: Option<&str>, path: &str) -> Option<(String, bool)> {
         let mut shape = self.resolve(&self.root);
         if let Some(items) = items.filter(|_| !matches!(shape.kind, Kind::Array(_))) {
             shape = self.at(&crate::pointer::steps(items))?;
@@ -225,7 +226,8 @@ impl Shapes {
                 None if object.fields.is_empty() => return None,
                 None => {
                     let advice = suggest(step, object.listed().map(|field| field.name.as_str()));
-                    return Some(format!("there is no field `{}`. {advice}", excerpt(step, 80)));
+                    let problem = format!("there is no field `{}`. {advice}", excerpt(step, 80));
+                    return Some((problem, object.rest.is_some()));
                 }
             }
         }

@@ -10,6 +10,8 @@ use crate::error::excerpt;
 /// Past this, deep levels are described and not spelled out. They are still checked.
 const MAX_BYTES: usize = 16_000;
 const MAX_DEPTH: usize = 8;
+/// A list must state its items, so any value is spelled out only as far as a list of lists.
+const ANY_LISTS: usize = 2;
 /// Formats that only restate the Rust type.
 const NUMERIC_FORMATS: [&str; 4] = ["int", "uint", "float", "double"];
 
@@ -76,7 +78,7 @@ impl<'a> Writer<'a> {
             }
             Kind::Object(object) => self.object(object, depth, &mut schema)?,
             Kind::Array(_) if in_cycle => {
-                schema.insert("items".into(), any_value());
+                schema.insert("items".into(), json!({"anyOf": any_kind(ANY_LISTS)}));
             }
             Kind::Array(item) => {
                 schema.insert("items".into(), self.node(item, depth)?.into());
@@ -88,7 +90,10 @@ impl<'a> Writer<'a> {
                 schema.insert("type".into(), "object".into());
                 words.push("Nests: the same choices as the value that holds it.".to_owned());
             }
-            Kind::Any | Kind::Named(_) => words.push("Any JSON value.".to_owned()),
+            Kind::Any | Kind::Named(_) => {
+                schema.insert("anyOf".into(), any_kind(ANY_LISTS));
+                words.push("Any JSON value.".to_owned());
+            }
             Kind::Boolean | Kind::Integer | Kind::Number | Kind::String => {}
         }
         self.open.pop();
@@ -209,6 +214,10 @@ impl<'a> Writer<'a> {
     }
 }
 
-fn any_value() -> Value {
-    json!({"description": "Any JSON value."})
+/// Each kind of value, since a client guesses at a schema with no type, or refuses it.
+fn any_kind(lists: usize) -> Value {
+    let plain = ["string", "number", "boolean", "object"].map(|kind| json!({"type": kind}));
+    let list =
+        (lists > 0).then(|| json!({"type": "array", "items": {"anyOf": any_kind(lists - 1)}}));
+    plain.into_iter().chain(list).collect()
 }

@@ -122,7 +122,10 @@ impl Context {
                 state.gathered().link_query =
                     paging::undeclared(&I::ENDPOINT, &cursor.bookmark.query);
                 let page: I = arguments::decode(&cursor.arguments.clone().into())?;
-                let output = cx.handling(&state).through_wrappers(page).await?;
+                let output = match cx.handling(&state).through_wrappers(page).await {
+                    Err(error) if cursor.is_past_the_end(&error) => return Ok(None),
+                    output => output?,
+                };
                 let result = serde_json::to_value(output)?;
                 read_page(&I::ENDPOINT, &input, &cursor, &state, result).map(Some)
             }

@@ -14,6 +14,7 @@ use crate::{
     call::{CallState, Delivery},
     endpoint::{By, Endpoint, Paging},
     error::excerpt,
+    pointer,
     reply::{self, media_type},
     request::{
         Folder,
@@ -71,7 +72,7 @@ impl<'t> Run<'t> {
         {
             cx.notice(ignored);
         }
-        let fields = query::selected_fields(tool, &state.view.fields, &arguments)?;
+        let fields = query::selected_fields(tool, &state.view.fields, &[], &arguments)?;
         state.gathered().named.extend(fields.iter().cloned());
         let mut cursor = Cursor { arguments, bookmark };
         if let Some(endpoint) = tool.endpoint() {
@@ -150,6 +151,11 @@ impl<'t> Run<'t> {
             Err(error) if error.status() == Some(reply.status()) => {
                 (Outcome::json(&json!({"http_status": reply.status().as_u16()})), None)
             }
+            Err(error) if self.cursor.is_past_the_end(&error) => {
+                let mut page = JsonObject::new();
+                pointer::set(&mut page, self.tool.paging().ok_or(error)?.items, json!([]));
+                (Outcome::json(&page), None)
+            }
             Err(error) if error.kind() == ErrorKind::Undecodable && !reply.body().is_empty() => {
                 (self.as_it_came(&reply).ok_or(error)?, None)
             }
@@ -205,6 +211,7 @@ impl<'t> Run<'t> {
             }
             Rendering::Whole(Outcome::Failure(error)) => {
                 Err(advise(error.advise(match self.tool.folder() {
+                    _ if !self.cx.is_local() => "Ask for less, or for a format that is text.",
                     Some(_) => "Give `save_to`, a file name, to save it.",
                     None => {
                         "The operator can start the server with --files DIR, to save such replies."

@@ -31,7 +31,7 @@ async fn an_error_names_the_path_and_what_was_expected() {
     for (sent, error) in [
         (json!({"cuont": 1}), "`cuont`: unknown name. Did you mean `count`?"),
         (json!({"label": "x"}), "`label`: unknown here. Put it inside `tree`."),
-        (json!({"text": 5}), "`text`: expected a string, got 5."),
+        (json!({"text": 5.5}), "`text`: expected a string, got 5.5."),
         (json!({"text": "a", "flag": "yes"}), r#"`flag`: expected a boolean, got "yes"."#),
         (json!({"set": [1, "1"]}), "`set`: has 1 twice."),
         (json!({"count": 1.5}), "`count`: expected an integer, got 1.5."),
@@ -39,7 +39,7 @@ async fn an_error_names_the_path_and_what_was_expected() {
         (json!({"colour": "red"}), r#"`colour`: "red" is not allowed. Did you mean `RED`?"#),
         (json!({"slug": "A b"}), r#"`slug`: "A b" does not match ^[a-z]+$"#),
         (json!({"either": true}), "`either`: expected an array or an integer, got true."),
-        (json!({"either": ["a", 1]}), "`either[1]`: expected a string, got 1."),
+        (json!({"either": ["a", true]}), "`either[1]`: expected a string, got true."),
         (
             json!({"when": "2026-03-01"}),
             r#"`when`: expected a date-time such as 2026-03-01T09:30:00Z, got "2026-03-01"."#,

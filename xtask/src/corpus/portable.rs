@@ -76,10 +76,7 @@ fn input_node(schema: &Value) -> Result<()> {
     keywords(schema, &INPUT_ONLY)?;
     match schema.get("type") {
         Some(kind) => ensure!(kind.is_string() && kind != "null", "its type is {kind}"),
-        None => ensure!(
-            schema.get("anyOf").or(schema.get("description")).is_some(),
-            "it has no type and does not say why"
-        ),
+        None => ensure!(schema.get("anyOf").is_some(), "it has no type"),
     }
     ensure!(schema["type"] != "array" || schema.get("items").is_some(), "a list has no items");
     let listed = |key: &str| schema[key].as_array().into_iter().flatten();

@@ -13,7 +13,7 @@ const NAME_FIELDS: [&str; 5] = ["slug", "name", "login", "username", "key"];
 const SEARCH_ARGUMENTS: [&str; 7] = ["q", "query", "search", "name", "keyword", "term", "text"];
 
 /// A read that gives a list of objects.
-pub struct Listing<'m> {
+pub struct Supplier<'m> {
     pub tool: &'m Tool<'m>,
     pub path: String,
     item: &'m Definition,
@@ -27,7 +27,7 @@ pub struct Listing<'m> {
 }
 
 impl<'m> Model<'m> {
-    pub(super) fn listings_of(&'m self, tool: &'m Tool<'m>) -> Vec<Listing<'m>> {
+    pub(super) fn listings_of(&'m self, tool: &'m Tool<'m>) -> Vec<Supplier<'m>> {
         if !tool.hints.read_only {
             return Vec::new();
         }
@@ -43,7 +43,7 @@ impl<'m> Model<'m> {
         // The lists inside one object are not what its path names.
         let is_collection = lists.len() == 1 && !path.ends_with("{}");
         let arguments = self.definitions[tool.input.0].fields();
-        let listing = |(key, item): (&'m str, &'m Definition)| Listing {
+        let listing = |(key, item): (&'m str, &'m Definition)| Supplier {
             tool,
             within: Some(key).filter(|key| !is_collection && !key.is_empty()),
             path: path.clone(),
@@ -57,7 +57,7 @@ impl<'m> Model<'m> {
     }
 }
 
-impl Listing<'_> {
+impl Supplier<'_> {
     /// How likely a caller of the tool at `path` is to find the id here.
     pub fn fitness(&self, need: &Need, path: &str) -> Option<i32> {
         let names = |noun: &Option<String>| noun.as_ref().is_some_and(|it| need.nouns.contains(it));

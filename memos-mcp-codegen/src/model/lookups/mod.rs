@@ -9,7 +9,7 @@ mod nouns;
 use std::collections::HashMap;
 
 pub(super) use self::nouns::anonymous;
-use self::{listings::Listing, needs::Need};
+use self::{listings::Supplier, needs::Need};
 use super::{Definition, Kind, Model, Tool, Type};
 
 /// Keeps the cost linear where many listings share a noun.
@@ -25,7 +25,7 @@ pub struct Lookup<'m> {
 }
 
 /// The listings by their path and by their nouns. Only a path starts with a slash.
-type Index<'l, 'm> = HashMap<&'l str, Vec<&'l Listing<'m>>>;
+type Index<'l, 'm> = HashMap<&'l str, Vec<&'l Supplier<'m>>>;
 
 impl<'m> Model<'m> {
     /// By the name of each tool that has any.
@@ -80,7 +80,7 @@ fn supplier<'l, 'm>(
     index: &Index<'l, 'm>,
     tool: &Tool,
     need: &Need,
-) -> Option<(&'l Listing<'m>, String)> {
+) -> Option<(&'l Supplier<'m>, String)> {
     let (listing, field) = best(index, tool, need, &tool.name)?;
     // A PUT to a list of `members` that holds users adds one, who is found among all users.
     let adds_a_member = tool.endpoint.method == "PUT"
@@ -100,7 +100,7 @@ fn best<'l, 'm>(
     tool: &Tool,
     need: &Need,
     except: &str,
-) -> Option<(&'l Listing<'m>, String)> {
+) -> Option<(&'l Supplier<'m>, String)> {
     let path = anonymous(&tool.endpoint.path);
     (need.collection.iter().chain(&need.nouns))
         .flat_map(|key| index.get(&**key).into_iter().flatten().take(MAX_CANDIDATES))

@@ -5,7 +5,6 @@
 use super::{By, Paging, Steps, is_number};
 use crate::{
     api::Operation,
-    curation::Choices,
     model::{Presence, Tool, Type, lower::Lowering},
 };
 
@@ -14,19 +13,27 @@ const OFFSET_ARGUMENTS: &str = "offset skip pageoffset startat startindex";
 /// These count items only beside a page size. Alone they may be times.
 const VAGUE_OFFSET_ARGUMENTS: &str = "start first";
 const SIZE_ARGUMENTS: &str = "limit max size count rows pagesize perpage maxresults";
+/// Those of them that are a page size whatever else there is.
+const LIMIT_ARGUMENTS: &str = "limit pagesize perpage maxresults maxitems maxkeys";
 const TOKEN_ARGUMENTS: &str = "pagetoken nextpagetoken continuationtoken nexttoken cursor \
     pagecursor startcursor marker continue after pageafter startingafter page offset";
 const LAST_ITEM_ARGUMENTS: &str = "startingafter afterid after";
-const TOKEN_FIELDS: &str = "nextpagetoken nextcursor nexttoken continuationtoken nextmarker \
-    endcursor nextpage next continue cursor after lastid";
+/// A field that is called as the argument is may only repeat it, so those with `next` come first.
+const TOKEN_FIELDS: &str = "nextpagetoken nextcursor nexttoken nextcontinuationtoken nextmarker \
+    endcursor nextpage next continuationtoken continue cursor marker after lastid";
 const LINK_FIELDS: &str = "nextpageuri nextpageurl nextlink odatanextlink nexturl nextpage next";
 const NEXT_NUMBER_FIELDS: &str = "nextpage next";
 const TOTAL_FIELDS: &str = "totalcount totalelements totalresults totalitems totalsize total";
 const PAGES_FIELDS: &str = "totalpages pagecount pages";
-const MORE_FIELDS: &str = "hasmore hasnextpage hasnext";
-const ITEMS_FIELDS: &str = "items results data records content values value entries";
+const MORE_FIELDS: &str = "hasmore hasnextpage hasnext istruncated truncated moreresults more";
+/// Where no way to the next page is known, a value in one of these still shows that there is one.
+const FURTHER_FIELDS: &str = "nextpagetoken nextcursor nexttoken nextcontinuationtoken nextmarker \
+    nextpage nextpageoffset nextoffset nextkey lastevaluatedkey continuationtoken";
+const ITEMS_FIELDS: &str =
+    "items results data records content contents resources values value entries";
 /// The objects in which a reply, or a body, says such things.
-const HOLDERS: &str = "meta metadata responsemetadata pagination paging pageinfo page links body";
+const HOLDERS: &str =
+    "meta metadata responsemetadata pagination paging pageinfo page links next body";
 const LIST_HOLDERS: &str = "data result embedded";
 
 fn fold(name: &str) -> String {
@@ -68,47 +75,47 @@ fn is_flag(ty: &Type) -> bool {
 }
 
 impl Lowering<'_, '_> {
-    pub(super) fn inferred_paging(
+    /// `selects` says that the tool has the argument `fields`.
+    pub fn inferred_paging(
         &self,
         tool: &Tool,
         operation: &Operation,
-        choices: &Choices,
+        selects: bool,
     ) -> Option<Paging> {
-        let (items, list) = self.likely_items(&tool.output).filter(|_| tool.hints.read_only)?;
+        let (items, list) = self.likely_items(&tool.output)?;
         let item = match &list {
             Type::List(item) => (**item).clone(),
             _ => Type::Value,
         };
         let by = self.likely_way(tool, operation, &item);
-        if matches!(by, By::Nothing) {
-            // An object that holds one list may be no listing, and then `fields` means its own.
-            let is_evident = matches!(list, Type::List(_))
-                && (items.is_empty()
-                    || choices.selection().is_none()
-                        && self.lists_of_objects(&tool.output).len() == 1);
-            return is_evident.then_some(Paging {
-                items,
-                item,
-                by,
-                total: None,
-                pages: None,
-                more: None,
-            });
-        }
         let reply = self.places(&tool.output, HOLDERS);
         // Elsewhere `count` may be that of one page, and would end the listing early.
         let ends_itself = matches!(by, By::Token { .. } | By::Link { .. });
         let count = reply
             .find("count", is_number)
             .filter(|_| ends_itself && reply.find("previous", |_| true).is_some());
-        Some(Paging {
+        let mut paging = Paging {
             total: reply.find(TOTAL_FIELDS, is_number).or(count),
             pages: reply.find(PAGES_FIELDS, is_number).filter(|_| matches!(by, By::Page { .. })),
             more: reply.find(MORE_FIELDS, is_flag),
+            size: None,
             items,
             item,
             by,
-        })
+        };
+        if !matches!(paging.by, By::Nothing) {
+            return Some(paging);
+        }
+        paging.more = paging.more.or_else(|| reply.find(FURTHER_FIELDS, |_| true));
+        paging.size =
+            self.places(&Type::Named(tool.input), HOLDERS).find(LIMIT_ARGUMENTS, is_number);
+        // The `total` of one object, such as an order, may be anything.
+        paging.total = paging.total.filter(|_| paging.size.is_some() || paging.more.is_some());
+        // An object that holds one list may be no listing, and then `fields` means its own.
+        let is_evident = paging.items.is_empty()
+            || !selects
+                && (paging.more.is_some() || self.lists_of_objects(&tool.output).len() == 1);
+        (is_evident && matches!(list, Type::List(_))).then_some(paging)
     }
 
     /// The fields of a type, and those of the objects in it that have one of the `holders`' names.
@@ -157,9 +164,6 @@ impl Lowering<'_, '_> {
     }
 
     pub(super) fn likely_way(&self, tool: &Tool, operation: &Operation, item: &Type) -> By {
-        if self.curation.own_results {
-            return By::Nothing;
-        }
         let input = Type::Named(tool.input);
         let (input, reply) = (self.places(&input, HOLDERS), self.places(&tool.output, HOLDERS));
         let page = input.find(PAGE_ARGUMENTS, is_number);
@@ -177,10 +181,10 @@ impl Lowering<'_, '_> {
         let has_size = input.find(SIZE_ARGUMENTS, is_number).is_some();
         let vague = input.find(VAGUE_OFFSET_ARGUMENTS, is_number).filter(|_| has_size);
         if let Some(argument) = page {
-            return By::Page { first: self.first_page(operation, &argument), argument };
+            return By::Page { first: self.first_number(tool, operation, &argument), argument };
         }
         if let Some(argument) = input.find(OFFSET_ARGUMENTS, is_number).or(vague) {
-            return By::Offset { argument };
+            return By::Offset { first: self.first_offset(tool, operation, &argument), argument };
         }
         let id = self.places(item, "").find("id", |_| true);
         let id = id.filter(|_| reply.find(MORE_FIELDS, is_flag).is_some());
@@ -191,11 +195,17 @@ impl Lowering<'_, '_> {
         }
     }
 
-    /// The first page's number, where a parameter's default, minimum or description tells it.
-    fn first_page(&self, operation: &Operation, argument: &Steps) -> Option<u64> {
+    /// The first number of an argument, where its default, minimum or description tells it.
+    fn first_number(&self, tool: &Tool, operation: &Operation, argument: &Steps) -> Option<u64> {
+        let (mut ty, mut field) = (&Type::Named(tool.input), None);
+        for step in argument {
+            field = self.fields_of(ty).iter().find(|it| it.key == *step);
+            ty = &field?.ty;
+        }
+        // The curation may have replaced the document's words.
         let parameter =
-            operation.parameters.iter().find(|it| fold(it.name) == fold(&argument.join(".")))?;
-        let words = fold(parameter.description.unwrap_or_default());
+            operation.parameters.iter().find(|it| fold(it.name) == fold(&argument.concat()));
+        let words = fold(parameter.and_then(|it| it.description).unwrap_or(&field?.doc));
         let says = |phrases: &str| phrases.split_whitespace().any(|phrase| words.contains(phrase));
         if says("0based zerobased 0indexed zeroindexed startsat0 startingat0 startingfrom0") {
             Some(0)
@@ -203,7 +213,15 @@ impl Lowering<'_, '_> {
             Some(1)
         } else {
             // A default of 0 often only means "not given".
-            parameter.starts_at_one.then_some(1)
+            let is_one = |key| field.and_then(|it| it.keywords.get(key)).is_some_and(|it| it == 1);
+            (is_one("default") || is_one("minimum")).then_some(1)
         }
+    }
+
+    /// The offset of the first item. SCIM, which its reply's fields give away, counts from 1.
+    pub(super) fn first_offset(&self, tool: &Tool, operation: &Operation, argument: &Steps) -> u64 {
+        let is_scim = fold(&argument.concat()) == "startindex"
+            && self.fields_of(&tool.output).iter().any(|field| field.key == "Resources");
+        self.first_number(tool, operation, argument).unwrap_or(is_scim.into())
     }
 }

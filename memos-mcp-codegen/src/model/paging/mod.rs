@@ -20,12 +20,14 @@ pub struct Paging {
     pub total: Option<Steps>,
     pub pages: Option<Steps>,
     pub more: Option<Steps>,
+    /// The argument that limits a listing which has no way to its next page.
+    pub size: Option<Steps>,
 }
 
 pub enum By {
     Nothing,
     Page { argument: Steps, first: Option<u64> },
-    Offset { argument: Steps },
+    Offset { argument: Steps, first: u64 },
     Token { argument: Steps, next: Steps },
     LastItem { argument: Steps, field: Steps },
     Link { field: Option<Steps>, hidden: Vec<String> },
@@ -41,23 +43,21 @@ const FLAG: Expected = Expected("a boolean", |ty| matches!(ty, Type::Bool));
 pub const SCALAR: Expected =
     Expected("a string or a number", |ty| is_number(ty) || matches!(ty, Type::String));
 
-fn is_number(ty: &Type) -> bool {
+pub fn is_number(ty: &Type) -> bool {
     matches!(ty, Type::I32 | Type::I64 | Type::U64 | Type::Number | Type::Float)
 }
 
-impl By {
+impl Paging {
     pub fn argument_mut(&mut self) -> Option<&mut Steps> {
-        match self {
-            Self::Page { argument, .. }
-            | Self::Offset { argument }
-            | Self::Token { argument, .. }
-            | Self::LastItem { argument, .. } => Some(argument),
-            Self::Nothing | Self::Link { .. } => None,
+        match &mut self.by {
+            By::Page { argument, .. }
+            | By::Offset { argument, .. }
+            | By::Token { argument, .. }
+            | By::LastItem { argument, .. } => Some(argument),
+            By::Nothing | By::Link { .. } => self.size.as_mut(),
         }
     }
-}
 
-impl Paging {
     /// The line of a curation that says this, if there is a way to the next page.
     pub fn as_toml(&self) -> Option<String> {
         let entry =
@@ -68,7 +68,10 @@ impl Paging {
                 let first = first.map(|first| format!("first = {first}"));
                 [entry("page", argument)].into_iter().chain(first).collect()
             }
-            By::Offset { argument } => vec![entry("offset", argument)],
+            By::Offset { argument, first: 0 } => vec![entry("offset", argument)],
+            By::Offset { argument, first } => {
+                vec![entry("offset", argument), format!("first = {first}")]
+            }
             By::Token { argument, next } => vec![entry("token", argument), entry("next", next)],
             By::LastItem { argument, field } => {
                 vec![entry("token", argument), entry("last", field)]
@@ -95,7 +98,8 @@ impl Lowering<'_, '_> {
     ) -> Option<Paging> {
         let mut paging = match &choices.paging {
             Some(entry) => self.stated_paging(tool, operation, entry)?,
-            None => self.inferred_paging(tool, operation, choices)?,
+            None if !tool.hints.read_only => return None,
+            None => self.inferred_paging(tool, operation, choices.selection().is_some())?,
         };
         if let By::Link { hidden, .. } = &mut paging.by {
             let is_sent = |name: &&str| tool.endpoint.parameters.iter().any(|it| it.name == *name);
@@ -125,7 +129,7 @@ impl Lowering<'_, '_> {
             _ => Type::Value,
         };
         let by = match &stated.by {
-            Some(by) => self.stated_way(tool, &item, by),
+            Some(by) => self.stated_way(tool, operation, &item, by),
             None => Some(self.likely_way(tool, operation, &item)),
         };
         let counts = [(&stated.total, SCALAR), (&stated.pages, SCALAR), (&stated.more, FLAG)];
@@ -141,10 +145,16 @@ impl Lowering<'_, '_> {
                 list.presence = Presence::OrDefault;
             }
         }
-        Some(Paging { items, item, by: by?, total, pages, more })
+        Some(Paging { items, item, by: by?, total, pages, more, size: None })
     }
 
-    fn stated_way(&mut self, tool: &Tool, item: &Type, stated: &curation::By) -> Option<By> {
+    fn stated_way(
+        &mut self,
+        tool: &Tool,
+        operation: &Operation,
+        item: &Type,
+        stated: &curation::By,
+    ) -> Option<By> {
         let input = Type::Named(tool.input);
         let mut steps = |ty: &Type, owner, name: &Located, expected| {
             self.place(ty, owner, name, expected).map(|(steps, _)| steps)
@@ -153,8 +163,10 @@ impl Lowering<'_, '_> {
             curation::By::Page { argument, first } => {
                 By::Page { argument: steps(&input, "the input", argument, SCALAR)?, first: *first }
             }
-            curation::By::Offset { argument } => {
-                By::Offset { argument: steps(&input, "the input", argument, SCALAR)? }
+            curation::By::Offset { argument, first } => {
+                let argument = steps(&input, "the input", argument, SCALAR)?;
+                let first = first.unwrap_or_else(|| self.first_offset(tool, operation, &argument));
+                By::Offset { argument, first }
             }
             curation::By::Token { argument, next } => {
                 let argument = steps(&input, "the input", argument, SCALAR);

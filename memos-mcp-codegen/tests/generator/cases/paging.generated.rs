@@ -168,6 +168,7 @@ mod generated_tools {
                     "/pots",
                     endpoint::By::Offset {
                         argument: "/offset",
+                        first: 0,
                     },
                 )
             }),
@@ -433,7 +434,6 @@ mod generated_tools {
                     },
                 ),
             ),
-            keywords: "number size",
             ..endpoint::Endpoint::new("GET", "/nested")
         };
     }

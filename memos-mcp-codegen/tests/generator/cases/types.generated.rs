@@ -40,7 +40,7 @@ mod generated_tools {
         const ENDPOINT: endpoint::Endpoint = endpoint::Endpoint {
             body: Some(endpoint::Body::JSON),
             secrets: &["body.password", "body.login.pin"],
-            keywords: "password tree pet overlap contradiction order a_b a__b  -1 Other model prompt maybe loose email count ratio weight word setting login",
+            keywords: "password tree pet cat dog Kitten Pet overlap contradiction order a_b a__b  -1 Other model prompt maybe loose email count ratio weight word setting login",
             ..endpoint::Endpoint::new("POST", "/echo")
         };
     }

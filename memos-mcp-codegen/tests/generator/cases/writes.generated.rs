@@ -65,6 +65,7 @@ mod generated_tools {
         pub struct User {
             pub login: Option<String>,
             pub age: Option<i64>,
+            #[schema = r#"{"format":"password"}"#]
             pub pin: Option<String>,
             pub page_token: Option<String>,
             pub keys: Option<support::Map<Vec<UserKeys>>>,
@@ -78,6 +79,7 @@ mod generated_tools {
 
     rt::object! {
         pub struct UserKeys {
+            #[schema = r#"{"format":"password"}"#]
             pub api_key: Option<String>,
             #[json(never_written)]
             pub value: support::Omitted,

@@ -57,7 +57,15 @@ impl Fetched<'_> {
     /// This call, changed as the query of `url` says.
     pub(super) fn follow(&self, url: &str) -> Result<Cursor, &'static str> {
         let without_fragment = url.split('#').next().unwrap_or_default();
-        let (_, query) = without_fragment.split_once('?').ok_or(NOT_IN_THE_QUERY)?;
+        let (path, query) = without_fragment.split_once('?').ok_or(NOT_IN_THE_QUERY)?;
+        // A search by POST often links to a GET of its own, whose query it would ignore.
+        let last = |path: &str| path.trim_end_matches('/').rsplit('/').next().map(str::to_owned);
+        if self.endpoint.method != "GET"
+            && !path.is_empty()
+            && last(path) != last(self.endpoint.path)
+        {
+            return Err(NOT_IN_THE_QUERY);
+        }
         let mut arguments = self.cursor.arguments.clone();
         for (name, text) in form_urlencoded::parse(query.as_bytes()) {
             let mut parameters = self.endpoint.parameters.iter();

@@ -8,21 +8,24 @@ pub(crate) mod token;
 
 use std::hash::{DefaultHasher, Hash, Hasher};
 
-use http::HeaderMap;
+use http::{HeaderMap, StatusCode};
 use rmcp::model::JsonObject;
-use serde_json::Value;
+use serde_json::{Value, json};
 
 pub(crate) use self::{
     bookmark::{Bookmark, READ_FROM},
     link::undeclared,
 };
 use crate::{
+    Error,
     endpoint::{By, Endpoint, Paging},
     pointer,
     schema::{Kind, Shapes},
 };
 
 const TOTAL_HEADERS: [&str; 2] = ["x-total-count", "x-total"];
+const NO_WAY_ON: &str = "The API may have more items, but this tool knows no way to the next \
+    page. Ask for more at once, or narrow the request.";
 const REPEATED: &str = "The API gave the same items again, so it has no further page to give.";
 
 /// What asks for one page, or for the rest of one.
@@ -64,6 +67,11 @@ impl Cursor {
         }
     }
 
+    /// Whether an error only says that the page before this one was the last.
+    pub fn is_past_the_end(&self, error: &Error) -> bool {
+        self.bookmark.previous_page.is_some() && error.status() == Some(StatusCode::NOT_FOUND)
+    }
+
     /// The arguments of a tool call.
     pub fn into_arguments(mut self) -> JsonObject {
         let bookmark = self.bookmark.to_string();
@@ -90,6 +98,9 @@ impl Fetched<'_> {
             return NextPage { next, total, problem, was_repeat: true };
         }
         match self.next(result, total) {
+            Ok(None) if self.may_have_more(result, total) => {
+                NextPage { total, problem: Some(NO_WAY_ON), ..NextPage::default() }
+            }
             Ok(next) => NextPage { next, total, ..NextPage::default() },
             Err(problem) => NextPage { total, problem: Some(problem), ..NextPage::default() },
         }
@@ -128,9 +139,10 @@ impl Fetched<'_> {
                 let next = page.or(first).map_or(1, |page| page.saturating_add(1));
                 (argument, next, self.cursor.bookmark.seen.saturating_add(items.len() as u64))
             }
-            (By::Offset { argument }, _) => {
-                let seen = self.number(argument).unwrap_or(0).saturating_add(items.len() as u64);
-                (argument, seen, seen)
+            (By::Offset { argument, first }, _) => {
+                let before = self.number(argument).unwrap_or(0).saturating_sub(first);
+                let seen = before.saturating_add(items.len() as u64);
+                (argument, seen.saturating_add(first), seen)
             }
         };
         // Some APIs give the size of the page as their total.
@@ -141,6 +153,21 @@ impl Fetched<'_> {
         let previous_page = Some(fingerprint(items));
         let bookmark = Bookmark { seen, previous_page, ..Bookmark::default() };
         Ok(Some(Cursor { bookmark, ..self.with(argument, &number.to_string()) }))
+    }
+
+    /// Whether a page that leads to no other shows signs of not being the last.
+    fn may_have_more(&self, result: &Value, total: Option<u64>) -> bool {
+        let items = result.pointer(self.paging.items).and_then(Value::as_array);
+        let items = items.map_or(0, |items| items.len() as u64);
+        match (self.paging.more.and_then(|more| result.pointer(more)), self.paging.by, total) {
+            (Some(more), ..) => ![json!(null), json!(false), json!(""), json!(0)].contains(more),
+            (None, By::Nothing, Some(total)) => total > items,
+            // A limit that nobody named is the API's own, and those are round.
+            _ => self.paging.size.is_some_and(|size| match self.number(size) {
+                Some(limit) => limit > 0 && items >= limit,
+                None => items > 0 && items.is_multiple_of(10),
+            }),
+        }
     }
 
     /// Whether this many items could be a whole page: a round number, or one that was asked for.

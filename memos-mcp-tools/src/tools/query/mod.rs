@@ -118,22 +118,24 @@ impl Query {
         let conditions =
             self.conditions.iter().map(|(path, test)| Condition::new(tool, path, test));
         let count_by = self.count_by().map(|path| Path::new(tool, path)?.into_plain_values());
+        let tested: Vec<_> = self.conditions.keys().map(String::as_str).collect();
         Ok(Plan {
             tool,
             items,
             conditions: conditions.collect::<Result<_, _>>().map_err(named("where"))?,
             count_by: count_by.transpose().map_err(named("count_by"))?,
-            fields: selected_fields(tool, &self.fields, arguments)?,
+            fields: selected_fields(tool, &self.fields, &tested, arguments)?,
             all_pages: self.all_pages,
         })
     }
 }
 
 /// The fields that a query, or else the tool's own argument, or else the curation selects. None
-/// means all.
+/// means all. The walk checks the paths that it tests, which the document may lack.
 pub(super) fn selected_fields(
     tool: &Tool,
     of_query: &[String],
+    tested: &[&str],
     arguments: &JsonObject,
 ) -> Result<Vec<String>, Error> {
     let argument = tool.endpoint().and_then(|endpoint| endpoint.selection);
@@ -148,7 +150,10 @@ pub(super) fn selected_fields(
     if let Some(endpoint) = tool.endpoint().filter(|_| paths.is_empty()) {
         return Ok(endpoint.default_fields.iter().map(|path| (*path).to_owned()).collect());
     }
-    let checked = paths.into_iter().map(|path| Ok(Path::new(tool, path)?.text));
+    let checked = paths.into_iter().map(|path| match Path::new(tool, path)? {
+        Path { unknown: Some(problem), .. } if !tested.contains(&path) => Err(problem),
+        path => Ok(path.text),
+    });
     checked
         .collect::<Result<_, String>>()
         .map_err(|why| Error::arguments(format!("`{}`: {why}", argument.unwrap_or("fields"))))

@@ -20,6 +20,8 @@ pub(super) struct Path<'t> {
     shape: Option<&'t Shape>,
     /// What a missing value stands for, in a type that leaves out `false`, `0` and `""`.
     unwritten: Option<Value>,
+    /// What to say if no item has it either, where the document lacks the field.
+    pub unknown: Option<String>,
 }
 
 /// A JSON pointer to the items that a query is about. An object that merely holds one list, such
@@ -58,17 +60,25 @@ fn below_lists<'s>(shapes: &'s Shapes, shape: &'s Shape) -> &'s Shape {
 impl<'t> Path<'t> {
     /// A model may start a path at the list, as in `books.title`.
     pub fn new(tool: &'t Tool, text: &str) -> Result<Self, String> {
-        Self::from_item(tool, text).or_else(|problem| {
-            let list = items_of(tool).map(|items| pointer::steps(items).join(".") + ".");
-            Self::from_item(tool, list.and_then(|list| text.strip_prefix(&list)).ok_or(problem)?)
-        })
+        let whole = Self::from_item(tool, text);
+        let list = items_of(tool).map(|items| pointer::steps(items).join(".") + ".");
+        match list.and_then(|list| text.strip_prefix(&list)) {
+            Some(rest) if !whole.as_ref().is_ok_and(|it| it.unknown.is_none()) => {
+                Self::from_item(tool, rest)
+            }
+            _ => whole,
+        }
     }
 
     fn from_item(tool: &'t Tool, text: &str) -> Result<Self, String> {
-        let mut path = Self { text: text.to_owned(), shape: None, unwritten: None };
+        let mut path = Self { text: text.to_owned(), shape: None, unwritten: None, unknown: None };
         let Some(shapes) = tool.output() else { return Ok(path) };
-        if let Some(problem) = shapes.unknown_field(items_of(tool), text) {
-            return Err(problem);
+        if let Some((problem, is_open)) = shapes.unknown_field(items_of(tool), text) {
+            return if is_open {
+                Ok(Self { unknown: Some(problem), ..path })
+            } else {
+                Err(problem)
+            };
         }
         path.shape = item_shape(tool);
         for (depth, step) in text.split('.').enumerate() {

@@ -52,6 +52,8 @@ struct Answer {
     item_bytes: usize,
     /// By the JSON of each value.
     counts: BTreeMap<String, usize>,
+    /// The paths that the document lacks and that some item has.
+    found: BTreeSet<String>,
     scanned: usize,
     matched: usize,
     total: Option<u64>,
@@ -86,6 +88,15 @@ impl Plan<'_> {
         let budget = Some(tools.limits().max_result_bytes).filter(|bytes| *bytes > 0);
         let budget = budget.unwrap_or(usize::MAX);
         let mut answer = self.read(tools, &cx, to_cursor(arguments)?, budget).await?;
+        // A misspelt field would otherwise match nothing, in silence.
+        for path in self.tested_paths().filter(|it| !answer.found.contains(&it.text)) {
+            if let Some(problem) = path.unknown.as_ref().filter(|_| answer.scanned > 0) {
+                let read = answer.scanned;
+                return Err(Error::arguments(format!(
+                    "In the document and in {read} items, {problem}"
+                )));
+            }
+        }
         let (origins, outputs) = (answer.origins.clone(), std::mem::take(&mut answer.outputs));
         let selection = Selection { place: self.items, paths: self.fields.clone() };
         let (data, remarks) = self.result(answer);
@@ -159,9 +170,15 @@ impl Plan<'_> {
         Ok(answer)
     }
 
+    fn tested_paths(&self) -> impl Iterator<Item = &Path<'_>> {
+        self.conditions.iter().map(|it| &it.path).chain(&self.count_by)
+    }
+
     fn named_paths(&self) -> Vec<String> {
-        let paths = self.conditions.iter().map(|it| &it.path).chain(&self.count_by);
-        paths.map(|path| path.text.clone()).chain(self.fields.iter().cloned()).collect()
+        self.tested_paths()
+            .map(|path| path.text.clone())
+            .chain(self.fields.iter().cloned())
+            .collect()
     }
 
     fn limit_reached(&self, pages: usize, bytes: usize, end: Instant) -> Option<String> {
@@ -186,6 +203,10 @@ impl Plan<'_> {
         for (index, item) in items.into_iter().enumerate().skip(first) {
             let scanned = answer.scanned;
             answer.scanned += 1;
+            let found = self
+                .tested_paths()
+                .filter(|it| it.unknown.is_some() && !it.values(&item).is_empty());
+            answer.found.extend(found.map(|path| path.text.clone()));
             if !self.conditions.iter().all(|condition| condition.holds(&item)) {
                 continue;
             }

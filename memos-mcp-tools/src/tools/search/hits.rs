@@ -14,7 +14,7 @@ use super::{
     index::{Entry, Index, split_summary},
     signature,
 };
-use crate::{Tool, Tools, endpoint::Lookup, error::excerpt};
+use crate::{Tool, Tools, endpoint::Lookup, error::excerpt, support::is_unset};
 
 const MAX_HITS: usize = 8;
 /// A search costs time for each word.
@@ -42,6 +42,8 @@ pub(super) struct Found<'a> {
 pub(super) struct Hit<'a> {
     name: &'a str,
     description: String,
+    #[serde(skip_serializing_if = "is_unset")]
+    destroys: bool,
     call_with: &'a str,
     arguments: &'a str,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -54,6 +56,8 @@ pub(super) struct Hit<'a> {
 pub(super) struct Description<'a> {
     name: &'a str,
     description: Option<&'a str>,
+    #[serde(skip_serializing_if = "is_unset")]
+    destroys: bool,
     call_with: &'a str,
     input_schema: &'a JsonObject,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -118,6 +122,7 @@ impl Catalog {
         Some(Hit {
             name: info.name,
             description: summary(info.description),
+            destroys: destroys(tool),
             call_with: caller_of(tool),
             arguments,
             returns: returns.as_deref(),
@@ -130,6 +135,7 @@ impl Catalog {
         Description {
             name: tool.info().name,
             description: definition.description.as_deref(),
+            destroys: destroys(tool),
             call_with: caller_of(tool),
             input_schema: &definition.input_schema,
             returns: signature::result(tool),
@@ -177,7 +183,22 @@ fn entry(tool: &Tool) -> Entry<'_> {
     let (method, path) = tool.endpoint().map_or(("", ""), |it| (it.method, it.path));
     let (name, description, toolset) = (info.name, info.description, info.toolset);
     let keywords = tool.endpoint().map_or("", |it| it.keywords);
-    Entry { name, description, toolset, method, path, keywords, read_only: info.hints.read_only }
+    Entry {
+        name,
+        description,
+        toolset,
+        method,
+        path,
+        keywords,
+        read_only: info.hints.read_only,
+        is_listing: tool.is_listing(),
+        destroys: destroys(tool),
+    }
+}
+
+/// `confirm = false` only says that nobody is asked.
+fn destroys(tool: &Tool) -> bool {
+    tool.endpoint().is_some_and(|it| it.confirm || it.method == "DELETE")
 }
 
 fn caller_of(tool: &Tool) -> &'static str {

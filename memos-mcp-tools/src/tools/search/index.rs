@@ -12,6 +12,14 @@ const KEYWORDS: Field = Field { id: 4, weight: 0.4 };
 
 /// What a score is multiplied by for a write, where the task asks a question.
 const WRITE_FOR_A_QUESTION: f32 = 0.5;
+/// The same for a tool that destroys, where the task does not ask for that.
+const UNASKED_DESTRUCTION: f32 = 0.5;
+/// The same for one that destroys a whole collection, where the task does not say "all".
+const UNASKED_BULK: f32 = 0.7;
+const DESTROYING: [&str; 12] = [
+    "delete", "remove", "destroy", "purge", "erase", "wipe", "drop", "clear", "prune", "truncate",
+    "revoke", "rid",
+];
 const DEPRECATED: f32 = 0.8;
 /// A deep path repeats its parents' words, and would otherwise outrank them.
 const PER_SEGMENT: f32 = 0.05;
@@ -27,6 +35,8 @@ pub(super) struct Entry<'a> {
     /// The words of its body's fields.
     pub keywords: &'a str,
     pub read_only: bool,
+    pub is_listing: bool,
+    pub destroys: bool,
 }
 
 pub(super) struct Index {
@@ -34,13 +44,23 @@ pub(super) struct Index {
     documents: Vec<[Text; 5]>,
     /// What each tool's score is multiplied by.
     priors: Vec<f32>,
-    is_read: Vec<bool>,
+    effects: Vec<Effect>,
+}
+
+enum Effect {
+    Reads,
+    Writes,
+    /// With its own word for that, such as `unstar`, which its name or its summary starts with.
+    Destroys {
+        verbs: Vec<String>,
+        is_bulk: bool,
+    },
 }
 
 impl Index {
     pub fn new<'a>(entries: impl Iterator<Item = Entry<'a>>) -> Self {
         let mut vocabulary = Vocabulary::default();
-        let (mut documents, mut priors, mut is_read) = (Vec::new(), Vec::new(), Vec::new());
+        let (mut documents, mut priors, mut effects) = (Vec::new(), Vec::new(), Vec::new());
         for entry in entries {
             let (summary, details) = split_summary(entry.description);
             let literals =
@@ -49,7 +69,7 @@ impl Index {
             let texts = [
                 (format!("{} {path} {summary}", entry.name), HEADLINE),
                 (literals().next_back().unwrap_or(entry.name).to_owned(), SUBJECT),
-                (verbs(entry.method).to_owned(), ACTION),
+                (verbs(&entry).to_owned(), ACTION),
                 (format!("{} {details}", entry.toolset), DETAILS),
                 (entry.keywords.to_owned(), KEYWORDS),
             ];
@@ -57,37 +77,77 @@ impl Index {
             let depth = entry.path.split('/').filter(|it| !it.is_empty()).count() as f32;
             let age = if entry.description.starts_with("Deprecated") { DEPRECATED } else { 1.0 };
             priors.push(age / (1.0 + PER_SEGMENT * depth));
-            is_read.push(entry.read_only);
+            effects.push(match (entry.read_only, entry.destroys) {
+                (true, _) => Effect::Reads,
+                (false, false) => Effect::Writes,
+                (false, true) => Effect::Destroys {
+                    verbs: [entry.name, summary]
+                        .into_iter()
+                        .flat_map(|it| words(it).into_iter().take(1))
+                        .filter(|word| !path.contains(word))
+                        .collect(),
+                    is_bulk: !entry.path.trim_end_matches('/').ends_with('}'),
+                },
+            });
         }
-        Self { vocabulary, documents, priors, is_read }
+        Self { vocabulary, documents, priors, effects }
     }
 
     /// The numbers of the tools that have any of the task's words, best first.
     pub fn rank(&self, task: &str) -> Vec<usize> {
         let matcher = Matcher::new(&self.vocabulary, &Query::parse(&spaced(task)));
         let mut ranked = matcher.rank(&self.documents);
-        let asks = is_question(task);
+        let (asks, words) = (is_question(task), words(task));
+        let says = |any: &[&str]| words.iter().any(|word| any.contains(&word.as_str()));
+        let is_unasked = |number: usize| match &self.effects[number] {
+            Effect::Destroys { verbs, .. } => {
+                !says(&DESTROYING) && !words.iter().any(|it| verbs.contains(it))
+            }
+            Effect::Reads | Effect::Writes => false,
+        };
         for (number, score) in &mut ranked {
             *score *= self.priors[*number];
-            if asks && !self.is_read[*number] {
+            if asks && !matches!(self.effects[*number], Effect::Reads) {
                 *score *= WRITE_FOR_A_QUESTION;
             }
+            *score *= match self.effects[*number] {
+                _ if is_unasked(*number) => UNASKED_DESTRUCTION,
+                Effect::Destroys { is_bulk: true, .. } if !says(&["all", "every", "bulk"]) => {
+                    UNASKED_BULK
+                }
+                _ => 1.0,
+            };
         }
         ranked.sort_by(|a, b| b.1.total_cmp(&a.1));
+        // However well it matches, one that destroys unasked does not come first.
+        if let Some(harmless) = ranked.iter().position(|(number, _)| !is_unasked(*number)) {
+            ranked[..=harmless].rotate_right(1);
+        }
         ranked.into_iter().map(|(number, _)| number).collect()
     }
 }
 
-/// What people say for what an HTTP method does.
-fn verbs(method: &str) -> &'static str {
-    match method {
-        "GET" => "get list show read find search",
-        "POST" => "create add make new open",
+/// What people say for what a tool does.
+fn verbs(entry: &Entry) -> &'static str {
+    match entry.method {
+        "" => "",
+        _ if entry.read_only && entry.is_listing => "get list show read find search",
+        _ if entry.read_only => "get show read",
+        "DELETE" => "delete remove revoke",
+        "POST" if entry.destroys => "delete remove",
+        "POST" => "create add make new open start",
         "PUT" => "set add update change replace give",
         "PATCH" => "update edit change set rename close turn enable disable",
-        "DELETE" => "delete remove revoke cancel",
         _ => "",
     }
+}
+
+fn words(text: &str) -> Vec<String> {
+    let text = spaced(text).to_lowercase();
+    text.split(|it: char| !it.is_alphanumeric())
+        .filter(|it| !it.is_empty())
+        .map(str::to_owned)
+        .collect()
 }
 
 fn is_question(task: &str) -> bool {

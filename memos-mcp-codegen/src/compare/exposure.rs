@@ -14,7 +14,7 @@ pub(super) struct ToolView<'d> {
 
 /// What a tool shows at one position.
 #[derive(Clone, Copy, Default)]
-pub(super) enum Shown<'d> {
+pub(super) enum Exposure<'d> {
     #[default]
     Everything,
     Nothing,
@@ -28,36 +28,36 @@ pub(super) enum Shown<'d> {
 
 impl<'d> ToolView<'d> {
     /// By the name on the wire. A hidden parameter that is sent all the same counts as shown.
-    pub fn parameters(self) -> HashMap<&'d str, Shown<'d>> {
+    pub fn parameters(self) -> HashMap<&'d str, Exposure<'d>> {
         let arguments = self.arguments();
         let sent = self.tool.endpoint.parameters.iter();
         sent.map(|it| (it.name, arguments.get(&*it.argument).copied().unwrap_or_default()))
             .collect()
     }
 
-    pub fn body(self) -> Shown<'d> {
-        let Some(body) = &self.tool.endpoint.body else { return Shown::Everything };
+    pub fn body(self) -> Exposure<'d> {
+        let Some(body) = &self.tool.endpoint.body else { return Exposure::Everything };
         if let Some(ty) = &body.flat_type {
-            return Shown::Typed { model: self.model, ty, field: None };
+            return Exposure::Typed { model: self.model, ty, field: None };
         }
-        self.arguments().get(&*body.argument).copied().unwrap_or(Shown::Nothing)
+        self.arguments().get(&*body.argument).copied().unwrap_or(Exposure::Nothing)
     }
 
-    pub fn result(self) -> Shown<'d> {
-        Shown::Typed { model: self.model, ty: &self.tool.output, field: None }
+    pub fn result(self) -> Exposure<'d> {
+        Exposure::Typed { model: self.model, ty: &self.tool.output, field: None }
     }
 
-    fn arguments(self) -> HashMap<&'d str, Shown<'d>> {
+    fn arguments(self) -> HashMap<&'d str, Exposure<'d>> {
         fields_of(self.model, &self.model.definitions[self.tool.input.0])
     }
 }
 
-fn fields_of<'d>(model: &'d Model<'d>, of: &'d Definition) -> HashMap<&'d str, Shown<'d>> {
+fn fields_of<'d>(model: &'d Model<'d>, of: &'d Definition) -> HashMap<&'d str, Exposure<'d>> {
     let shown = of.fields().iter().filter(|field| field.presence != Presence::NeverWritten);
-    shown.map(|it| (&*it.key, Shown::Typed { model, ty: &it.ty, field: Some(it) })).collect()
+    shown.map(|it| (&*it.key, Exposure::Typed { model, ty: &it.ty, field: Some(it) })).collect()
 }
 
-impl<'d> Shown<'d> {
+impl<'d> Exposure<'d> {
     /// The named type here, below any lists and maps. What is shown below it depends on it alone.
     pub fn type_id(self) -> Option<TypeId> {
         match self {
