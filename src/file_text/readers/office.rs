@@ -45,7 +45,13 @@ pub(super) fn read(format: Format, file: &[u8]) -> Result<FileText, Unreadable> 
         spell_out(&mut section.elements);
         section.speaker_notes.iter_mut().for_each(|notes| spell_out(notes));
     }
-    Ok(part(&content.plain_text(), unread))
+    let mut text = content.plain_text();
+    // The library gives only a sheet's first 10,000 rows with their styles.
+    if text.contains("worksheet truncated at") {
+        text = document.plain_text();
+        unread.push("any superscripts or Symbol font, as it is so long".to_owned());
+    }
+    Ok(part(&text, unread))
 }
 
 /// Each format has errors of its own for these causes, which only their messages have in common.

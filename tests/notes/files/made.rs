@@ -112,17 +112,15 @@ pub fn docx(body: &str, others: &[(&str, &str)]) -> Vec<u8> {
     package("word", "wordprocessingml.document", &parts)
 }
 
-/// A workbook whose sheet `Doses` has one row.
-pub fn xlsx(cells: &str) -> Vec<u8> {
+/// A workbook whose sheet `Doses` has these rows.
+pub fn xlsx(rows: &str) -> Vec<u8> {
     let names = format!(
         r#"xmlns="{SCHEMAS}/spreadsheetml/2006/main" xmlns:r="{SCHEMAS}/officeDocument/2006/relationships""#
     );
     let workbook = format!(
         r#"<workbook {names}><sheets><sheet name="Doses" sheetId="1" r:id="worksheet"/></sheets></workbook>"#
     );
-    let sheet = format!(
-        r#"<worksheet {names}><sheetData><row r="1">{cells}</row></sheetData></worksheet>"#
-    );
+    let sheet = format!(r#"<worksheet {names}><sheetData>{rows}</sheetData></worksheet>"#);
     package("xl", "spreadsheetml.sheet", &[("workbook", workbook), ("worksheet", sheet)])
 }
 

@@ -1,10 +1,12 @@
 //! Word, Excel and PowerPoint files.
 
+use serde_json::json;
+
 use super::{
     made::{docx, fixture, pptx, xlsx},
-    read_one,
+    read_one, texts,
 };
-use crate::support::assert_mentions;
+use crate::support::{Memos, assert_mentions};
 
 const SYMBOL: &str = r#"<w:rFonts w:ascii="Symbol" w:hAnsi="Symbol"/>"#;
 
@@ -92,10 +94,22 @@ async fn what_word_shows_and_the_text_lacks_is_named() {
 #[tokio::test]
 async fn sheets_and_slides_are_read() {
     let cells = r#"<c r="A1" t="inlineStr"><is><r><t>50</t></r><r><rPr><rFont val="Symbol"/></rPr><t>m</t></r><r><t>g</t></r></is></c><c r="C1"><v>2.5</v></c>"#;
-    assert_eq!(read_one("a.xlsx", &xlsx(cells)).await, "Doses\n\n50µg\t\t2.5");
+    assert_eq!(
+        read_one("a.xlsx", &xlsx(&format!("<row>{cells}</row>"))).await,
+        "Doses\n\n50µg\t\t2.5"
+    );
     let runs = r#"<a:r><a:t>50</a:t></a:r><a:r><a:rPr><a:latin typeface="Symbol"/></a:rPr><a:t>m</a:t></a:r><a:r><a:t>g</a:t></a:r>"#;
     assert_eq!(read_one("a.pptx", &pptx(runs)).await, "50µg");
     let old = read_one("costs.xls", &fixture("costs.xls")).await;
     assert_mentions(&old, &["Rent\t2026-03-01\t1,340.50 €\t25%"]);
     assert_eq!(read_one("bank.xls", b"Miete\t900 \x80").await, "Miete\t900 €");
+}
+
+#[tokio::test]
+async fn a_long_sheet_is_read_to_its_end() {
+    let row = |number| format!(r#"<row r="{number}"><c r="A{number}"><v>{number}</v></c></row>"#);
+    let memos = Memos::start().await;
+    memos.ana.file("f", "a.xlsx", &xlsx(&String::from_iter((1..=10_001).map(row))), None).await;
+    let tools = memos.tools_as(&memos.ana, &["--max-result-bytes", "0"]).await;
+    assert!(texts(&tools, json!({"name": "f"})).await[0].ends_with("\n10000\n10001"));
 }
