@@ -8,7 +8,7 @@ use std::{
 use base64::{Engine, engine::general_purpose::STANDARD};
 use imagesize::ImageType;
 use lru::LruCache;
-use memos_mcp_tools::{Content, Context, Error, Hints, ToolInfo, rmcp::model::ContentBlock};
+use memos_mcp_tools::{Content, Context, Cut, Error, Hints, ToolInfo, rmcp::model::ContentBlock};
 use schemars::JsonSchema;
 use serde::Deserialize;
 use serde_json::json;
@@ -32,9 +32,6 @@ pub(super) const INFO: ToolInfo = ToolInfo {
 /// What model providers take in one picture, once it is in base64.
 const MAX_PICTURE_BYTES: usize = 3_750_000;
 const MAX_PICTURE_SIDE: usize = 8000;
-/// Room in the budget for the sentence that names the next part.
-const NOTICE_BYTES: usize = 100;
-const LONGEST_CHARACTER: usize = 4;
 const TEXTS_KEPT: usize = 8;
 
 #[derive(Debug, Default, Deserialize, JsonSchema)]
@@ -48,7 +45,7 @@ pub struct Input {
     pub full_size: Option<bool>,
 }
 
-/// The last few texts that were too long for one result, so that reading on parses nothing.
+/// The last few texts that were long or came from OCR, so that reading on parses nothing.
 #[derive(Clone)]
 pub(super) struct LongTexts {
     hasher: RandomState,
@@ -92,7 +89,7 @@ pub(super) async fn read_attachment(cx: Context, input: Input) -> Result<Content
             format!("It is over {} MiB, so it cannot be shown.", MAX_FILE_BYTES >> 20)
         }
         Some(format) => match text(&cx, &file, size, format, &settings(&cx, &file).await?).await? {
-            Ok(text) => return part(&cx, &text, offset).map(Content),
+            Ok(text) => return rest(&cx, &text, offset).map(Content),
             Err(reason) => format!("It cannot be shown: it is {reason}."),
         },
         None => "Only text, PDF, .docx, Excel, PowerPoint, .eml and pictures can be shown.".into(),
@@ -131,36 +128,32 @@ async fn text(
     let bytes = client::download(cx, file, Part::Bytes(0..size)).await?.bytes;
     let text = file_text::read(format, bytes, settings).await.map(Arc::new);
     if let Ok(text) = &text
-        && cx.max_result_bytes().is_some_and(|budget| text.text.len() > budget / 2)
+        && (text.is_machine_read
+            || cx.max_result_bytes().is_some_and(|budget| text.text.len() > budget / 2))
     {
         kept.keep(key, text.clone()).await;
     }
     Ok(text)
 }
 
-/// As much of the text from byte `offset` on as the budget allows, and what to know about it.
-fn part(cx: &Context, read: &FileText, offset: usize) -> Result<Vec<ContentBlock>, Error> {
+/// The text from byte `offset` on, and what to know about it.
+fn rest(cx: &Context, read: &FileText, offset: usize) -> Result<Vec<ContentBlock>, Error> {
     let (text, size) = (&read.text, read.text.len());
     if offset > 0 && offset >= size {
         return Err(Error::arguments(format!(
             "`offset` is past the end: the text has {size} bytes."
         )));
     }
-    let mut notices = Vec::from_iter(read.unread.iter().map(|what| format!("Not read: {what}.")));
+    // A chosen offset can fall inside a character.
+    let start = (0..=offset).rfind(|&at| text.is_char_boundary(at)).unwrap_or(0);
+    cx.may_cut(Cut::text(move |shown| {
+        format!("[Part of {size} bytes. Read on with offset {}.]", start + shown)
+    }));
+    let mut blocks = vec![ContentBlock::text(&text[start..])];
+    blocks
+        .extend(read.unread.iter().map(|what| ContentBlock::text(format!("[Not read: {what}.]"))));
     if read.is_machine_read {
-        notices.push("Machine-read from a picture, so letters and digits may be wrong.".to_owned());
-    }
-    let reserved = NOTICE_BYTES + notices.concat().len();
-    let room = cx.max_result_bytes().map_or(size, |budget| budget.saturating_sub(reserved));
-    // A chosen offset, and the end of a part, can fall inside a character.
-    let boundary = |at: usize| (0..=at).rfind(|&at| text.is_char_boundary(at)).unwrap_or(0);
-    let end = boundary(offset.saturating_add(room.max(LONGEST_CHARACTER)).min(size));
-    let mut blocks = vec![ContentBlock::text(&text[boundary(offset)..end])];
-    if end < size {
-        notices.push(format!("Part of {size} bytes. Read on with offset {end}."));
-    }
-    if !notices.is_empty() {
-        blocks.push(ContentBlock::text(format!("[{}]", notices.join(" "))));
+        blocks.push(ContentBlock::text("[Machine-read from a picture, so it may have mistakes.]"));
     }
     Ok(blocks)
 }
@@ -172,24 +165,28 @@ async fn picture_with_words(
     full_size: bool,
     offset: usize,
 ) -> Result<Vec<ContentBlock>, Error> {
-    let mut blocks = Vec::new();
+    let mut whole = None;
     if full_size && size <= MAX_PICTURE_BYTES {
-        blocks.extend(picture(cx, file, Part::Whole).await?);
+        whole = picture(cx, file, Part::Whole).await?;
     }
-    if blocks.is_empty() {
+    let is_reduced = whole.is_none();
+    let mut blocks = Vec::from_iter(whole);
+    if is_reduced {
         blocks.extend(picture(cx, file, Part::Thumbnail).await?);
-        if full_size && !blocks.is_empty() {
-            blocks.push(ContentBlock::text("[It is reduced, as it cannot be shown at full size.]"));
-        }
     }
+    let is_shown = !blocks.is_empty();
     let settings = settings(cx, file).await?;
     if settings.can_read(Format::Picture) && size <= MAX_FILE_BYTES {
         match text(cx, file, size, Format::Picture, &settings).await? {
-            Ok(words) if words.text.is_empty() => {}
-            Ok(words) => blocks.extend(part(cx, &words, offset)?),
-            Err(_) if blocks.is_empty() => {}
-            Err(why) => blocks.push(ContentBlock::text(format!("[Not read by OCR: it is {why}.]"))),
+            Ok(words) if !words.text.is_empty() => blocks.extend(rest(cx, &words, offset)?),
+            Err(why) if is_shown => {
+                blocks.push(ContentBlock::text(format!("[Not read by OCR: it is {why}.]")));
+            }
+            _ => {}
         }
+    }
+    if full_size && is_reduced && is_shown {
+        blocks.push(ContentBlock::text("[It is reduced, as it cannot be shown at full size.]"));
     }
     Ok(blocks)
 }
