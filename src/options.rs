@@ -38,6 +38,13 @@ pub struct Options {
     #[cfg_attr(feature = "cli", arg(long, global = true, value_name = "N"))]
     #[cfg_attr(feature = "cli", arg(value_parser = clap::value_parser!(u16).range(1..)))]
     pub history_days: Option<u16>,
+    /// Whether search keeps a sealed copy of the notes beside the history. Over stdio and the
+    /// shell, the default is on
+    #[cfg(feature = "history")]
+    #[cfg_attr(feature = "cli", arg(long, global = true, value_name = "on|off"))]
+    #[cfg_attr(feature = "cli", arg(value_parser = clap::builder::BoolishValueParser::new()))]
+    #[cfg_attr(feature = "cli", arg(hide_possible_values = true))]
+    pub cache: Option<bool>,
     /// Read the text in your own pictures and scans with `tesseract`, in these languages, such as
     /// eng+deu
     #[cfg_attr(feature = "cli", arg(long, global = true, value_name = "LANGUAGES"))]
