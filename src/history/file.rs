@@ -90,7 +90,8 @@ pub fn create_file(folder: &Path) -> io::Result<File> {
     }
     folders.recursive(true).create(folder)?;
     let lock = files.write(true).create(true).open(folder.join("history.lock"))?;
-    lock.lock()?;
+    // Where files cannot be locked, SQLite says so at each use. That must not turn the history off.
+    lock.lock().ok();
     if !path(folder).exists() {
         files.open(path(folder))?;
     }
@@ -103,16 +104,19 @@ pub(super) fn open(folder: &Path) -> Result<Connection, Failure> {
     let mut connection = Connection::open(path(folder))?;
     connection.busy_timeout(WAIT_FOR_ANOTHER_PROCESS)?;
     connection.execute_batch(
-        "PRAGMA synchronous = FULL; PRAGMA secure_delete = ON; PRAGMA foreign_keys = ON;
-         PRAGMA journal_size_limit = 4000000;",
+        "PRAGMA synchronous = FULL; PRAGMA secure_delete = ON; PRAGMA foreign_keys = ON;",
     )?;
     let format: u32 = connection.query_row("PRAGMA user_version", [], |row| row.get(0))?;
     if format as usize > FORMATS.len() {
         return Err(Box::new(NewerFormat(format)));
     }
     if format == 0 {
-        connection.execute_batch("PRAGMA auto_vacuum = FULL; PRAGMA journal_mode = WAL;")?;
+        connection.execute_batch("PRAGMA auto_vacuum = FULL;")?;
     }
+    // A write-ahead log is three times as fast, but needs memory that two machines cannot share.
+    // While another process has the file open, it keeps the journal that it has.
+    let journal = if is_on_the_network(folder) { "TRUNCATE" } else { "WAL" };
+    connection.execute_batch(&format!("PRAGMA journal_mode = {journal}")).ok();
     for (next, upgrade) in (1..).zip(FORMATS).skip(format as usize) {
         let transaction = connection.transaction_with_behavior(TransactionBehavior::Immediate)?;
         transaction.execute_batch(upgrade)?;
@@ -120,6 +124,20 @@ pub(super) fn open(folder: &Path) -> Result<Connection, Failure> {
         transaction.commit()?;
     }
     Ok(connection)
+}
+
+#[cfg(target_os = "linux")]
+fn is_on_the_network(folder: &Path) -> bool {
+    // The numbers of NFS, SMB, CIFS, SMB2, AFS, Ceph, 9P and FUSE.
+    const KINDS: [u32; 8] =
+        [0x6969, 0x517b, 0xff53_4d42, 0xfe53_4d42, 0x5346_414f, 0xc3_6400, 0x102_1997, 0x6573_5546];
+    rustix::fs::statfs(folder).is_ok_and(|system| KINDS.contains(&(system.f_type as u32)))
+}
+
+/// With no way to tell, this errs on the safe side. Windows keeps the default folder on its own disk.
+#[cfg(not(target_os = "linux"))]
+fn is_on_the_network(_: &Path) -> bool {
+    !cfg!(windows)
 }
 
 #[derive(Debug)]
@@ -137,7 +155,7 @@ impl std::fmt::Display for NewerFormat {
 
 impl std::error::Error for NewerFormat {}
 
-/// Deleted rows are overwritten in the file, but their old copies stay in SQLite's log until this.
+/// Deleted rows are overwritten in the file, but old copies stay in a write-ahead log until this.
 pub(super) fn empty_the_log(connection: &Connection) -> Result<(), Failure> {
     let is_busy: bool =
         connection.query_row("PRAGMA wal_checkpoint(TRUNCATE)", [], |row| row.get(0))?;
@@ -167,7 +185,7 @@ pub(super) fn explain(folder: &Path, failure: &Failure) -> Error {
     if is_damage(failure) {
         return error.advise("It is damaged; `memos-mcp history --erase` starts a new one.");
     }
-    error.advise("Check that its disk has room and can be written.")
+    error.advise("Check that its disk has room, and can write and lock files.")
 }
 
 /// Erases every change of every user. A file that cannot be read is removed.
@@ -178,7 +196,7 @@ pub fn erase(folder: &Path) -> Result<(), Error> {
         empty_the_log(&connection)
     };
     let remove_files = || {
-        ["-wal", "-shm", ""].into_iter().try_for_each(|ending| {
+        ["-journal", "-wal", "-shm", ""].into_iter().try_for_each(|ending| {
             match fs::remove_file(folder.join([NAME, ending].concat())) {
                 Err(error) if error.kind() != io::ErrorKind::NotFound => Err(error.into()),
                 _ => Ok(()),
