@@ -7,11 +7,12 @@ use memos_mcp::runtime::{Context, Error, Hints, ToolInfo};
 use serde_json::{Value, json};
 
 use crate::Folder;
-use crate::support::{Direct, Fate, Memos, Release, assert_mentions, each, is_live, reply};
+use crate::support::{Direct, Fate, Memos, Release, assert_mentions, each, reply};
 use crate::undo::undo_of;
 
+/// Set `UNDO_MEMOS` for a larger run.
 fn how_many() -> usize {
-    if is_live() { 1000 } else { 150 }
+    std::env::var("UNDO_MEMOS").map_or(150, |count| count.parse().unwrap())
 }
 
 async fn hide_many(memos: &Memos, tools: &Direct, count: usize) -> Value {

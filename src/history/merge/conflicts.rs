@@ -1,15 +1,18 @@
 //! The library calls any two edits that touch a conflict. In a note, many are not.
 
-use super::{Direction, Place, by_tags, merge};
+use std::collections::{HashMap, HashSet};
+
+use super::{Place, by_tags, merge};
 use crate::{
-    history::words::{is_telling, split},
+    history::words::{Counts, is_telling, split},
     markdown::tag_edits::is_only_tags,
 };
 
 pub(super) fn between_lines(place: Place<'_>) -> Option<String> {
     let [before, after, now] = place.map(<[_]>::concat);
     beside(place)
-        .or_else(|| by_words(&before, &after, &now))
+        .or_else(|| line_for_line(place))
+        .or_else(|| by_words(place))
         .or_else(|| by_tags(&before, &after, &now))
 }
 
@@ -34,17 +37,29 @@ fn beside([before, after, now]: Place<'_>) -> Option<String> {
 
 pub(super) fn share_a_word(pieces: &[&str], others: &[&str]) -> bool {
     let (text, other) = (pieces.concat(), others.concat());
-    let others: std::collections::HashSet<&str> = split(&other).into_iter().collect();
+    let others: HashSet<&str> = split(&other).into_iter().collect();
     split(&text).into_iter().any(|word| is_telling(word) && others.contains(word))
 }
 
-/// A paragraph is one line, so two edits of a line can still be apart. Words repeat, so the merge
-/// counts only if it comes out the same from both ends.
-fn by_words(before: &str, after: &str, now: &str) -> Option<String> {
-    let words = [before, after, now].map(split);
-    let [forwards, backwards] = [Direction::Forwards, Direction::Backwards]
-        .map(|direction| merge(words.each_ref().map(Vec::as_slice), direction, between_words).ok());
-    forwards.filter(|merged| Some(merged) == backwards.as_ref())
+/// For an edit that only reworded lines, each of which is still there, once.
+pub(super) fn line_for_line([before, after, now]: Place<'_>) -> Option<String> {
+    let (left, has) = (Counts::new(after), Counts::new(now));
+    let edited = after.iter().zip(before).filter(|(new, old)| new != old);
+    let edited: HashMap<&&str, &&str> = edited.collect();
+    let is_certain = |(new, old): (&&&str, &&&str)| {
+        left.of(new) == 1 && has.of(new) == 1 && !edited.contains_key(old)
+    };
+    (before.len() == after.len() && edited.iter().all(is_certain))
+        .then(|| now.iter().map(|line| **edited.get(line).unwrap_or(&line)).collect())
+}
+
+/// A paragraph is one line, so two edits of a line can still be apart. If ours also added or
+/// removed a line, words could change places between lines.
+fn by_words(place: Place<'_>) -> Option<String> {
+    let texts = place.map(<[_]>::concat);
+    let words = texts.each_ref().map(|text| split(text));
+    let merged = || merge(words.each_ref().map(Vec::as_slice), between_words).ok();
+    (place[0].len() == place[1].len()).then(merged)?
 }
 
 /// Words typed next to ours may depend on them, as in "six sharp". Tags and new lines do not.

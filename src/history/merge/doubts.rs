@@ -70,7 +70,7 @@ pub(super) fn check_nothing_moved(
 /// Whether words that are about to change still stand in their line. Any two tasks have a box in
 /// common, so that a tick can match another task's.
 pub(super) fn is_the_same_line(whole: Place<'_>, ranges: &[Range<usize>; 3]) -> bool {
-    let [after, now] = [1, 2].map(|side| {
+    let [before, after, now] = [0, 1, 2].map(|side| {
         let (pieces, range) = (whole[side], &ranges[side]);
         let is_ending = |piece: &&str| piece.ends_with('\n');
         let start = pieces[..range.start].iter().rposition(is_ending).map_or(0, |at| at + 1);
@@ -78,5 +78,8 @@ pub(super) fn is_the_same_line(whole: Place<'_>, ranges: &[Range<usize>; 3]) -> 
         &pieces[start..rest.map_or(pieces.len(), |rest| range.end + rest)]
     });
     let is_part_of_a_line = after.len() > ranges[1].len();
-    !is_part_of_a_line || !after.iter().any(|it| is_telling(it)) || share_a_word(after, now)
+    !is_part_of_a_line
+        || !after.iter().any(|it| is_telling(it))
+        || share_a_word(after, now)
+        || share_a_word(before, now)
 }

@@ -10,7 +10,7 @@ mod random_edits;
 #[cfg(test)]
 mod tests;
 
-use similar::{MergeResolution, TextMerge};
+use similar::{Algorithm, MergeResolution, TextMerge};
 
 use super::words::{Counts, changed_tags, split};
 use crate::markdown::tag_edits;
@@ -52,7 +52,8 @@ fn by_lines(before: &str, after: &str, now: &str) -> Result<String, Clash> {
     let lines = texts.each_ref().map(|text| lines(text));
     let whole = lines.each_ref().map(Vec::as_slice);
     doubts::check_look_alikes(whole)?;
-    let merged = merge(whole, Direction::Forwards, conflicts::between_lines)?;
+    let merged = merge(whole, conflicts::between_lines)
+        .or_else(|clash| conflicts::line_for_line(whole).ok_or(clash))?;
     doubts::check_nothing_moved(whole, &merged)?;
     let text = merged.strip_suffix(ending).or_else(|| merged.strip_suffix('\n'));
     Ok(text.unwrap_or(&merged).to_owned())
@@ -80,20 +81,25 @@ fn by_tags(before: &str, after: &str, now: &str) -> Option<String> {
     }
 }
 
-/// Where a piece could match either of two, this decides which one does.
-#[derive(Clone, Copy, PartialEq)]
-enum Direction {
-    Forwards,
-    Backwards,
-}
+type Resolve = fn(Place<'_>) -> Option<String>;
 
 /// Merges lines or words. Where the edit and a later one touch, `resolve` has a try.
-fn merge(
+///
+/// A piece that repeats can match either of two. So the merge must come out the same from both ends.
+fn merge(whole: Place<'_>, resolve: Resolve) -> Result<String, Clash> {
+    let merged = merge_from_one_end(whole, false, resolve)?;
+    if merged == merge_from_one_end(whole, true, resolve)? {
+        Ok(merged)
+    } else {
+        Err(Clash::at(whole))
+    }
+}
+
+fn merge_from_one_end(
     whole: Place<'_>,
-    direction: Direction,
-    resolve: fn(Place<'_>) -> Option<String>,
+    is_backwards: bool,
+    resolve: Resolve,
 ) -> Result<String, Clash> {
-    let is_backwards = direction == Direction::Backwards;
     // The library merges lines, so each piece is written as one.
     let [before, after, now] = whole.map(|pieces| {
         let mut lines: Vec<String> = pieces.iter().map(|piece| format!("{piece:?}\n")).collect();
@@ -103,7 +109,10 @@ fn merge(
         lines.concat()
     });
     let mut parts = Vec::new();
-    for region in TextMerge::from_lines(&*after, &*before, &*now).regions() {
+    // This one matches what is unique first, and so a paragraph before the blank lines around it.
+    let merge =
+        TextMerge::configure().algorithm(Algorithm::Patience).merge_lines(&*after, &*before, &*now);
+    for region in merge.regions() {
         let mut ranges = [region.ours_range(), region.base_range(), region.theirs_range()];
         for (range, pieces) in ranges.iter_mut().zip(whole).filter(|_| is_backwards) {
             *range = pieces.len() - range.end..pieces.len() - range.start;
@@ -114,9 +123,8 @@ fn merge(
             MergeResolution::Theirs => Some(place[2].concat()),
             _ => Some(place[0].concat()),
         };
-        let is_safe =
-            |part: &String| *part == place[2].concat() || doubts::is_the_same_line(whole, &ranges);
-        parts.push(part.filter(is_safe).ok_or_else(|| Clash::at(place))?);
+        let is_safe = place[0] == place[1] || doubts::is_the_same_line(whole, &ranges);
+        parts.push(part.filter(|_| is_safe).ok_or_else(|| Clash::at(place))?);
     }
     if is_backwards {
         parts.reverse();

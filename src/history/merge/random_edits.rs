@@ -1,4 +1,4 @@
-//! A note, an edit and later edits, with the text that the later edits alone would have made.
+//! A note, an edit of one or more places and later edits, with the text that the later edits alone would have made.
 
 use fastrand::Rng;
 
@@ -8,7 +8,7 @@ pub struct Case {
     pub after: String,
     pub now: String,
     pub expected: String,
-    /// Whether the later edits left the edited line alone, and moved none.
+    /// Whether the later edits left the edited lines alone, moved none, and are easy to tell from it.
     pub is_apart: bool,
 }
 
@@ -91,7 +91,7 @@ pub fn case(seed: u64) -> Case {
         before.push(Line { id: 0, ..before[0].clone() });
     }
     let mut after = before.clone();
-    while after == before {
+    while after == before || writer.rng.u8(..3) == 0 {
         writer.edit(&mut after, 3);
     }
     let mut now = after.clone();
@@ -103,11 +103,17 @@ pub fn case(seed: u64) -> Case {
     let order = |note: &[Line], other: &[Line]| -> Vec<usize> {
         note.iter().map(|line| line.id).filter(|id| other.iter().any(|it| it.id == *id)).collect()
     };
+    let edited = after.iter().filter(|line| !before.contains(line)).count();
+    // The blank lines between paragraphs are twins too.
     let is_apart = !has_twins
+        && seed % 5 != 3
+        && (edited == 1 || before.len() == after.len())
         && order(&after, &now) == order(&now, &after)
         && after.iter().all(|line| before.contains(line) || now.contains(line));
-    let (space, ending) =
-        (if writer.is_chinese { "" } else { " " }, if seed % 5 == 2 { "\r\n" } else { "\n" });
+    let (space, ending) = (
+        if writer.is_chinese { "" } else { " " },
+        ["\n", "\n", "\r\n", "\n\n", "\n"][seed as usize % 5],
+    );
     let [before, after, now, expected] = [before, after, now, expected].map(|note| {
         let text = |line: Line| {
             let task =

@@ -36,7 +36,8 @@ impl<'a> Undo<'a> {
                 continue;
             };
             let parent = positions.get(&*memo.parent).and_then(|at| plan.restores.get(*at));
-            match self.restore(name, memo, parent).await? {
+            let is_there = present.contains_key(name) && plan.orphans.last() != Some(&name);
+            match self.restore(name, memo, parent, is_there).await? {
                 Ok(restore) => {
                     positions.insert(name, plan.restores.len());
                     plan.wanted.insert(name, restore.memo.clone());
@@ -93,6 +94,7 @@ impl<'a> Undo<'a> {
         name: &'a str,
         mut memo: SavedMemo,
         parent: Option<&Restore<'_>>,
+        is_there: bool,
     ) -> Result<Result<Restore<'a>, String>, Error> {
         if memo.creator != self.me {
             let author = &memo.creator;
@@ -102,38 +104,28 @@ impl<'a> Undo<'a> {
         }
         let private = Audience { visibility: Visibility::Private, space: String::new() };
         if memo.parent.is_empty() {
-            return Ok(Ok(Restore { name, memo, starts_as: private, sets_audience: true }));
+            return Ok(Ok(Restore { name, memo, starts_as: private }));
         }
         let (inherited, parents) = match parent {
             Some(parent) => (parent.starts_as.clone(), parent.memo.audience.clone()),
-            None if self.report.holds(&memo.parent) => {
-                return Ok(Err(format!("{}, which it answered, does not come back.", memo.parent)));
-            }
             None => match self.find(&memo.parent).await? {
-                Some(parent) => (Audience::of(&parent), Audience::of(&parent)),
-                None => return Ok(Err(format!("{}, which it answered, is gone.", memo.parent))),
+                Some(parent) if !self.report.holds(&parent.name) => {
+                    (Audience::of(&parent), Audience::of(&parent))
+                }
+                _ => return Ok(Err(format!("{}, which it answered, is gone.", memo.parent))),
             },
         };
-        if client::release(self.cx).await?.comment_visibility() == CommentVisibility::Own {
-            memo.audience = narrower(&memo.audience, &parents);
-            return Ok(Ok(Restore { name, memo, starts_as: private, sets_audience: true }));
-        }
-        if !inherited.is_within(&memo.audience) {
+        let has_its_own =
+            client::release(self.cx).await?.comment_visibility() == CommentVisibility::Own;
+        let starts_as = if has_its_own { private } else { inherited };
+        if !is_there && !starts_as.is_within(&memo.audience) {
             return Ok(Err(format!(
                 "it was {} and would come back {}, so it is withheld.",
-                memo.audience.visibility, inherited.visibility
+                memo.audience.visibility, starts_as.visibility
             )));
         }
-        let had_parents = self.as_deleted(&memo.parent).map(|parent| &parent.audience);
-        let sets_audience = had_parents.is_some_and(|parents| memo.audience.is_within(parents));
-        if !sets_audience {
-            memo.audience = inherited.clone();
-        }
-        Ok(Ok(Restore { name, memo, starts_as: inherited, sets_audience }))
-    }
-
-    fn as_deleted(&self, name: &str) -> Option<&SavedMemo> {
-        self.effect.memos.iter().find(|memo| memo.key == name && memo.after.is_none())?.before
+        memo.audience = narrower(&memo.audience, &parents);
+        Ok(Ok(Restore { name, memo, starts_as }))
     }
 
     /// Whether an earlier try began to bring the memo back.

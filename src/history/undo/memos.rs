@@ -120,7 +120,7 @@ impl Undo<'_> {
         })
         .await?;
         // On its own, since Memos may refuse it, and the comment's text must be back all the same.
-        if is_comment && restore.sets_audience && !self.was_shared_again(name) {
+        if is_comment && !self.was_shared_again(name) {
             // Where a comment only shows its memo's visibility, its replies take the stored one.
             let rule = client::release(self.cx).await?.comment_visibility();
             let mut replies = plan.restores.iter().filter(|reply| reply.memo.parent == *name);

@@ -51,8 +51,6 @@ pub(super) struct Restore<'a> {
     pub memo: SavedMemo,
     /// Its audience until it is whole.
     pub starts_as: Audience,
-    /// False for a comment that can only take its memo's audience.
-    pub sets_audience: bool,
 }
 
 pub(super) struct FileReturn<'a> {
