@@ -1,14 +1,14 @@
 //! `list_changes` and `undo_change`.
 
 use jiff::Timestamp;
-use memos_mcp_tools::{Context, Error, Hints, ToolInfo, support::is_unset};
+use memos_mcp_tools::{Context, Cut, Error, Hints, ToolInfo, support::is_unset};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::given;
 use crate::{
     client,
-    guards::{self, Call},
+    guards::Call,
     history::{self, Change},
 };
 
@@ -69,9 +69,11 @@ pub(super) async fn list_changes(cx: Context, input: ListInput) -> Result<Change
         Error::arguments("The page token is not from this listing. Leave it out to start again.")
     })?;
     let found = history::changes(&cx, memo, from, PAGE_SIZE + 1).await?;
-    let mut changes: Vec<Entry> = found.iter().take(PAGE_SIZE).map(entry).collect();
-    changes.truncate(cx.fit(&changes, &[]));
-    let next_page_token = found.get(changes.len()).map(|next| next.number.to_string());
+    let changes = found.iter().take(PAGE_SIZE).map(entry).collect();
+    let tokens: Vec<String> = found.iter().map(|change| change.number.to_string()).collect();
+    let next_page_token = tokens.get(PAGE_SIZE).cloned();
+    let token_at = move |index: usize, _: &_| tokens.get(index).cloned().unwrap_or_default();
+    cx.may_cut(Cut::page("/changes", "next_page_token", token_at));
     Ok(Changes { changes, next_page_token })
 }
 
@@ -114,11 +116,9 @@ pub(super) async fn undo_change(cx: Context, input: UndoInput) -> Result<Undone,
         let notice = Some(format!("It was already undone, by the change {undo}."));
         return Ok(Undone { undid, not_restored: Vec::new(), notice });
     }
-    let mut not_restored = history::undo(&cx, &change).await?;
-    let mut notice =
-        guards::keep_what_fits(&cx, &mut not_restored, "They are not restored either.");
-    if Call::of(&cx).and_then(|call| call.recorded()).is_none() {
-        notice = notice.or(Some("This call changed nothing.".to_owned()));
-    }
+    let not_restored = history::undo(&cx, &change).await?;
+    cx.may_cut(Cut::list("/not_restored", "They are not restored either."));
+    let has_written = Call::of(&cx).and_then(|call| call.recorded()).is_some();
+    let notice = (!has_written).then(|| "This call changed nothing.".to_owned());
     Ok(Undone { undid, not_restored, notice })
 }

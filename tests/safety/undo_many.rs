@@ -156,3 +156,25 @@ async fn many_new_memos_go_in_parts_and_none_is_read_twice() {
     assert_eq!([ana.content("c10").await, ana.content("c20").await], ["remark", "my remark"]);
     assert_eq!([ana.files("m10").await.len(), ana.files("m20").await.len()], [1, 1]);
 }
+
+#[tokio::test]
+async fn a_small_budget_cuts_the_lists_and_loses_no_change() {
+    let (memos, history) = (Memos::start().await, Folder::new());
+    let flags = [&history.flags()[..], &["--max-result-bytes", "1000"]].concat();
+    let hiding = hide_many(&memos, &memos.direct(&history.flags()), 12).await;
+    let tools = memos.tools_as(&memos.ana, &flags).await;
+    for n in 0..12 {
+        tools.ok("edit_memo", json!({"name": format!("m{n}"), "append": "4711"})).await;
+    }
+    let undone = tools.ok("undo_change", undo_of(&hiding)).await;
+    assert!((1..12).contains(&each(&undone["not_restored"], "").len()), "{undone}");
+    assert_mentions(undone["notice"].as_str().unwrap(), &["not restored either"]);
+
+    let (mut arguments, mut pages) = (json!({}), Vec::new());
+    while pages.is_empty() || !arguments["page_token"].is_null() {
+        let page = tools.ok("list_changes", arguments.clone()).await;
+        pages.push(each(&page["changes"], "/change").len());
+        arguments["page_token"] = page["next_page_token"].clone();
+    }
+    assert!(pages.len() > 1 && pages.iter().sum::<usize>() == 13, "{pages:?}");
+}
