@@ -10,38 +10,38 @@ use unicode_script::{Script, UnicodeScript};
 
 use crate::fold::strip_accents;
 
-/// Each language's code and script. The first of a script is its main one.
-const LANGUAGES: [(Algorithm, &str, Script); 24] = [
-    (Algorithm::English, "en", Script::Latin),
-    (Algorithm::Spanish, "es", Script::Latin),
-    (Algorithm::French, "fr", Script::Latin),
-    (Algorithm::German, "de", Script::Latin),
-    (Algorithm::Portuguese, "pt", Script::Latin),
-    (Algorithm::Italian, "it", Script::Latin),
-    (Algorithm::Indonesian, "id", Script::Latin),
-    (Algorithm::Turkish, "tr", Script::Latin),
-    (Algorithm::Polish, "pl", Script::Latin),
-    (Algorithm::Dutch, "nl", Script::Latin),
-    (Algorithm::Romanian, "ro", Script::Latin),
-    (Algorithm::Czech, "cs", Script::Latin),
-    (Algorithm::Hungarian, "hu", Script::Latin),
-    (Algorithm::Swedish, "sv", Script::Latin),
-    (Algorithm::Danish, "da", Script::Latin),
-    (Algorithm::Norwegian, "no", Script::Latin),
-    (Algorithm::Finnish, "fi", Script::Latin),
-    (Algorithm::Russian, "ru", Script::Cyrillic),
-    (Algorithm::Ukrainian, "uk", Script::Cyrillic),
-    (Algorithm::Arabic, "ar", Script::Arabic),
-    (Algorithm::Persian, "fa", Script::Arabic),
-    (Algorithm::Hindi, "hi", Script::Devanagari),
-    (Algorithm::Greek, "el", Script::Greek),
-    (Algorithm::Tamil, "ta", Script::Tamil),
+/// Each language's code, script and name. The first of a script is its main one.
+const LANGUAGES: [(Algorithm, &str, Script, &str); 24] = [
+    (Algorithm::English, "en", Script::Latin, "English"),
+    (Algorithm::Spanish, "es", Script::Latin, "Spanish"),
+    (Algorithm::French, "fr", Script::Latin, "French"),
+    (Algorithm::German, "de", Script::Latin, "German"),
+    (Algorithm::Portuguese, "pt", Script::Latin, "Portuguese"),
+    (Algorithm::Italian, "it", Script::Latin, "Italian"),
+    (Algorithm::Indonesian, "id", Script::Latin, "Indonesian"),
+    (Algorithm::Turkish, "tr", Script::Latin, "Turkish"),
+    (Algorithm::Polish, "pl", Script::Latin, "Polish"),
+    (Algorithm::Dutch, "nl", Script::Latin, "Dutch"),
+    (Algorithm::Romanian, "ro", Script::Latin, "Romanian"),
+    (Algorithm::Czech, "cs", Script::Latin, "Czech"),
+    (Algorithm::Hungarian, "hu", Script::Latin, "Hungarian"),
+    (Algorithm::Swedish, "sv", Script::Latin, "Swedish"),
+    (Algorithm::Danish, "da", Script::Latin, "Danish"),
+    (Algorithm::Norwegian, "no", Script::Latin, "Norwegian"),
+    (Algorithm::Finnish, "fi", Script::Latin, "Finnish"),
+    (Algorithm::Russian, "ru", Script::Cyrillic, "Russian"),
+    (Algorithm::Ukrainian, "uk", Script::Cyrillic, "Ukrainian"),
+    (Algorithm::Arabic, "ar", Script::Arabic, "Arabic"),
+    (Algorithm::Persian, "fa", Script::Arabic, "Persian"),
+    (Algorithm::Hindi, "hi", Script::Devanagari, "Hindi"),
+    (Algorithm::Greek, "el", Script::Greek, "Greek"),
+    (Algorithm::Tamil, "ta", Script::Tamil, "Tamil"),
 ];
 
 /// The languages in which each word is as common as "the" or "where".
 static COMMON_WORDS: LazyLock<HashMap<&str, Languages>> = LazyLock::new(|| {
     let mut common: HashMap<&str, Languages> = HashMap::with_capacity(8192);
-    for (number, (_, code, _)) in LANGUAGES.iter().enumerate() {
+    for (number, (_, code, ..)) in LANGUAGES.iter().enumerate() {
         for word in stop_words::lookup(code).unwrap_or_default() {
             common.entry(word).or_default().0 |= 1 << number;
         }
@@ -75,6 +75,10 @@ impl Languages {
         (0..LANGUAGES.len()).filter(move |number| self.0 & (1 << number) != 0)
     }
 
+    pub(crate) fn name(self) -> Option<&'static str> {
+        self.numbers().next().map(|number| LANGUAGES[number].3)
+    }
+
     pub(crate) fn first(self) -> Self {
         Self(self.0 & self.0.wrapping_neg())
     }
@@ -90,6 +94,19 @@ impl Languages {
     pub(crate) fn is_empty(self) -> bool {
         self.0 == 0
     }
+}
+
+/// The language of a text that opens in a script which has no common words to tell it by.
+pub(crate) fn of_unspaced(text: &str) -> Option<&'static str> {
+    let letters = || text.chars().take(200).filter(|c| !c.is_ascii()).map(|c| c.script());
+    let telling = [
+        (Script::Hiragana, "Japanese"),
+        (Script::Hangul, "Korean"),
+        (Script::Thai, "Thai"),
+        (Script::Han, "Chinese"),
+    ];
+    let (_, name) = telling.iter().find(|(script, _)| letters().any(|own| own == *script))?;
+    Some(name)
 }
 
 /// A count for each language.

@@ -31,6 +31,7 @@ mod likeness;
 mod lines;
 mod matcher;
 mod near;
+mod numbers;
 mod query;
 mod score;
 mod vocabulary;
@@ -38,7 +39,7 @@ mod words;
 
 pub use crate::{
     fold::{find, fold},
-    lines::{Line, matching_lines},
+    lines::{Line, matching_lines, matching_marked_lines},
     matcher::Matcher,
     query::Query,
     score::Weights,

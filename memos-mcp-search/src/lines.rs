@@ -5,8 +5,10 @@ use std::collections::HashMap;
 use crate::{
     fold::find,
     matcher::Matcher,
+    numbers,
     query::{Kind, Query},
     vocabulary::{Field, Text, Vocabulary},
+    words::words,
 };
 
 /// A line that has some of a query.
@@ -23,7 +25,13 @@ pub struct Line<'a> {
 impl Line<'_> {
     /// The byte of the line at which to look first.
     pub fn position(&self) -> usize {
-        let found = find(self.text, &self.best);
+        let mut found = find(self.text, &self.best);
+        // Markup may stand between the words of a phrase.
+        if let Some(longest) = words(&self.best).into_iter().max_by_key(|word| word.len())
+            && found.is_empty()
+        {
+            found = find(self.text, longest);
+        }
         let starts_a_word = |at: &usize| !self.text[..*at].ends_with(char::is_alphanumeric);
         let mut starts = found.iter().map(|range| range.start);
         starts.clone().find(starts_a_word).or_else(|| starts.next()).unwrap_or(0)
@@ -33,10 +41,19 @@ impl Line<'_> {
 /// The lines of `text` that have a term, in order. Near misses and parts of a term count only
 /// where no line has the term itself.
 pub fn matching_lines<'a>(text: &'a str, query: &Query) -> Vec<Line<'a>> {
+    matching_marked_lines(text, text, query)
+}
+
+/// The same for a text with markup. `plain` has its lines as they read.
+pub fn matching_marked_lines<'a>(text: &'a str, plain: &str, query: &Query) -> Vec<Line<'a>> {
     let mut vocabulary = Vocabulary::default();
     // The whole text shows its language better than a line does.
     let languages = vocabulary.read(text, Field::BODY).languages;
-    let read = |line| Text { languages, ..vocabulary.read(line, Field::BODY) };
+    let mut plain_lines = plain.lines();
+    let read = |line| {
+        let plain = plain_lines.next().unwrap_or(line);
+        Text { languages, ..vocabulary.read_marked(line, plain, Field::BODY) }
+    };
     let texts: Vec<Text> = text.lines().map(read).collect();
     let matcher = Matcher::new(&vocabulary, query);
     let weights = matcher.weigh(texts.iter().map(|text| [text]));
@@ -52,7 +69,10 @@ pub fn matching_lines<'a>(text: &'a str, query: &Query) -> Vec<Line<'a>> {
         let mut is_found = false;
         for placed in group.iter().filter(|placed| placed.term.kind != Kind::Word) {
             for line in (0..texts.len()).filter(|&line| matcher.has(&texts[line], placed)) {
-                offer(line, f32::MAX, &*placed.term.folded);
+                let term = &*placed.term.folded;
+                let as_written = numbers::find(&texts[line].folded, term)
+                    .filter(|_| placed.term.kind == Kind::Number);
+                offer(line, f32::MAX, as_written.unwrap_or(term));
                 is_found = true;
             }
         }

@@ -6,6 +6,7 @@ use crate::{
     fold::strip_accents,
     language::{Languages, Stems, Tally},
     near::{self, Shape},
+    numbers,
     query::{Kind, Query, Term},
     vocabulary::{LONGEST_WORD_BYTES, Text, Vocabulary, Word},
     words::{has_whole, is_unspaced},
@@ -15,12 +16,16 @@ use crate::{
 const OTHER_FORM: f32 = 0.8;
 /// The same, for a form in a language that the text does not seem to be in.
 const DOUBTFUL_FORM: f32 = 0.7;
+/// Words of up to this many letters are often one letter from another word.
+const SHORT_WORD: usize = 5;
 
 /// A query, ready to test and score documents.
 ///
 /// It knows the words that the vocabulary had when it was made. Make another after reading more.
 pub struct Matcher {
     pub(crate) groups: Vec<Vec<Placed>>,
+    /// Wants any of the terms that rule a document out.
+    excluded: Option<Box<Matcher>>,
     /// Every word of every term, in order.
     pub(crate) wanted: Vec<Wanted>,
     /// For each word of the vocabulary, its place in `links`. Place 0 is empty.
@@ -63,8 +68,10 @@ impl Link {
 impl Matcher {
     /// Looks through the vocabulary once for each word of the query.
     pub fn new(vocabulary: &Vocabulary, query: &Query) -> Self {
+        let excluded = Query { groups: vec![query.excluded.clone()], excluded: Vec::new() };
         let mut matcher = Self {
             groups: Vec::new(),
+            excluded: query.has_exclusions().then(|| Box::new(Self::new(vocabulary, &excluded))),
             wanted: Vec::new(),
             places: vec![0; vocabulary.words.len()],
             links: vec![Vec::new()],
@@ -85,12 +92,19 @@ impl Matcher {
         matcher
     }
 
-    /// Whether the document has every term. The terms may be in different texts.
+    /// Whether the document has every term, and none that rules it out. The terms may be in different texts.
     pub fn has_all<'a>(&self, document: impl IntoIterator<Item = &'a Text> + Clone) -> bool {
         self.groups.iter().all(|group| {
             let has_one = |text| group.iter().any(|placed| self.has(text, placed));
             document.clone().into_iter().any(has_one)
-        })
+        }) && !self.rules_out(document)
+    }
+
+    /// Whether the document has a term that came after `-` or `NOT`.
+    pub fn rules_out<'a>(&self, document: impl IntoIterator<Item = &'a Text>) -> bool {
+        let Some(excluded) = &self.excluded else { return false };
+        let has_one = |text| excluded.groups.iter().flatten().any(|term| excluded.has(text, term));
+        document.into_iter().any(has_one)
     }
 
     /// Whether the text has any term. Near misses and common words do not count.
@@ -106,6 +120,7 @@ impl Matcher {
         match placed.term.kind {
             Kind::Quoted => text.folded.contains(&placed.term.folded),
             Kind::Compound => has_whole(&text.folded, &placed.term.folded),
+            Kind::Number => numbers::find(&text.folded, &placed.term.folded).is_some(),
             Kind::Word => {
                 let languages = self.languages(text);
                 let mut links = text.words.iter().flat_map(|&word| self.links(word));
@@ -147,6 +162,11 @@ impl Matcher {
             let languages = shared.fold(Languages::default(), |all, stems| all.or(stems.language));
             if languages.and(main).is_empty() { languages } else { Languages::ALL }
         };
+        // Where "Porto" is a word, "port" is another and no misspelling.
+        let is_known = vocabulary.number_of(spelling).is_some();
+        let is_another = |word: &Word| {
+            is_known && word.folded.chars().count() <= SHORT_WORD && !word.folded.contains(&folded)
+        };
         for (number, word) in vocabulary.words.iter().enumerate() {
             if *word.folded == folded {
                 let as_form = if *word.spelling == *spelling { 1.0 } else { OTHER_FORM };
@@ -158,7 +178,9 @@ impl Matcher {
                     (true, false) => near::closeness((&folded, shape), (&word.folded, word.shape)),
                     (true, true) => None,
                 };
-                if let Some(as_near_miss) = near_miss {
+                if let Some(as_near_miss) =
+                    near_miss.filter(|_| !form_in.is_empty() || !is_another(word))
+                {
                     self.link(number, Link { wanted, form_in, as_form: OTHER_FORM, as_near_miss });
                 }
             }

@@ -1,7 +1,8 @@
-//! Reads a query: words, `OR` and quoted text.
+//! Reads a query: words, quoted text, `OR`, `AND` and `NOT`.
 
 use crate::{
     fold::{normalise, strip_accents},
+    numbers,
     words::{is_unspaced, words},
 };
 
@@ -15,11 +16,14 @@ const SEPARATORS: [char; 7] = ['，', '。', '、', '；', '？', '！', '：'];
 ///
 /// - A word matches its other forms, but never part of a longer word.
 /// - `a OR b` takes either.
+/// - `-a` and `NOT a` rule a document out. `AND` changes nothing.
 /// - `"Quoted text"` is literal, also inside longer words.
+/// - A number matches however its thousands are marked.
 #[derive(Clone, Debug, Default)]
 pub struct Query {
     /// Each group is one term, or several that `OR` joined.
     pub(crate) groups: Vec<Vec<Term>>,
+    pub(crate) excluded: Vec<Term>,
 }
 
 #[derive(Clone, Debug)]
@@ -37,47 +41,66 @@ pub(crate) enum Kind {
     Word,
     /// Such as `e-mail`, `#work` or 拉面: as it stands, but not inside a longer word.
     Compound,
+    Number,
     Quoted,
 }
 
 impl Query {
     /// A quote opens at the start of a word and closes at the end of one. Any other quote, and an
-    /// `OR` that does not stand between two terms, is ordinary text.
+    /// operator that lacks a term to work on, is ordinary text.
     pub fn parse(text: &str) -> Self {
-        let mut groups: Vec<Vec<Term>> = Vec::new();
-        let mut after_or = false;
+        let mut query = Self::default();
+        let (mut after_or, mut after_not, mut was_excluded) = (false, false, false);
         let mut rest = text.trim_start_matches(is_gap);
         while !rest.is_empty() {
-            let (term, after) = match quoted(rest) {
-                Some((inside, after)) => (Term::quoted(inside), after),
-                None => {
-                    let (word, after) = rest.split_once(is_gap).unwrap_or((rest, ""));
-                    (Term::unquoted(word), after)
-                }
-            };
-            let is_or =
-                rest.starts_with("OR") && term.as_ref().is_some_and(|term| term.typed == "OR");
-            rest = after.trim_start_matches(is_gap);
-            if is_or && !groups.is_empty() && !rest.is_empty() {
-                after_or = true;
-            } else if let Some(term) = term {
-                match groups.last_mut() {
-                    Some(group) if after_or => group.push(term),
-                    _ => groups.push(vec![term]),
-                }
-                after_or = false;
+            let (word, after) = rest.split_once(is_gap).unwrap_or((rest, ""));
+            let after = after.trim_start_matches(is_gap);
+            let is_operator = !after.is_empty()
+                && (word == "NOT" || matches!(word, "OR" | "AND") && !query.is_empty());
+            if is_operator {
+                after_or |= word == "OR";
+                after_not |= word == "NOT";
+                rest = after;
+                continue;
             }
+            let negated = after_minus(rest);
+            let (term, after) = first_term(negated.unwrap_or(rest));
+            rest = after.trim_start_matches(is_gap);
+            let Some(term) = term else { continue };
+            // `NOT jam OR jelly` means neither.
+            was_excluded = negated.is_some() || after_not || (after_or && was_excluded);
+            match query.groups.last_mut() {
+                _ if was_excluded => query.excluded.push(term),
+                Some(group) if after_or => group.push(term),
+                _ => query.groups.push(vec![term]),
+            }
+            (after_or, after_not) = (false, false);
         }
         // A query of punctuation alone must not match everything.
-        if groups.is_empty() && !text.trim().is_empty() {
-            groups.push(Term::quoted(text.trim()).into_iter().collect());
+        if query.is_empty() && !text.trim().is_empty() {
+            query.groups.push(Term::quoted(text.trim()).into_iter().collect());
         }
-        Self { groups }
+        query
     }
 
-    /// Whether it has no terms, and so matches everything.
+    /// Whether it neither wants nor rules out anything, and so matches everything.
     pub fn is_empty(&self) -> bool {
-        self.groups.is_empty()
+        self.groups.is_empty() && self.excluded.is_empty()
+    }
+
+    /// Whether it wants any term, so that documents can be ranked by it.
+    pub fn has_terms(&self) -> bool {
+        !self.groups.is_empty()
+    }
+
+    /// Whether it rules any document out with `-` or `NOT`.
+    pub fn has_exclusions(&self) -> bool {
+        !self.excluded.is_empty()
+    }
+
+    /// Adds the terms of another phrasing, for ranking. A word that several have counts for more.
+    pub fn add_terms_of(&mut self, other: Self) {
+        self.groups.extend(other.groups);
     }
 
     /// The terms as they were typed. A match has one from each list.
@@ -99,19 +122,37 @@ impl Term {
         if bare == "-" {
             return None;
         }
-        let is_word = words(bare) == [bare] && !bare.starts_with(is_unspaced);
-        Self::new(
-            typed.trim_matches(is_mark),
-            bare,
-            if is_word { Kind::Word } else { Kind::Compound },
-        )
+        let kind = if numbers::runs(bare).eq([(0, bare)]) {
+            Kind::Number
+        } else if words(bare) == [bare] && !bare.starts_with(is_unspaced) {
+            Kind::Word
+        } else {
+            Kind::Compound
+        };
+        Self::new(typed.trim_matches(is_mark), bare, kind)
     }
 
     fn new(typed: &str, normalised: &str, kind: Kind) -> Option<Self> {
         let folded = strip_accents(normalised);
-        let words = words(normalised).into_iter().map(str::to_owned).collect();
+        let words = words(&numbers::ungrouped(normalised)).into_iter().map(str::to_owned).collect();
         (!folded.is_empty()).then(|| Self { typed: typed.to_owned(), kind, folded, words })
     }
+}
+
+/// The term at the start of `text`, and what follows it.
+fn first_term(text: &str) -> (Option<Term>, &str) {
+    if let Some((inside, after)) = quoted(text) {
+        return (Term::quoted(inside), after);
+    }
+    let (word, after) = text.split_once(is_gap).unwrap_or((text, ""));
+    (Term::unquoted(word), after)
+}
+
+/// What follows a minus that rules a term out. That of `-5` or `--force` does not.
+fn after_minus(text: &str) -> Option<&str> {
+    let rest = text.strip_prefix('-')?;
+    (rest.starts_with(|c: char| c.is_alphabetic() || c == '#') || quoted(rest).is_some())
+        .then_some(rest)
 }
 
 /// `mum's` and `l'école` are forms of `mum` and `école`.

@@ -6,7 +6,7 @@ use crate::{
 };
 
 /// BM25's k1: how soon more of the same word stops counting.
-const SATURATION: f32 = 0.9;
+const SATURATION: f32 = 0.6;
 /// BM25's b: how much a long text is marked down.
 const LENGTH_EFFECT: f32 = 0.5;
 /// What a word like "the" counts for. In a small collection, rarity alone would not tell.

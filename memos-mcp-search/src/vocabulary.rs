@@ -3,9 +3,10 @@
 use std::{collections::HashMap, sync::Arc};
 
 use crate::{
-    fold::{normalise, strip_accents},
-    language::{Languages, Tally},
+    fold::{fold, normalise, strip_accents},
+    language::{self, Languages, Tally},
     near::Shape,
+    numbers,
     words::for_each_word,
 };
 
@@ -28,6 +29,12 @@ impl Field {
     pub const BODY: Self = Self { id: 0, weight: 1.0 };
 }
 
+impl Default for Field {
+    fn default() -> Self {
+        Self::BODY
+    }
+}
+
 /// Every word of the texts that it has read.
 #[derive(Default)]
 pub struct Vocabulary {
@@ -44,11 +51,11 @@ pub(crate) struct Word {
     pub(crate) folded: Arc<str>,
     pub(crate) shape: Shape,
     /// The languages for which it is evidence.
-    common_in: Languages,
+    pub(crate) common_in: Languages,
 }
 
 /// A text, ready to be searched. It belongs to the [`Vocabulary`] that read it.
-#[derive(Debug)]
+#[derive(Debug, Default)]
 pub struct Text {
     pub(crate) words: Box<[u32]>,
     pub(crate) folded: Box<str>,
@@ -63,7 +70,7 @@ impl Vocabulary {
         let normalised = normalise(text);
         let mut words = Vec::new();
         let mut tally = Tally::default();
-        for_each_word(&normalised, |word| {
+        for_each_word(&numbers::ungrouped(&normalised), |word| {
             let number = self.number(word);
             tally.add(self.words[number as usize].common_in);
             words.push(number);
@@ -71,6 +78,17 @@ impl Vocabulary {
         let languages = tally.leaders(COMMON_WORDS_FOR_A_LANGUAGE);
         self.languages.add(languages);
         Text { words: words.into(), folded: strip_accents(&normalised).into(), languages, field }
+    }
+
+    /// Reads a text that has markup, given as its `source` and as it reads. A phrase is found in
+    /// either: `"steep hill"` in `**steep** hill`, and `__init__` where that shows as bold.
+    pub fn read_marked(&mut self, source: &str, plain: &str, field: Field) -> Text {
+        let mut text = self.read(plain, field);
+        if source != plain {
+            // Folded text has no line break, so no phrase runs from the one into the other.
+            text.folded = format!("{}\n{}", text.folded, fold(source)).into();
+        }
+        text
     }
 
     /// About how much memory it takes, without its texts.
@@ -107,6 +125,11 @@ impl Text {
     /// About how much memory it takes.
     pub fn bytes(&self) -> usize {
         size_of::<Self>() + size_of_val(&*self.words) + self.folded.len()
+    }
+
+    /// The English name of its language, if that can be told.
+    pub fn language(&self) -> Option<&'static str> {
+        language::of_unspaced(&self.folded).or_else(|| self.languages.name())
     }
 
     /// The text as [`fold`](crate::fold) gives it.

@@ -1,6 +1,8 @@
 //! What matches, what is only near, and in what order.
 
-use memos_mcp_search::{Field, Matcher, Query, Text, Vocabulary, find, fold, matching_lines};
+use memos_mcp_search::{
+    Field, Matcher, Query, Text, Vocabulary, find, fold, matching_lines, matching_marked_lines,
+};
 
 fn read(texts: &[&str]) -> (Vocabulary, Vec<[Text; 1]>) {
     let mut vocabulary = Vocabulary::default();
@@ -131,6 +133,93 @@ fn a_question_or_a_near_miss_finds_its_text_first() {
 }
 
 #[test]
+fn words_can_be_ruled_out() {
+    let texts = ["medlar tree", "medlar jams", "medlar jelly -5 --force", "NOT a medlar AND"];
+    for (query, expected) in [
+        ("medlar NOT jam", &[0, 2, 3][..]),
+        ("medlar -jam", &[0, 2, 3]),
+        ("medlar AND NOT jam", &[0, 2, 3]),
+        ("medlar NOT (jam OR jelly)", &[0, 3]),
+        ("-\"medlar j\" medlar", &[0, 3]),
+        ("NOT tree", &[1, 2, 3]),
+        ("medlar AND tree", &[0]),
+        ("-5", &[2]),
+        ("--force", &[2]),
+        ("AND medlar NOT", &[3]),
+        ("medlar not", &[3]),
+    ] {
+        let found: Vec<usize> = (0..4).filter(|&at| has_all(texts[at], query)).collect();
+        assert_eq!(found, expected, "{query}");
+    }
+}
+
+#[test]
+fn a_number_matches_however_its_thousands_are_marked() {
+    for (text, query, expected) in [
+        ("Paid 2,760.", "2760", true),
+        ("Paid 2760", "2,760", true),
+        ("CHF 2’760.50", "2.760,50", true),
+        ("€1.340,50", "1340", true),
+        ("1,234,567", "1234567", true),
+        ("Miete 340,50", "340,50", true),
+        ("Miete 340,50", "340.50", true),
+        ("Miete 340,50", "340", true),
+        ("On 04.03.2026", "2026", true),
+        ("192.168.100.200", "192.168", true),
+        ("Miete 1.340,50", "340,50", false),
+        ("Paid 2,760", "760", false),
+        ("Paid 12,760", "2760", false),
+        ("0.760", "0760", false),
+        ("A2760", "2760", false),
+    ] {
+        assert_eq!(has_all(text, query), expected, "{text}: {query}");
+    }
+    let lines = matching_lines("Rent\nIt was 2,760 then", &Query::parse("2760"));
+    assert_eq!(&lines[0].text[lines[0].position()..], "2,760 then");
+}
+
+#[test]
+fn a_phrase_is_found_with_or_without_its_markup() {
+    let (source, plain) = ("Up\na **steep** hill", "Up\na steep hill");
+    let mut vocabulary = Vocabulary::default();
+    let text = vocabulary.read_marked(source, plain, Field::BODY);
+    for (query, expected) in
+        [("\"steep hill\"", true), ("\"**steep**\"", true), ("\"hill up\"", false)]
+    {
+        assert_eq!(Matcher::new(&vocabulary, &Query::parse(query)).has_all([&text]), expected);
+    }
+    let lines = matching_marked_lines(source, plain, &Query::parse("\"steep hill\""));
+    assert_eq!(&lines[0].text[lines[0].position()..], "steep** hill");
+}
+
+#[test]
+fn a_short_word_is_no_misspelling_of_one_that_is_there() {
+    assert_eq!(ranked(&["Porto in May", "Port the app"], "Porto"), ["Porto in May"]);
+    assert_eq!(ranked(&["Port the app"], "Porto"), ["Port the app"]);
+}
+
+#[test]
+fn duplicates_are_the_same_or_nearly_so() {
+    let soup = "Lentil soup: fry an onion with cumin, add red lentils and stock, finish with lemon";
+    let again = format!("Saved again: {soup}");
+    let (vocabulary, documents) = read(&[
+        soup,
+        "Ran 5k",
+        "",
+        "Tea",
+        &again,
+        "Ran 10k",
+        "",
+        "tea!",
+        "Lentil soup for lunch",
+        soup,
+    ]);
+    let groups = vocabulary.duplicates(&documents.iter().flatten().collect::<Vec<_>>());
+    let numbers = |group: &Vec<(usize, f32)>| group.iter().map(|it| it.0).collect::<Vec<_>>();
+    assert_eq!(groups.iter().map(numbers).collect::<Vec<_>>(), [vec![0, 4, 9], vec![3, 7]]);
+}
+
+#[test]
 fn a_copy_is_most_alike() {
     let (vocabulary, documents) =
         read(&["Buy oat milk and rye bread", "buy rye bread, oat milk", "Buy a kite", "Other"]);
@@ -179,13 +268,16 @@ fn any_text_finds_itself() {
         "?",
         "-",
         "7",
+        ",000",
+        ".",
         "ال",
         "ы",
     ];
     let mut random = fastrand::Rng::with_seed(11);
     for _ in 0..3000 {
         let text: String = (0..random.usize(..10)).filter_map(|_| random.choice(pieces)).collect();
-        assert!(has_all(&format!("x {text} y"), &text), "{text:?}");
+        let is_ruled_out = Query::parse(&text).has_exclusions();
+        assert_eq!(has_all(&format!("x {text} y"), &text), !is_ruled_out, "{text:?}");
         assert_eq!(Query::parse(&text).is_empty(), text.trim().is_empty(), "{text:?}");
         for line in matching_lines(&text, &Query::parse(&text)) {
             assert!(line.text.is_char_boundary(line.position()), "{text:?}");
