@@ -41,6 +41,7 @@ pub(super) async fn show(
         let options = settings::with_history(options, true)?;
         let folder = history::folder(&options).ok_or_else(is_off)?;
         history::erase(&folder)?;
+        crate::search::erase_copies(&folder)?;
         print(&format!("Erased the history in {}.", folder.display()));
         return Ok(());
     }

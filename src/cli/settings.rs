@@ -32,6 +32,7 @@ pub(super) fn checked(mut options: Options, address: &str) -> Result<Options, Er
 /// The options with the history's folder settled, and seen to work. `by_default` is for the
 /// commands that keep a history unless they are told not to.
 pub(super) fn with_history(mut options: Options, by_default: bool) -> Result<Options, Error> {
+    options.cache.get_or_insert(by_default);
     if let Some(folder) = history::folder(&options).as_deref().map(expand_home) {
         history::create_file(&folder).map_err(|error| {
             Error::other(format!(

@@ -23,7 +23,7 @@ mod threads;
 mod translate;
 mod written;
 
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError, Weak};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use memos_mcp_tools::{Context, Error, Tools};
 
@@ -57,17 +57,11 @@ struct Memory {
     detector: detect::Detector,
     pace: pace::Pace,
     written: written::Written,
-    identity: Arc<()>,
 }
 
 /// Lets the contexts of `tools` be given to this module's functions.
 pub fn add(tools: &mut Tools) {
     tools.provide(Arc::new(Memory::default()));
-}
-
-/// Tells the `Tools` of `cx` from others in this process, and whether they still exist.
-pub fn tools_identity(cx: &Context) -> Weak<()> {
-    memory(cx).map(|memory| Arc::downgrade(&memory.identity)).unwrap_or_default()
 }
 
 fn memory(cx: &Context) -> Result<&Memory, Error> {

@@ -14,8 +14,9 @@ use super::{memory, unpoisoned};
 const MINUTE: Duration = Duration::from_secs(60);
 /// Memos allows a user 600 requests a minute. The rest are for the web app and for other calls.
 const OUR_SHARE: usize = 450;
-/// Work that nobody is waiting for stops sooner, and leaves room for a bulk change.
-const BACKGROUND_SHARE: usize = 300;
+/// Each chat may have a process of its own that reads in the background. Four of those together
+/// still leave the web app some, and so does one beside a process that is making a bulk change.
+const BACKGROUND_SHARE: usize = 120;
 
 /// When each caller's latest requests were sent, oldest first.
 #[derive(Default)]

@@ -181,7 +181,7 @@ impl Release {
     }
 
     /// Comments are memos with a `parent`, and have no routes of their own.
-    pub(super) fn comments_are_memos(&self) -> bool {
+    pub fn comments_are_memos(&self) -> bool {
         self.generation >= Generation::V26_11_2
     }
 

@@ -1,6 +1,6 @@
 //! Picks the parts of a note that show why it matched a search.
 
-use memos_mcp_search::{Line, Query, matching_lines};
+use memos_mcp_search::{Line, Query, matching_marked_lines};
 use unicase::UniCase;
 
 /// A longer line is a paragraph, of which only the words around the match are shown.
@@ -12,13 +12,19 @@ pub(crate) fn fold(text: &str) -> String {
     UniCase::new(text).to_folded_case()
 }
 
-/// The best `most` passages in the note's order, and how many more lines match.
-pub(crate) fn matching<'a>(content: &'a str, query: &Query, most: usize) -> (Vec<&'a str>, usize) {
-    if query.is_empty() {
+/// The best `most` passages in the note's order, and how many more lines match. `plain` is the
+/// content without its markup.
+pub(crate) fn matching<'a>(
+    content: &'a str,
+    plain: &str,
+    query: &Query,
+    most: usize,
+) -> (Vec<&'a str>, usize) {
+    if !query.has_terms() {
         return (Vec::new(), 0);
     }
     let mut found: Vec<(usize, Line)> =
-        matching_lines(content, query).into_iter().enumerate().collect();
+        matching_marked_lines(content, plain, query).into_iter().enumerate().collect();
     let more = found.len().saturating_sub(most);
     found.sort_by(|a, b| b.1.score.total_cmp(&a.1.score));
     found.truncate(most);
@@ -62,7 +68,7 @@ mod tests {
     fn lines_are_verbatim_in_any_case() {
         let note = "Plan\r\n  - Die STRASSE\r\nother\r\nПривет";
         assert_eq!(
-            matching(note, &Query::parse("straße привет"), 5),
+            matching(note, note, &Query::parse("straße привет"), 5),
             (vec!["  - Die STRASSE", "Привет"], 0)
         );
     }
@@ -71,7 +77,7 @@ mod tests {
     fn lines_with_more_of_the_words_win() {
         let note = format!("{}call the dentist", "call\n".repeat(9));
         let expected = vec!["call", "call", "call", "call", "call the dentist"];
-        assert_eq!(matching(&note, &Query::parse("call dentist"), 5), (expected, 5));
+        assert_eq!(matching(&note, &note, &Query::parse("call dentist"), 5), (expected, 5));
     }
 
     #[test]
@@ -83,7 +89,7 @@ mod tests {
                 (0..random.usize(..200)).filter_map(|_| random.choice(pieces)).collect::<String>()
             };
             let line = format!("{}Needle{}", filler(), filler());
-            let (passages, _) = matching(&line, &Query::parse("\"needle\""), 5);
+            let (passages, _) = matching(&line, &line, &Query::parse("\"needle\""), 5);
             assert!(
                 passages[0].contains("Needle") && passages[0].len() < PASSAGE_BYTES + 4,
                 "{line}"

@@ -1,99 +1,158 @@
-//! Reads again, with the caller's token, all that a result is about to show.
+//! Reads chosen memos and comments again: those that a result shows, names or has just written.
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use futures_util::{StreamExt, TryStreamExt, stream};
 use memos_mcp_tools::Error;
 
 use super::{
     call::Search,
-    moment::Moment,
-    note::Note,
-    pinpoint::{self, Locator},
-    reader::{self, unless_hidden},
+    clock::Moment,
+    listing::Need,
+    locate::{self, Locator},
+    note::{Note, ThreadState},
+    notebook::{Notebook, Part},
+    requests::{AT_ONCE, unless_hidden},
 };
-use crate::api::{self, MemoGetMemoInput};
+use crate::api::{self, Memo, MemoGetMemoInput};
 
-/// If more hits than this have gone, the rest of the notebook is likely to be out of date too.
+/// If more hits than this have gone, the rest of the copy is likely to be out of date too.
 const MANY_GONE: usize = 10;
 /// Up to this many, listing a memo's comments costs about as much as reading one.
 const SHORT_THREAD: usize = 50;
+/// How far up from a reply its memo is looked for.
+const DEEPEST_REPLY: usize = 20;
 
-/// A memo or comment from which a result shows something.
-pub(crate) struct Source {
-    root: String,
-    name: String,
-    parent: String,
-    read: Moment,
-    has_many_siblings: bool,
+/// What is needed as it is now, and has not been read in this call.
+#[derive(Default)]
+pub(crate) struct Unconfirmed {
+    since: Moment,
+    memos: BTreeSet<String>,
+    threads: BTreeSet<String>,
+    /// Comments in long threads, each with its memo and its parent.
+    comments: BTreeMap<String, (String, String)>,
 }
 
-impl Source {
+impl Unconfirmed {
+    pub fn new(search: &Search) -> Self {
+        Self { since: search.began, ..Self::default() }
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.memos.is_empty() && self.threads.is_empty() && self.comments.is_empty()
+    }
+
+    /// Whether the memo has been read in this call, or is about to be.
+    pub fn covers(&self, root: &Note) -> bool {
+        root.read > self.since || self.memos.contains(&root.name)
+    }
+
     /// `note` is `root`, or one of its comments.
-    pub fn new(root: &Note, note: &Note) -> Self {
-        Self {
-            root: root.name.clone(),
-            name: note.name.clone(),
-            parent: note.parent.clone(),
-            read: note.read,
-            has_many_siblings: root.thread.len() > SHORT_THREAD,
+    pub fn add(&mut self, root: &Note, note: &Note) {
+        if root.read < self.since {
+            self.memos.insert(root.name.clone());
         }
+        if note.read > self.since || note.name == root.name {
+            return;
+        }
+        if root.thread.len() > SHORT_THREAD {
+            self.comments.insert(note.name.clone(), (root.name.clone(), note.parent.clone()));
+        } else {
+            self.threads.insert(root.name.clone());
+        }
+    }
+
+    /// Also finds the comments on a memo that the copy does not have yet.
+    pub fn add_thread(&mut self, root: &Note) {
+        let is_worth_it =
+            root.thread.len() <= SHORT_THREAD || root.thread_state == ThreadState::Unread;
+        if root.comment_count > 0 && root.thread_read < self.since && is_worth_it {
+            self.threads.insert(root.name.clone());
+        }
+    }
+}
+
+impl Notebook {
+    /// Each of these memos and comments that it has, after the memo that it is or is under.
+    fn find<'a>(
+        &'a self,
+        names: &'a BTreeSet<String>,
+    ) -> impl Iterator<Item = (&'a Note, &'a Note)> {
+        let roots = self.notes.values().take_while(|_| !names.is_empty());
+        let all = roots.flat_map(|root| root.with_thread().map(move |note| (root, note)));
+        all.filter(|(_, note)| names.contains(&note.name))
+    }
+
+    pub(super) fn known_of(&self, names: &BTreeSet<String>) -> BTreeSet<String> {
+        self.find(names).map(|(_, note)| note.name.clone()).collect()
     }
 }
 
 impl Search<'_> {
-    /// Reads the sources that this call has not read yet. Returns whether a result that was made
-    /// from them when the notebook had had `changes` changes still stands.
-    pub async fn confirm(&self, mut sources: Vec<Source>, changes: usize) -> Result<bool, Error> {
-        sources.retain(|source| source.read < self.began);
-        if sources.is_empty() {
-            return Ok(true);
-        }
-        let (memos, comments): (Vec<Source>, Vec<Source>) =
-            sources.into_iter().partition(|source| source.name == source.root);
-        let names: BTreeSet<String> = memos.into_iter().map(|source| source.name).collect();
-        let locators = Locator::all(&self.shelved.notebook(), names.iter());
-        if pinpoint::reread(self.cx, &self.shelved, locators, !self.me.is_empty()).await?
-            > MANY_GONE
-        {
-            self.shelved.notebook().doubt_listings();
-            self.want_notebook();
-        }
-        self.reread_comments(&comments).await?;
-        if self.shelved.notebook().changes == changes {
-            return Ok(true);
+    /// Afterwards, each of these has been read in this call or has left the copy.
+    pub async fn confirm(&self, unconfirmed: Unconfirmed) -> Result<(), Error> {
+        if self.read(unconfirmed).await? > MANY_GONE {
+            self.list_if_due(Need::Doubt).await?;
         }
         // A memo may have come with new comments or files.
         self.wait_for_reader().await;
-        Ok(false)
+        Ok(())
     }
 
-    async fn reread_comments(&self, comments: &[Source]) -> Result<(), Error> {
-        let mut by_parent: BTreeMap<&str, Vec<&Source>> = BTreeMap::new();
-        for comment in comments
-            .iter()
-            .filter(|comment| self.shelved.notebook().notes.contains_key(&comment.root))
-        {
-            by_parent.entry(&comment.parent).or_default().push(comment);
-        }
-        for (parent, comments) in by_parent {
-            let (root, asked) = (&comments[0].root, Moment::now());
-            if !comments[0].has_many_siblings {
-                let listed = reader::comments(self.cx, parent).await?;
-                self.shelved.fill(|notebook| {
-                    notebook.put_comments(root, listed, asked, |old| old.parent == parent)
-                });
-                continue;
+    pub(super) fn roots_of(&self, names: &BTreeSet<String>) -> BTreeSet<String> {
+        self.copy.notebook().find(names).map(|(root, _)| root.name.clone()).collect()
+    }
+
+    /// Reads these memos and comments, whether the copy has them or not.
+    pub(super) async fn read_again(&self, mut names: BTreeSet<String>) -> Result<(), Error> {
+        let (mut unconfirmed, mut parents) = (Unconfirmed::new(self), BTreeSet::new());
+        let mut wanted = names.clone();
+        for _ in 0..DEEPEST_REPLY {
+            let known = self.copy.notebook().known_of(&wanted);
+            let unknown: Vec<String> = wanted.difference(&known).cloned().collect();
+            let found = stream::iter(unknown).map(|name| self.get(name)).buffered(AT_ONCE);
+            let found: Vec<Option<Memo>> = found.try_collect().await?;
+            let (memos, comments): (Vec<Memo>, Vec<Memo>) =
+                found.into_iter().flatten().partition(|memo| memo.parent.is_empty());
+            // Only a listing says whether a memo is among those that this caller searches.
+            locate::read(self, memos.iter().map(Locator::of).collect()).await?;
+            wanted = comments.into_iter().map(|comment| comment.parent).collect();
+            if wanted.is_empty() {
+                break;
             }
-            for Source { name, .. } in comments {
-                let read =
-                    api::memo_get_memo(self.cx, MemoGetMemoInput { memo: name.clone() }).await;
-                let read =
-                    unless_hidden(read)?.filter(|memo| memo.parent == parent).into_iter().collect();
-                self.shelved.fill(|notebook| {
-                    notebook.put_comments(root, read, asked, |old| old.name == *name)
-                });
+            parents.extend(wanted.iter().cloned());
+        }
+        names.extend(parents.iter().cloned());
+        for (root, note) in self.copy.notebook().find(&names) {
+            unconfirmed.add(root, note);
+            if parents.contains(&note.name) {
+                unconfirmed.threads.insert(root.name.clone());
             }
         }
-        Ok(())
+        self.read(unconfirmed).await.map(|_| ())
+    }
+
+    /// Returns how many memos have gone.
+    async fn read(&self, unconfirmed: Unconfirmed) -> Result<usize, Error> {
+        let Unconfirmed { memos, mut threads, comments, .. } = unconfirmed;
+        let locators = Locator::all(&self.copy.notebook(), memos.iter());
+        let gone = locate::read(self, locators).await?;
+        threads.retain(|root| self.copy.notebook().notes.contains_key(root));
+        self.requests
+            .parts(threads.into_iter().map(|root| Part::Thread { root }).collect())
+            .await?;
+        for (name, (root, parent)) in comments {
+            let asked = self.copy.clock.now();
+            let comment = self.get(name.clone()).await?.filter(|memo| memo.parent == parent);
+            self.copy.fill(|notebook| {
+                notebook
+                    .put_comments(&root, Vec::from_iter(comment), asked, |old| old.name == name);
+            });
+        }
+        Ok(gone)
+    }
+
+    async fn get(&self, memo: String) -> Result<Option<Memo>, Error> {
+        unless_hidden(api::memo_get_memo(&self.requests.cx, MemoGetMemoInput { memo }).await)
     }
 }

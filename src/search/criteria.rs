@@ -1,14 +1,14 @@
 //! What a search asks for: the test that decides it here, and a filter that narrows it on Memos.
 
-use std::cmp::Reverse;
+use std::{cmp::Reverse, collections::BTreeSet};
 
-use memos_mcp_search::Query;
+use memos_mcp_search::{Query, Text};
 use schemars::JsonSchema;
 use serde::Deserialize;
 
-use super::{note::Note, pinpoint::searchable_pieces};
+use super::{file::File, locate::searchable_pieces, note::Note};
 use crate::{
-    api::Memo,
+    api::{Memo, Visibility},
     client::{self, Dialect, quote},
     markdown::{passages::fold, tags},
 };
@@ -46,6 +46,12 @@ pub(crate) struct Link {
 
 pub(crate) struct Criteria {
     pub query: Query,
+    /// The query with its other phrasings, if it has any. It ranks `near`.
+    pub with_also: Option<Query>,
+    /// If there are any, only these memos and the memos of these comments.
+    pub names: BTreeSet<String>,
+    pub visibility: Vec<Visibility>,
+    pub duplicates: bool,
     /// Whether to look among the normal memos, the archived ones, or both.
     pub archived: &'static [bool],
     pub tag: Option<String>,
@@ -69,10 +75,30 @@ impl Criteria {
         self.after.is_none_or(|after| time >= after)
             && self.before.is_none_or(|before| time < before)
             && self.creator.as_ref().is_none_or(|creator| *creator == note.creator)
-            && (note.has_open_tasks || !self.open_tasks)
+            && (note.open_tasks > 0 || !self.open_tasks)
+            && (self.visibility.is_empty()
+                || note.visibility.as_ref().is_some_and(|own| self.visibility.contains(own)))
             && self.has.iter().all(|has| has.holds_for(note))
             && self.tag.as_deref().map(fold).is_none_or(has_tag)
-            && self.links_to.as_ref().is_none_or(|link| link.is_from(note))
+            && self.links_to.as_ref().is_none_or(|link| {
+                note.name != link.name && self.searched(note).any(|note| link.is_in(note))
+            })
+    }
+
+    /// A memo, and those of its comments that count: with a `creator`, only that person's.
+    pub fn searched<'a>(&self, root: &'a Note) -> impl Iterator<Item = &'a Note> + Clone + use<'a> {
+        let is_anyones = self.creator.is_none();
+        root.with_thread().filter(move |note| is_anyones || note.creator == root.creator)
+    }
+
+    /// Everything in which a word finds this memo.
+    pub(super) fn texts<'a>(&'a self, root: &'a Note) -> impl Iterator<Item = &'a Text> + Clone {
+        self.searched(root).flat_map(Note::texts)
+    }
+
+    /// What `near` is ranked by, and shows the lines of.
+    pub fn near_query(&self) -> &Query {
+        self.with_also.as_ref().unwrap_or(&self.query)
     }
 
     pub(super) fn needs_parts(&self) -> bool {
@@ -91,7 +117,9 @@ impl Criteria {
         let time =
             |test, bound: Option<i64>| Some(format!("{field} {test} {}", dialect.time(bound?)));
         let tag = self.tag.as_ref().map(|tag| format!("#{tag}"));
+        let audiences: Vec<String> = self.visibility.iter().map(|it| quote(it.as_str())).collect();
         let tests = [
+            (!audiences.is_empty()).then(|| format!("visibility in [{}]", audiences.join(", "))),
             self.creator.as_ref().map(|creator| format!("creator == {}", quote(creator))),
             time(">=", self.after),
             time("<", self.before),
@@ -132,7 +160,7 @@ impl Has {
     fn holds_for(self, note: &Note) -> bool {
         match self {
             Self::Pinned => note.is_pinned,
-            Self::Image => note.files.iter().any(|file| file.is_picture),
+            Self::Image => note.files.iter().any(File::is_picture),
             Self::File => !note.files.is_empty(),
             Self::Comments => note.comment_count > 0,
             Self::Location => note.place.is_some(),
@@ -144,10 +172,6 @@ impl Has {
 impl Link {
     pub fn to(memo: &Memo) -> Self {
         Self { name: memo.name.clone(), sources: client::incoming_references(memo) }
-    }
-
-    fn is_from(&self, note: &Note) -> bool {
-        note.name != self.name && note.with_thread().any(|note| self.is_in(note))
     }
 
     /// Whether a memo or comment itself has the link.

@@ -1,119 +1,167 @@
-//! One caller's copy of the memos that they can read, and what is still to be read into it.
+//! One caller's copy of the memos that they can read, within a limit on memory.
 
 use std::{
     cmp::Reverse,
     collections::{HashMap, VecDeque},
-    time::Duration,
 };
 
 use memos_mcp_search::Vocabulary;
-use tokio::time::Instant;
+use serde::{Deserialize, Serialize};
 
 use super::{
-    moment::Moment,
-    note::{Body, Note},
-    shelf::MAX_BYTES,
+    clock::Moment,
+    copies::MAX_BYTES,
+    file::{Body, MAX_TEXT_BYTES},
+    listing::Listing,
+    note::{Note, ThreadState},
     token::ShownHits,
 };
-use crate::api::Memo;
+use crate::{Options, api::Memo, file_text::Settings};
 
-/// The rest of the process's limit is for other callers, and for what each call reads afresh.
-const MAX_NOTEBOOK_BYTES: usize = MAX_BYTES / 4 * 3;
-/// Comments and files stop sooner, so that there is room for new memos.
-const MAX_BYTES_FOR_PARTS: usize = MAX_BYTES / 2;
+/// The words of what has gone are forgotten once it took this much, and a quarter of what is left.
+const MOST_WASTE: usize = 8 << 20;
 
-/// An edit need not move a memo's update time, so only reading it again shows that it changed.
-const REREAD_AFTER: Duration = Duration::from_secs(60);
-/// A large notebook is read less often: for at most this part of the time,
-const REST_PER_READING: u32 = 10;
-/// and at this rate for comments, which take a request for each memo that has any.
-const REST_PER_THREAD: Duration = Duration::from_millis(200);
-
-#[derive(Default)]
+#[derive(Default, Serialize, Deserialize)]
 pub(super) struct Notebook {
     pub notes: HashMap<String, Note>,
-    pub vocabulary: Vocabulary,
     /// The normal memos, and the archived ones.
-    listings: [Listing; 2],
-    /// When the threads were last asked for again. `None` until a search needs comments and files.
-    threads_due: Option<(Moment, Instant)>,
-    /// How long reading comments and files has taken since then.
-    pub parts_took: Duration,
+    pub listings: [Listing; 2],
+    pub saved: Moment,
+    #[serde(skip)]
+    pub state: State,
+}
+
+/// What belongs to this process, and is not saved.
+#[derive(Default)]
+pub(super) struct State {
+    pub vocabulary: Vocabulary,
+    /// The caller's full name. Empty if they have no token.
+    pub me: String,
+    pub options: Options,
+    /// Comments and files are read only once a search needs them.
+    pub wants_parts: bool,
+    pub has_unsaved_changes: bool,
+    /// Whether something of other people's was left out for want of room.
+    pub lacks_others: bool,
+    pub failures_retried: Moment,
     /// How far the log of this process's writes has been followed.
     pub written_mark: usize,
-    pub reading_since: Option<Instant>,
     /// Why reading stopped, if it failed.
     pub problem: Option<String>,
-    /// Counts the changes to its notes.
-    pub changes: usize,
     pub walks: VecDeque<ShownHits>,
-    note_bytes: usize,
+    /// The memory that other people's notes take, and the caller's own.
+    bytes: [usize; 2],
+    waste: usize,
 }
 
-#[derive(Default)]
-struct Listing {
-    pass: Option<Pass>,
-    /// `None` until it has been read once.
-    due: Option<Instant>,
-    /// Whether the last pass stopped for want of memory.
-    is_cut: bool,
+/// What takes requests of its own to read.
+#[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) enum Part {
+    Thread { root: String },
+    File { root: String, version: String, is_own: bool },
 }
 
-/// One reading of a listing, from its first page to its last.
-struct Pass {
-    began: Moment,
-    began_at: Instant,
-    next_token: Option<String>,
-    rows: usize,
+impl State {
+    pub fn file_settings(&self, is_own: bool) -> Settings {
+        let mut settings = Settings::new(&self.options, is_own, MAX_TEXT_BYTES);
+        settings.is_background = true;
+        settings
+    }
+
+    /// Other people's notes have room of their own, so that they never take the caller's.
+    pub fn has_room_for_notes(&self, is_own: bool) -> bool {
+        self.bytes[usize::from(is_own)] < MAX_BYTES / 8 * if is_own { 5 } else { 2 }
+    }
+
+    /// Files stop sooner, so that there is room for new memos and comments.
+    pub fn has_room_for_files(&self, is_own: bool) -> bool {
+        self.bytes[usize::from(is_own)] < MAX_BYTES / 8 * if is_own { 4 } else { 1 }
+    }
+
+    /// The one way into the copy, for a memo or comment from a request that was sent at `asked`.
+    /// `None` keeps it out, and drops `old` with its comments and files.
+    fn enter(&mut self, memo: Memo, old: Option<Note>, asked: Moment) -> Option<Note> {
+        if old.is_none() && memo.creator != self.me && !self.has_room_for_notes(false) {
+            self.lacks_others = true;
+            return None;
+        }
+        let mut note = match old {
+            Some(old) if old.read > asked || old.is_same_as(&memo) => old,
+            old => {
+                self.has_unsaved_changes = true;
+                let mut note = Note::new(memo, old);
+                self.index(&mut note);
+                note
+            }
+        };
+        note.read = note.read.max(asked);
+        Some(note)
+    }
+
+    fn index(&mut self, note: &mut Note) {
+        note.index(&mut self.vocabulary);
+        let settings = self.file_settings(note.creator == self.me);
+        note.files.iter_mut().for_each(|file| file.rule_out(&settings));
+    }
+
+    fn bytes_of(&self, root: Option<&Note>) -> [usize; 2] {
+        let mut bytes = [0; 2];
+        for note in root.into_iter().flat_map(Note::with_thread) {
+            let files: usize = note.files.iter().map(|file| file.bytes()).sum();
+            bytes[usize::from(note.creator == self.me)] += note.bytes + files;
+        }
+        bytes
+    }
 }
 
 impl Notebook {
     pub fn bytes(&self) -> usize {
-        size_of::<Self>() + self.note_bytes + self.vocabulary.bytes()
+        size_of::<Self>() + self.state.bytes.iter().sum::<usize>() + self.state.waste
     }
 
-    pub fn has_room_for_parts(&self) -> bool {
-        self.bytes() < MAX_BYTES_FOR_PARTS
+    pub fn listing(&mut self, archived: bool) -> &mut Listing {
+        &mut self.listings[usize::from(archived)]
     }
 
-    /// Stores memos from a request that was sent at `asked`. Returns whether the last was changed.
-    pub fn put(&mut self, memos: Vec<Memo>, asked: Moment) -> bool {
-        let mut is_news = false;
-        for (place, memo) in memos.into_iter().enumerate() {
-            is_news = false;
-            match self.notes.get_mut(&memo.name) {
-                Some(known) if known.read > asked => {}
-                Some(known) if known.is_same_as(&memo) => known.read = asked,
-                _ => {
-                    let old = self.remove(&memo.name);
-                    let row = old.as_ref().map_or((asked, Reverse(place)), |old| old.row);
-                    let mut note = Note::new(memo, old, &mut self.vocabulary);
-                    (note.read, note.row) = (asked, row);
-                    self.note_bytes += note.bytes();
-                    self.changes += 1;
-                    self.notes.insert(note.name.clone(), note);
-                    is_news = true;
-                }
-            }
+    pub fn was_listed(&self, archived: bool) -> bool {
+        self.listings[usize::from(archived)].read.is_some()
+    }
+
+    /// Adds, changes or drops one memo, and keeps the count of memory.
+    fn replace(&mut self, name: &str, new: impl FnOnce(Option<Note>, &mut State) -> Option<Note>) {
+        let (old, state) = (self.notes.remove(name), &mut self.state);
+        let before = state.bytes_of(old.as_ref());
+        let new = new(old, state);
+        for (side, after) in state.bytes_of(new.as_ref()).into_iter().enumerate() {
+            state.bytes[side] = state.bytes[side] + after - before[side];
+            state.waste += before[side].saturating_sub(after);
+            state.has_unsaved_changes |= after < before[side];
         }
-        is_news
+        self.notes.extend(new.map(|note| (name.to_owned(), note)));
     }
 
-    pub fn remove(&mut self, name: &str) -> Option<Note> {
-        let note = self.notes.remove(name)?;
-        self.note_bytes -= note.bytes();
-        self.changes += 1;
-        Some(note)
+    /// Stores memos from a request that was sent at `asked`.
+    pub fn put(&mut self, memos: Vec<Memo>, asked: Moment) {
+        for (place, memo) in memos.into_iter().enumerate() {
+            self.replace(&memo.name.clone(), |old, state| {
+                let row = old.as_ref().map_or((asked, Reverse(place)), |old| old.row);
+                let mut note = state.enter(memo, old, asked)?;
+                note.row = row;
+                Some(note)
+            });
+        }
+    }
+
+    pub fn remove(&mut self, name: &str) {
+        self.replace(name, |_, _| None);
     }
 
     /// Changes a note, if it is still there.
-    pub fn edit(&mut self, name: &str, change: impl FnOnce(&mut Note, &mut Vocabulary)) {
-        if let Some(note) = self.notes.get_mut(name) {
-            self.note_bytes -= note.bytes();
-            change(note, &mut self.vocabulary);
-            self.note_bytes += note.bytes();
-            self.changes += 1;
-        }
+    fn edit(&mut self, name: &str, change: impl FnOnce(&mut Note, &mut State)) {
+        self.replace(name, |mut note, state| {
+            change(note.as_mut()?, state);
+            note
+        });
     }
 
     /// Stores comments of the memo `root`, and drops those that `asked_for` covers and that did not come.
@@ -124,16 +172,12 @@ impl Notebook {
         asked: Moment,
         asked_for: impl Fn(&Note) -> bool,
     ) {
-        self.edit(root, |note, vocabulary| {
+        self.edit(root, |note, state| {
             let mut known: HashMap<String, Note> =
                 note.thread.drain(..).map(|comment| (comment.name.clone(), comment)).collect();
             for memo in comments {
-                let mut comment = match known.remove(&memo.name) {
-                    Some(old) if old.read > asked || old.is_same_as(&memo) => old,
-                    old => Note::new(memo, old, vocabulary),
-                };
-                comment.read = comment.read.max(asked);
-                note.thread.push(comment);
+                let old = known.remove(&memo.name);
+                note.thread.extend(state.enter(memo, old, asked));
             }
             note.thread
                 .extend(known.into_values().filter(|old| old.read > asked || !asked_for(old)));
@@ -141,114 +185,138 @@ impl Notebook {
         });
     }
 
-    /// Begins a pass over a listing, unless one is under way or the last is recent enough.
-    pub fn want_listing(&mut self, archived: bool) {
-        let listing = &mut self.listings[usize::from(archived)];
-        if listing.pass.is_none() && listing.due.is_none_or(|due| due <= Instant::now()) {
-            let (began, began_at) = (Moment::now(), Instant::now());
-            listing.pass = Some(Pass { began, began_at, next_token: None, rows: 0 });
+    /// Stores a memo's whole thread, or what came of it before reading failed.
+    pub fn put_thread(&mut self, root: &str, comments: Vec<Memo>, asked: Moment, has_failed: bool) {
+        self.put_comments(root, comments, asked, |_| true);
+        if let Some(note) = self.notes.get_mut(root) {
+            note.thread_state = if has_failed { ThreadState::Failed } else { ThreadState::Read };
+            note.thread_read = note.thread_read.max(asked);
         }
     }
 
-    /// Asks for comments and files too, and for all comments again once they are due.
-    pub fn want_parts(&mut self) {
-        let threads = || self.notes.values().filter(|note| note.comment_count > 0).count() as u32;
-        let is_due = |(_, since): (Moment, Instant)| {
-            since.elapsed() >= REREAD_AFTER.max(self.parts_took * REST_PER_READING)
-                && since.elapsed() >= REST_PER_THREAD * threads()
-                && self.with_unread_parts().next().is_none()
-        };
-        if self.threads_due.is_none_or(is_due) {
-            self.threads_due = Some((Moment::now(), Instant::now()));
-            self.parts_took = Duration::ZERO;
-            for file in self.notes.values_mut().flat_map(Note::all_files_mut) {
-                if let Body::Failed(format) = file.body {
-                    file.body = Body::Unread(format);
-                }
-            }
-        }
-    }
-
-    /// Makes the next search read all the memos again.
-    pub fn doubt_listings(&mut self) {
-        for listing in &mut self.listings {
-            listing.due = listing.due.map(|_| Instant::now());
-        }
-    }
-
-    pub fn doubt_threads(&mut self) {
-        self.threads_due = self.threads_due.map(|_| (Moment::now(), Instant::now()));
-    }
-
-    pub fn was_listed(&self, archived: bool) -> bool {
-        self.listings[usize::from(archived)].due.is_some()
-    }
-
-    pub fn is_being_listed(&self, archived: bool) -> bool {
-        self.listings[usize::from(archived)].pass.is_some()
-    }
-
-    pub fn is_cut(&self, archived: bool) -> bool {
-        self.listings[usize::from(archived)].is_cut
-    }
-
-    /// The listing whose page comes next, and that page's token.
-    pub fn next_page(&self) -> Option<(bool, Option<String>)> {
-        [false, true].into_iter().find_map(|archived| {
-            Some((archived, self.listings[usize::from(archived)].pass.as_ref()?.next_token.clone()))
-        })
-    }
-
-    /// Stores the page that [`Self::next_page`] named. The last one drops the memos that have gone.
-    pub fn put_page(
+    pub fn put_body(
         &mut self,
-        archived: bool,
-        memos: Vec<Memo>,
-        next_token: String,
-        asked: Moment,
+        root: &str,
+        version: &str,
+        body: impl FnOnce(&mut Vocabulary) -> Body,
     ) {
-        let Some(mut pass) = self.listings[usize::from(archived)].pass.take() else { return };
-        let names: Vec<String> = memos.iter().map(|memo| memo.name.clone()).collect();
-        self.put(memos, asked);
-        for name in names {
-            pass.rows += 1;
-            if let Some(note) = self.notes.get_mut(&name) {
-                note.row = (pass.began, Reverse(pass.rows));
+        self.edit(root, |note, state| {
+            if let Some(file) = note.all_files_mut().find(|file| file.version() == version) {
+                file.body = body(&mut state.vocabulary);
+            }
+        });
+    }
+
+    /// Gives back the memory of words that only deleted notes and files had.
+    pub fn compact(&mut self) {
+        if self.state.waste > MOST_WASTE.max(self.state.bytes.iter().sum::<usize>() / 4) {
+            self.index_anew();
+        }
+    }
+
+    pub fn index_anew(&mut self) {
+        let state = &mut self.state;
+        (state.vocabulary, state.bytes, state.waste) = Default::default();
+        state.lacks_others = false;
+        for root in self.notes.values_mut() {
+            state.index(root);
+            root.thread.iter_mut().for_each(|comment| state.index(comment));
+            for file in root.all_files_mut() {
+                file.body = match std::mem::take(&mut file.body) {
+                    Body::Text(text, ..) => Body::of(Ok(text), &mut state.vocabulary),
+                    other => other,
+                };
+            }
+            let bytes = state.bytes_of(Some(root));
+            state.bytes = [state.bytes[0] + bytes[0], state.bytes[1] + bytes[1]];
+        }
+    }
+
+    /// A memo's comments, if they were never read, and its unread files for which there is room.
+    pub fn unread_parts<'a>(&'a self, root: &'a Note) -> impl Iterator<Item = Part> + 'a {
+        let has_room = self.state.has_room_for_notes(root.creator == self.state.me);
+        let thread = (has_room && root.thread_state == ThreadState::Unread)
+            .then(|| Part::Thread { root: root.name.clone() });
+        let files = root.with_thread().flat_map(move |note| {
+            let is_own = note.creator == self.state.me;
+            let unread = note.files.iter().filter(move |file| {
+                matches!(file.body, Body::Unread) && self.state.has_room_for_files(is_own)
+            });
+            unread.map(move |file| Part::File {
+                root: root.name.clone(),
+                version: file.version(),
+                is_own,
+            })
+        });
+        thread.into_iter().chain(files)
+    }
+
+    /// The unread parts of all listed memos: the caller's own first, comments before files, and
+    /// then the newest.
+    pub fn all_unread_parts(&self) -> Vec<Part> {
+        let mut parts = Vec::new();
+        for root in self.notes.values().filter(|note| self.was_listed(note.is_archived)) {
+            parts.extend(self.unread_parts(root).map(|part| {
+                let order = match part {
+                    Part::Thread { .. } => (root.creator != self.state.me, false),
+                    Part::File { is_own, .. } => (!is_own, true),
+                };
+                (order, Reverse(root.updated), part)
+            }));
+        }
+        parts.sort_unstable();
+        parts.into_iter().map(|(.., part)| part).collect()
+    }
+
+    pub fn retry_failures(&mut self) {
+        for note in self.notes.values_mut() {
+            if note.thread_state == ThreadState::Failed {
+                note.thread_state = ThreadState::Unread;
+            }
+            for file in note.all_files_mut().filter(|file| matches!(file.body, Body::Failed)) {
+                file.body = Body::Unread;
             }
         }
-        let has_more = !next_token.is_empty();
-        if has_more && self.bytes() < MAX_NOTEBOOK_BYTES {
-            pass.next_token = Some(next_token);
-            self.listings[usize::from(archived)].pass = Some(pass);
-            return;
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::{api::Attachment, file_text::FileText, search::clock::Clock};
+
+    fn with_files(creator: &str, count: usize) -> Memo {
+        let file = |number| Attachment {
+            name: format!("attachments/{creator}{number}"),
+            filename: "rows.csv".to_owned(),
+            size: "1".to_owned(),
+            ..Attachment::default()
+        };
+        let (name, attachments) = (format!("memos/{creator}"), (0..count).map(file).collect());
+        Memo { name, creator: creator.to_owned(), attachments, ..Memo::default() }
+    }
+
+    #[test]
+    fn other_peoples_files_leave_room_for_mine_and_their_memory_comes_back() {
+        let (mut notebook, now) = (Notebook::default(), Clock::default().now());
+        notebook.state.me = "ana".to_owned();
+        notebook.listing(false).read = Some(now);
+        notebook.put(vec![with_files("ben", 12), with_files("ana", 1)], now);
+        assert!(matches!(notebook.all_unread_parts()[0], Part::File { is_own: true, .. }));
+
+        let mut number = 0_u32..;
+        while let Some(Part::File { root, version, is_own: false }) =
+            notebook.all_unread_parts().pop()
+        {
+            let text = number.by_ref().take(200_000).map(|it| format!("x{it:08},")).collect();
+            let read = Ok(FileText { text, ..FileText::default() });
+            notebook.put_body(&root, &version, |vocabulary| Body::of(read, vocabulary));
         }
-        let is_gone = |note: &&Note| note.is_archived == archived && note.read < pass.began;
-        let gone: Vec<String> =
-            self.notes.values().filter(is_gone).map(|note| note.name.clone()).collect();
-        for name in gone {
-            self.remove(&name);
-        }
-        let rest = REREAD_AFTER.max(pass.began_at.elapsed() * REST_PER_READING);
-        self.listings[usize::from(archived)] =
-            Listing { pass: None, due: Some(Instant::now() + rest), is_cut: has_more };
-    }
+        assert!(matches!(notebook.all_unread_parts()[..], [Part::File { is_own: true, .. }]));
+        assert!((MAX_BYTES / 8..MAX_BYTES / 4).contains(&notebook.bytes()));
 
-    pub fn needs_thread(&self, note: &Note) -> bool {
-        let Some((due, _)) = self.threads_due else { return false };
-        note.comment_count > 0 && note.thread_read.is_none_or(|read| read < due)
-    }
-
-    /// The memos whose comments or files are to be read.
-    pub fn with_unread_parts(&self) -> impl Iterator<Item = &Note> {
-        let is_wanted = self.threads_due.is_some() && self.has_room_for_parts();
-        self.notes.values().take_while(move |_| is_wanted).filter(|note| {
-            let mut files = note.with_thread().flat_map(|note| &note.files);
-            (self.needs_thread(note) || files.any(|file| matches!(file.body, Body::Unread(_))))
-                && self.was_listed(note.is_archived)
-        })
-    }
-
-    pub fn has_work(&self) -> bool {
-        self.next_page().is_some() || self.with_unread_parts().next().is_some()
+        notebook.remove("memos/ben");
+        notebook.compact();
+        assert!(notebook.bytes() < 10_000 && notebook.state.vocabulary.bytes() < 1000);
     }
 }

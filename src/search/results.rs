@@ -2,14 +2,17 @@
 
 use std::{
     cmp::{Ordering, Reverse},
-    collections::{HashMap, HashSet},
+    collections::HashSet,
+    rc::Rc,
 };
 
-use memos_mcp_search::{Matcher, Text, Weights};
+use memos_mcp_search::{Matcher, Query, Text, Weights};
 
 use super::{
+    call::Search,
     criteria::Criteria,
-    note::{Body, Note},
+    file::Body,
+    note::{Note, ThreadState},
     notebook::Notebook,
     token::Token,
 };
@@ -17,14 +20,25 @@ use crate::client;
 
 /// `memos` and `near` have this many between them, if they can.
 const ENOUGH: usize = 10;
-/// Any two texts in one language share about this much.
-const LEAST_LIKENESS: f32 = 0.1;
+/// Other phrasings may find what the query cannot, however many memos that has.
+const NEAR_WITH_ALSO: usize = 5;
+/// What scores less than this share of the best memo is hardly ever the answer.
+const LEAST_SHARE_OF_THE_BEST: f32 = 0.25;
+/// Two texts on different subjects can share about this much.
+const LEAST_LIKENESS: f32 = 0.25;
 
 #[derive(Clone, Copy)]
 pub(crate) struct Match<'a> {
     pub note: &'a Note,
-    /// With `like`, from 0 to 1.
+    /// With `like` and among duplicates, from 0 to 1.
     pub score: f32,
+}
+
+/// A query, measured against the candidates.
+#[derive(Clone)]
+pub(crate) struct Ranking {
+    pub matcher: Rc<Matcher>,
+    weights: Weights,
 }
 
 pub(crate) struct Results<'a> {
@@ -35,8 +49,10 @@ pub(crate) struct Results<'a> {
     /// The ones of `all` that no earlier page had, in order.
     pub ahead: Vec<Match<'a>>,
     pub near: Vec<Match<'a>>,
-    pub matcher: Matcher,
-    pub weights: Weights,
+    pub duplicates: Vec<Vec<Match<'a>>>,
+    pub ranking: Ranking,
+    pub near_ranking: Ranking,
+    search: &'a Search<'a>,
     notebook: &'a Notebook,
     criteria: &'a Criteria,
     walk: u32,
@@ -47,6 +63,7 @@ pub(crate) struct Results<'a> {
 #[derive(Default)]
 pub(crate) struct Unread<'a> {
     pub older_memos: bool,
+    pub others_notes: bool,
     /// How many memos' comments.
     pub threads: usize,
     pub files: usize,
@@ -55,33 +72,45 @@ pub(crate) struct Unread<'a> {
     pub problem: Option<&'a str>,
 }
 
+impl Ranking {
+    pub fn score<'a>(&self, texts: impl IntoIterator<Item = &'a Text>) -> f32 {
+        self.matcher.score(texts, &self.weights)
+    }
+}
+
 impl<'a> Results<'a> {
-    /// `listed` has the only memos to look at, with their places, if Memos' own filter was enough.
     pub(super) fn new(
+        search: &'a Search<'a>,
         notebook: &'a Notebook,
-        criteria: &'a Criteria,
         like: Option<&Text>,
-        listed: Option<&HashMap<String, usize>>,
         token: Option<&Token>,
     ) -> Self {
+        let (criteria, listed) = (search.criteria, search.listed.as_ref());
         let mut candidates: Vec<&Note> = match listed {
             Some(listed) => listed.keys().filter_map(|name| notebook.notes.get(name)).collect(),
             None => notebook.notes.values().collect(),
         };
         candidates
             .retain(|note| criteria.archived.contains(&note.is_archived) && criteria.admits(note));
-        let matcher = Matcher::new(&notebook.vocabulary, &criteria.query);
-        let weights = match token {
-            Some(token) => token.weights.clone(),
-            None if criteria.query.is_empty() => Weights::default(),
-            None => matcher.weigh(candidates.iter().map(|note| note.texts())),
+        let rank_by = |query: &Query, token: Option<&Token>| {
+            let matcher = Rc::new(Matcher::new(&notebook.state.vocabulary, query));
+            let weights = match token {
+                Some(token) => token.weights.clone(),
+                None if !query.has_terms() => Weights::default(),
+                None => matcher.weigh(candidates.iter().map(|note| criteria.texts(note))),
+            };
+            Ranking { matcher, weights }
         };
-        let (mut all, rest): (Vec<&Note>, Vec<&Note>) =
-            candidates.iter().partition(|note| matcher.has_all(note.texts()));
+        let ranking = rank_by(&criteria.query, token);
+        let near_ranking = criteria
+            .with_also
+            .as_ref()
+            .map_or_else(|| ranking.clone(), |query| rank_by(query, None));
+        let (mut all, mut rest): (Vec<&Note>, Vec<&Note>) =
+            candidates.iter().partition(|note| ranking.matcher.has_all(criteria.texts(note)));
 
         // Among memos of one second, the order is Memos' own, which is the same in every process.
-        let order = |found: &Match| {
-            let note = found.note;
+        let order = |note: &Note| {
             let place = listed.and_then(|listed| listed.get(&note.name));
             Reverse((
                 criteria.by.time(note),
@@ -92,22 +121,32 @@ impl<'a> Results<'a> {
             ))
         };
         let best_first = |a: &Match, b: &Match| {
-            b.score.total_cmp(&a.score).then_with(|| order(a).cmp(&order(b)))
+            b.score.total_cmp(&a.score).then_with(|| order(a.note).cmp(&order(b.note)))
         };
-        let scored = |note: &'a Note| Match { note, score: matcher.score(note.texts(), &weights) };
 
-        let mut near: Vec<Match> = match like {
-            Some(model) => most_like(notebook, criteria, model, &std::mem::take(&mut all)),
-            None if all.len() < ENOUGH => {
-                rest.into_iter().map(scored).filter(|found| found.score > 0.0).collect()
-            }
-            None => Vec::new(),
-        };
+        let (mut near, mut duplicates) = (Vec::new(), Vec::new());
+        let least_near = if criteria.with_also.is_some() { NEAR_WITH_ALSO } else { 0 };
+        if let Some(model) = like {
+            near = most_like(notebook, criteria, model, &std::mem::take(&mut all));
+        } else if criteria.duplicates {
+            all.sort_unstable_by_key(|note| order(note));
+            duplicates = duplicates_among(notebook, &std::mem::take(&mut all));
+        } else if all.len() < ENOUGH || least_near > 0 {
+            let scored =
+                |&note: &&'a Note| Match { note, score: near_ranking.score(criteria.texts(note)) };
+            rest.retain(|note| !ranking.matcher.rules_out(criteria.texts(note)));
+            near = rest.iter().map(scored).collect();
+            let scores = all.iter().map(scored).chain(near.iter().copied()).map(|it| it.score);
+            let least = scores.fold(0.0, f32::max) * LEAST_SHARE_OF_THE_BEST;
+            // A translation has none of the query's words, and so scores less than the query's hits.
+            near.retain(|found| found.score > if least_near > 0 { 0.0 } else { least });
+        }
         near.sort_unstable_by(best_first);
-        near.truncate(ENOUGH.saturating_sub(all.len()));
+        near.truncate(ENOUGH.saturating_sub(all.len()).max(least_near));
 
         let ranked = |&note: &&'a Note| {
-            if criteria.best_first { scored(note) } else { Match { note, score: 0.0 } }
+            let score = if criteria.best_first { ranking.score(criteria.texts(note)) } else { 0.0 };
+            Match { note, score }
         };
         let mut ahead: Vec<Match> = all.iter().map(ranked).collect();
         ahead.sort_unstable_by(best_first);
@@ -121,8 +160,10 @@ impl<'a> Results<'a> {
             all,
             ahead,
             near,
-            matcher,
-            weights,
+            duplicates,
+            ranking,
+            near_ranking,
+            search,
             notebook,
             criteria,
             walk,
@@ -130,9 +171,31 @@ impl<'a> Results<'a> {
         }
     }
 
-    /// For [`Search::confirm`](super::Search::confirm).
-    pub fn changes(&self) -> usize {
-        self.notebook.changes
+    /// Those of the `names` that were asked for and that the caller cannot read.
+    pub fn not_found(&self) -> Vec<String> {
+        let names = &self.criteria.names;
+        names.difference(&self.notebook.known_of(names)).cloned().collect()
+    }
+
+    /// The second since 1970 at which counts and misses were last true, if it was before this call.
+    pub fn as_of(&self) -> Option<i64> {
+        let states = self.criteria.archived.iter().filter(|_| self.search.listed.is_none());
+        let listings = states.filter_map(|&it| self.notebook.listings[usize::from(it)].read);
+        let threads = self.searched_roots().filter(|note| !note.thread.is_empty());
+        let oldest = listings.chain(threads.map(|note| note.thread_read)).min()?;
+        (oldest < self.search.began).then(|| oldest.seconds())
+    }
+
+    /// The memos whose comments and files could change the result.
+    fn searched_roots(&self) -> impl Iterator<Item = &'a Note> {
+        let (criteria, listed) = (self.criteria, &self.search.listed);
+        // A link can be in the comments of a memo that is no candidate without them.
+        let is_all = criteria.links_to.is_some() && listed.is_none();
+        let all = self.notebook.notes.values().take_while(move |_| is_all);
+        let all = all.filter(|note| criteria.archived.contains(&note.is_archived));
+        all.chain(
+            self.candidates.iter().copied().take_while(move |_| criteria.needs_parts() && !is_all),
+        )
     }
 
     /// The token that goes on after the first `count` of `ahead`, if there are more.
@@ -145,7 +208,7 @@ impl<'a> Results<'a> {
             time: self.criteria.by.time(next.note),
             id: client::id_of(&next.note.name).to_owned(),
             weights: if self.criteria.best_first {
-                self.weights.clone()
+                self.ranking.weights.clone()
             } else {
                 Weights::default()
             },
@@ -155,13 +218,13 @@ impl<'a> Results<'a> {
     /// Whether the words are in a memo that another argument rules out.
     pub fn has_match_ruled_out(&self) -> bool {
         let is_in_state = |note: &&Note| self.criteria.archived.contains(&note.is_archived);
-        !self.criteria.query.is_empty()
+        self.criteria.query.has_terms()
             && self
                 .notebook
                 .notes
                 .values()
                 .filter(is_in_state)
-                .any(|note| self.matcher.has_all(note.texts()))
+                .any(|note| self.ranking.matcher.has_all(self.criteria.texts(note)))
     }
 
     /// Whether the same search finds something among the archived memos that have been read.
@@ -169,30 +232,49 @@ impl<'a> Results<'a> {
         let mut archived = self.notebook.notes.values().filter(|note| note.is_archived);
         archived.any(|note| {
             self.criteria.admits(note)
-                && (self.matcher.has_all(note.texts())
+                && (self.ranking.matcher.has_all(self.criteria.texts(note))
                     || self.near.is_empty()
-                        && self.matcher.score(note.texts(), &self.weights) > 0.0)
+                        && self.near_ranking.score(self.criteria.texts(note)) > 0.0)
         })
     }
 
     pub fn unread(&self) -> Unread<'a> {
-        let (notebook, states) = (self.notebook, self.criteria.archived);
-        let is_cut = states.iter().any(|&archived| notebook.is_cut(archived));
-        let mut unread = Unread {
-            older_memos: is_cut || states.iter().any(|&archived| !notebook.was_listed(archived)),
-            is_too_large: is_cut || !notebook.has_room_for_parts(),
-            problem: notebook.problem.as_deref(),
-            ..Unread::default()
-        };
-        for note in self.candidates.iter().filter(|_| self.criteria.needs_parts()) {
-            let files = note.with_thread().flat_map(|note| &note.files);
-            unread.files += files.filter(|file| matches!(file.body, Body::Unread(_))).count();
-            unread.threads += usize::from(
-                note.comment_count > 0 && (note.thread_read.is_none() || note.thread_failed),
-            );
+        let state = &self.notebook.state;
+        let mut unread = Unread { problem: state.problem.as_deref(), ..Unread::default() };
+        for &archived in self.criteria.archived.iter().filter(|_| self.search.listed.is_none()) {
+            let listing = &self.notebook.listings[usize::from(archived)];
+            unread.older_memos |= listing.is_cut || listing.read.is_none();
+            unread.is_too_large |= listing.is_cut;
+        }
+        unread.others_notes =
+            state.lacks_others && self.criteria.creator.as_ref() != Some(&state.me);
+        unread.is_too_large |= unread.others_notes;
+        for root in self.searched_roots() {
+            let is_unread = matches!(root.thread_state, ThreadState::Unread | ThreadState::Failed);
+            unread.threads += usize::from(is_unread);
+            for note in self.criteria.searched(root) {
+                let files = note.files.iter().filter(|it| matches!(it.body, Body::Unread)).count();
+                unread.files += files;
+                unread.is_too_large |=
+                    files > 0 && !state.has_room_for_files(note.creator == state.me);
+            }
         }
         unread
     }
+}
+
+/// Memos with the same words and different files, such as two receipts, are no duplicates.
+fn duplicates_among<'a>(notebook: &Notebook, notes: &[&'a Note]) -> Vec<Vec<Match<'a>>> {
+    let texts: Vec<&Text> = notes.iter().map(|note| &note.words).collect();
+    let sizes = |found: &Match| found.note.files.iter().map(|file| file.size).collect::<Vec<_>>();
+    let groups = notebook.state.vocabulary.duplicates(&texts).into_iter().map(|group| {
+        let mut group: Vec<Match> =
+            group.into_iter().map(|(number, score)| Match { note: notes[number], score }).collect();
+        let files = group.iter().map(sizes).find(|sizes| !sizes.is_empty());
+        group.retain(|found| found.note.files.is_empty() || Some(sizes(found)) == files);
+        group
+    });
+    groups.filter(|group| group.len() > 1).collect()
 }
 
 fn most_like<'a>(
@@ -202,7 +284,7 @@ fn most_like<'a>(
     notes: &[&'a Note],
 ) -> Vec<Match<'a>> {
     let texts: Vec<&Text> = notes.iter().map(|note| &note.words).collect();
-    let likeness = notebook.vocabulary.likeness(model, &texts);
+    let likeness = notebook.state.vocabulary.likeness(model, &texts);
     let is_model =
         |note: &Note| criteria.like.as_ref().is_some_and(|model| model.name == note.name);
     let all = notes.iter().zip(likeness).map(|(&note, score)| Match { note, score });
@@ -215,7 +297,7 @@ fn leave_out_earlier_pages(
     notebook: &Notebook,
     criteria: &Criteria,
 ) {
-    let walk = notebook.walks.iter().find(|walk| walk.id == token.walk);
+    let walk = notebook.state.walks.iter().find(|walk| walk.id == token.walk);
     if let Some(shown) = walk.and_then(|walk| walk.shown.get(..token.shown)) {
         let shown: HashSet<&String> = shown.iter().collect();
         ahead.retain(|found| !shown.contains(&found.note.name));

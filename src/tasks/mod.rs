@@ -31,6 +31,7 @@ use crate::{
 
 pub(crate) fn add(tools: &mut Tools) -> Result<(), NameClash> {
     tools.provide(read_file::LongTexts::new());
+    search::prepare(tools);
     tools
         .add_callable::<SearchMemosInput>(search::INFO)?
         .add_callable::<ListTagsInput>(tags::LIST)?

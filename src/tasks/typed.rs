@@ -18,10 +18,11 @@ pub use super::{
         Deleted as RelationDeleted, Relation,
     },
     search::{
-        hit::{FoundIn, Hit},
+        hit::Hit,
         input::{Detail, GroupBy, Input as SearchMemosInput, Sort, States},
         notice::NotSearched,
-        page::{Group, Output as Found},
+        output::{Group, Output as Found},
+        parts::{AttachedFile, Comment, FoundIn},
     },
     tags::{ListInput as ListTagsInput, RenameInput as RenameTagInput, Renamed, TagCount, Tags},
     text_change::{Lines, Replace},

@@ -1,5 +1,7 @@
 //! `search_memos` gives one answer on every version.
 
+mod answers;
+mod disk;
 mod freshness;
 mod parts;
 mod reading;
@@ -84,7 +86,7 @@ async fn what_is_half_remembered_comes_first() {
             ("cafe malaga", &["cafe"], None),
             ("restaurant", &[], Some("typo")),
             ("那家好吃的拉面馆在哪里", &[], Some("noodles")),
-            ("lease", &["lease"], Some("release")),
+            ("lease", &["lease"], None),
             ("Mum's", &["release"], None),
             ("furnace OR boiler", &["boiler"], None),
             ("école", &["school"], None),
@@ -137,17 +139,17 @@ async fn only_a_whole_text_passes_the_budget() {
         [json!({"open_tasks": true}), json!({"query": "task"}), json!({"group_by": "tag"})]
     {
         let mut hits = Vec::new();
-        loop {
+        let notice = loop {
             let page = tools.ok("search_memos", arguments.clone()).await;
             assert!(page.to_string().len() <= 1000, "{page}");
             hits.extend(page["memos"].as_array().unwrap().clone());
-            let Some(token) = page.get("next_page_token") else { break };
+            let Some(token) = page.get("next_page_token") else { break page["notice"].to_string() };
             arguments["page_token"] = token.clone();
-        }
+        };
         assert_eq!(hits.len(), 2);
         if arguments["open_tasks"] == true {
             let shown = hits[1]["lines"].as_array().unwrap().len();
-            assert_eq!(hits[1]["more_lines"], 200 - shown);
+            assert_mentions(&notice, &[&format!("{} of the 200", 200 - shown)]);
         }
     }
     let full = tools.ok("search_memos", json!({"tag": "tag7", "detail": "full"})).await;
@@ -272,12 +274,12 @@ async fn paging_skips_nothing_while_its_results_are_archived() {
                 .memo_with(&format!("m{index}"), json!({"content": content, "createTime": created}))
                 .await;
         }
-        let tools = memos.tools_as(&memos.ana, &["--max-result-bytes", "700"]).await;
+        let tools = memos.tools_as(&memos.ana, &["--max-result-bytes", "500"]).await;
         let mut arguments = json!({"tag": "keep"});
         let mut pages = Vec::new();
         loop {
             let page = tools.ok("search_memos", arguments.clone()).await;
-            assert!(page.to_string().len() <= 700);
+            assert!(page.to_string().len() <= 500);
             pages.push(each(&page["memos"], "/name").len());
             tools
                 .ok(
@@ -304,6 +306,10 @@ async fn bad_arguments_name_the_way_out() {
         (json!({"after": "2026-03-01", "before": "2026-03-01"}), &["before", "next day"]),
         (json!({"query": "a".repeat(1001)}), &["query", "1000"]),
         (json!({"tag": "two words"}), &["tag", "one tag"]),
+        (json!({"also": ["tea"]}), &["also", "query"]),
+        (json!({"query": "a", "also": ["b".repeat(2001)]}), &["also", "2000"]),
+        (json!({"names": vec!["a"; 101]}), &["names", "100"]),
+        (json!({"like": "a", "duplicates": true}), &["like", "duplicates"]),
         (json!({"page_token": "nonsense"}), &["page token"]),
     ] {
         assert_mentions(&tools.refused("search_memos", arguments).await, expected);
@@ -339,10 +345,13 @@ async fn thin_results_explain_themselves() {
     for (arguments, expected) in [
         (
             json!({"query": "lake", "creator": "ben"}),
-            "Memos have these words, but the other arguments rule them out.",
+            "Memos have these words, but the other arguments rule them out. Try other words in `also`.",
         ),
-        (json!({"query": "kayak"}), "Archived memos match: give `state` ALL."),
-        (json!({"query": "zebra"}), "No memo has these words. Try synonyms, joined with OR."),
+        (
+            json!({"query": "kayak"}),
+            "Archived memos match: give `state` ALL. Try other words in `also`.",
+        ),
+        (json!({"query": "zebra"}), "No memo has these words. Try other words in `also`."),
     ] {
         let nothing = json!({"memos": [], "total": 0, "notice": expected});
         assert_eq!(tools.ok("search_memos", arguments).await, nothing);

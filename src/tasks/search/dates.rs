@@ -40,6 +40,12 @@ pub(super) fn day(seconds: i64, zone: &TimeZone) -> String {
     time.date().to_string()
 }
 
+/// Such as 2026-03-01T09:30:00+01:00.
+pub(super) fn time(seconds: i64, zone: &TimeZone) -> String {
+    let time = Timestamp::from_second(seconds).unwrap_or_default();
+    time.display_with_offset(zone.to_offset(time)).to_string()
+}
+
 /// Such as 2026-03.
 pub(super) fn month(seconds: i64, zone: &TimeZone) -> String {
     let mut day = day(seconds, zone);

@@ -1,7 +1,5 @@
 //! What a result shows of one memo.
 
-use std::cmp::Reverse;
-
 use memos_mcp_search::{Field, Matcher, Query, Text, Vocabulary};
 use memos_mcp_tools::support::is_unset;
 use schemars::JsonSchema;
@@ -10,16 +8,14 @@ use serde::Serialize;
 use super::{
     dates,
     input::Detail,
-    page::{View, size},
+    output::View,
+    parts::{self, AttachedFile, Comment, FoundIn},
 };
 use crate::{
+    api::Visibility,
     markdown::{self, passages, whole_lines},
-    search::{Body, Criteria, File, Link, Match, Note, Results, Search, Source},
+    search::{Match, Ranking, Results, Search, Unconfirmed},
 };
-
-const LINES_PER_MEMO: usize = 5;
-const PARTS_PER_MEMO: usize = 3;
-const LINES_PER_PART: usize = 3;
 
 #[derive(Debug, Serialize, JsonSchema)]
 pub struct Hit {
@@ -34,188 +30,134 @@ pub struct Hit {
     /// How many more lines match, or tasks are open.
     #[serde(skip_serializing_if = "is_unset")]
     pub more_lines: usize,
+    /// How many are open, if `lines` does not have them all.
+    #[serde(skip_serializing_if = "is_unset")]
+    pub tasks: usize,
     /// The comments, files and `location` that match.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub found_in: Vec<FoundIn>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub location: Option<String>,
     /// How many it has.
     #[serde(skip_serializing_if = "is_unset")]
     pub files: usize,
+    /// The first of its files that are not in `found_in`.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub attachments: Vec<AttachedFile>,
     /// How many it has.
     #[serde(skip_serializing_if = "is_unset")]
     pub comments: usize,
-    /// Only with `like`. 1 is the same words.
+    /// With `detail` full: its latest comments, oldest first.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub thread: Vec<Comment>,
+    /// Only with `like` and `duplicates`. 1 is the same words.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub likeness: Option<f64>,
     /// Only on other people's memos.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub creator: Option<String>,
+    /// Only if it is not PRIVATE.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub visibility: Option<String>,
+    #[serde(skip_serializing_if = "is_unset")]
+    pub space: String,
     /// Only when the state is ALL.
     #[serde(skip_serializing_if = "is_unset")]
     pub archived: bool,
 }
 
-#[derive(Debug, Serialize, JsonSchema)]
-pub struct FoundIn {
-    pub name: String,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub filename: Option<String>,
-    pub lines: Vec<String>,
+/// Which list of the result a hit is for.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum List {
+    Memos,
+    /// Most of these are not the answer, so they are shown briefly.
+    Near,
+    Alike,
 }
 
-/// Where else than in a memo's own text a word can be.
-enum Part<'a> {
-    Comment,
-    Place(&'a str),
-    File(&'a File),
+/// Makes the hits of one page, and notes the memos and comments from which they show something.
+pub(super) struct Hits<'a> {
+    pub view: &'a View,
+    pub search: &'a Search<'a>,
+    pub results: &'a Results<'a>,
+    pub unconfirmed: Unconfirmed,
 }
 
-impl Hit {
-    /// The hit, and the memo and comments from which it shows something.
-    pub(super) fn new(
-        view: &View,
-        search: &Search,
-        results: &Results,
-        found: Match,
-        is_near: bool,
-    ) -> (Self, Vec<Source>) {
-        let (note, criteria) = (found.note, search.criteria);
-        // A memo that has every term shows no near misses.
-        let is_shown = |text: &Text| {
-            if is_near {
-                results.matcher.score([text], &results.weights) > 0.0
-            } else {
-                results.matcher.has_any(text)
-            }
-        };
+impl<'a> Hits<'a> {
+    pub fn hit(&mut self, found: Match, list: List) -> Hit {
+        let (note, criteria) = (found.note, self.search.criteria);
+        self.unconfirmed.add(note, note);
         let mut title = markdown::title(&note.content);
         // A photo is often posted with no words.
         if let Some(file) = note.files.first().filter(|_| title.is_empty()) {
             title = markdown::title(&file.filename);
         }
+        let is_full = self.view.detail == Detail::Full && list != List::Near;
         let (lines, more_lines) = if criteria.open_tasks {
             open_tasks(&note.content, &title, &criteria.query)
-        } else if view.detail == Detail::Lines
-            && (criteria.query.is_empty() || is_shown(&note.words))
-        {
-            lines(&note.content, criteria, LINES_PER_MEMO)
+        } else if !is_full && (!criteria.query.has_terms() || self.shows(&note.words, list)) {
+            let most = if list == List::Near { 3 } else { 5 };
+            self.lines(&note.content, &markdown::plain(&note.content), list, most)
         } else {
             (Vec::new(), 0)
         };
-
-        let mut parts = matching_parts(note, criteria.links_to.as_ref(), is_shown);
-        let score =
-            |texts: &[&Text]| results.matcher.score(texts.iter().copied(), &results.weights);
-        parts.sort_by_cached_key(|(_, _, texts)| Reverse(score(texts).to_bits()));
-        parts.truncate(PARTS_PER_MEMO);
-        let owners = std::iter::once(note).chain(parts.iter().map(|(owner, ..)| *owner));
-        let sources = owners.map(|owner| Source::new(note, owner)).collect();
-
-        let hit = Self {
+        let thread = if is_full { self.thread(note) } else { Vec::new() };
+        let found_in = self.found_in(note, list, &thread);
+        let is_found = |name: &str| found_in.iter().any(|part| part.name == name);
+        let shared = note.visibility.as_ref().filter(|it| **it != Visibility::Private);
+        Hit {
             name: note.name.clone(),
-            date: dates::day(criteria.by.time(note), &view.zone),
+            date: dates::day(criteria.by.time(note), &self.view.zone),
             title,
-            content: (view.detail == Detail::Full).then(|| note.content.clone()),
+            content: is_full.then(|| note.content.clone()),
             lines,
             more_lines,
-            found_in: parts
-                .iter()
-                .map(|(owner, part, _)| FoundIn::new(owner, part, criteria, is_shown))
-                .collect(),
+            tasks: if criteria.open_tasks && more_lines > 0 { note.open_tasks } else { 0 },
+            location: note.place.as_deref().filter(|_| !is_found("location")).map(parts::label),
             files: note.files.len(),
+            attachments: parts::attached(note.files.iter().filter(|file| !is_found(&file.name))),
+            found_in,
             comments: note.comment_count,
-            likeness: criteria
-                .like
-                .is_some()
+            thread,
+            likeness: (list == List::Alike)
                 .then(|| f64::from((found.score * 100.0).round()) / 100.0),
-            creator: (note.creator != search.me).then(|| note.creator.clone()),
+            creator: (note.creator != self.search.me).then(|| note.creator.clone()),
+            visibility: shared.map(|visibility| visibility.as_str().to_owned()),
+            space: note.space.clone(),
             archived: criteria.archived.len() > 1 && note.is_archived,
+        }
+    }
+
+    pub fn ranking(&self, list: List) -> &'a Ranking {
+        if list == List::Near { &self.results.near_ranking } else { &self.results.ranking }
+    }
+
+    /// Whether a text is why its memo is in the list. A memo that has every term shows no near misses.
+    pub fn shows(&self, text: &Text, list: List) -> bool {
+        let ranking = self.ranking(list);
+        if list == List::Near { ranking.score([text]) > 0.0 } else { ranking.matcher.has_any(text) }
+    }
+
+    /// The lines to show of a text, and how many more match. `plain` is the text without markup.
+    pub fn lines(&self, text: &str, plain: &str, list: List, most: usize) -> (Vec<String>, usize) {
+        let criteria = self.search.criteria;
+        let query = if list == List::Near { criteria.near_query() } else { &criteria.query };
+        let (lines, more) = match criteria.links_to.as_ref().and_then(|it| it.position_in(text)) {
+            Some(at) if !query.has_terms() => {
+                let line = whole_lines(text, at..at);
+                (vec![passages::around(&text[line.clone()], at - line.start)], 0)
+            }
+            _ => passages::matching(text, plain, query, most),
         };
-        (hit, sources)
+        (lines.into_iter().map(str::to_owned).collect(), more)
     }
-
-    /// Drops lines, and then parts, until about `bytes` are saved.
-    pub(super) fn shorten(&mut self, bytes: usize) {
-        let mut saved = 0;
-        while saved < bytes {
-            if let Some(line) = self.lines.pop() {
-                saved += size(&line);
-                self.more_lines += 1;
-            } else if let Some(part) = self.found_in.pop() {
-                saved += size(&part);
-            } else {
-                return;
-            }
-        }
-    }
-}
-
-impl FoundIn {
-    fn new(
-        owner: &Note,
-        part: &Part,
-        criteria: &Criteria,
-        is_shown: impl Fn(&Text) -> bool,
-    ) -> Self {
-        let lines = |text| lines(text, criteria, LINES_PER_PART).0;
-        match part {
-            Part::Comment => {
-                Self { name: owner.name.clone(), filename: None, lines: lines(&owner.content) }
-            }
-            Part::Place(place) => {
-                Self { name: "location".to_owned(), filename: None, lines: lines(place) }
-            }
-            Part::File(file) => {
-                let text = match &file.body {
-                    Body::Text(text, words) if is_shown(words) => text,
-                    _ => &file.filename,
-                };
-                let filename = Some(passages::around(&file.filename, 0).to_owned());
-                Self { name: file.name.clone(), filename, lines: lines(text) }
-            }
-        }
-    }
-}
-
-/// Each part that matches, with the memo or comment that it belongs to, and its texts.
-fn matching_parts<'a>(
-    root: &'a Note,
-    link: Option<&Link>,
-    is_shown: impl Fn(&Text) -> bool,
-) -> Vec<(&'a Note, Part<'a>, Vec<&'a Text>)> {
-    let mut parts = Vec::new();
-    for comment in &root.thread {
-        if is_shown(&comment.words) || link.is_some_and(|link| link.is_in(comment)) {
-            parts.push((comment, Part::Comment, vec![&comment.words]));
-        }
-    }
-    for note in root.with_thread() {
-        if let Some((place, words)) = note.place.as_ref().filter(|(_, words)| is_shown(words)) {
-            parts.push((note, Part::Place(place), vec![words]));
-        }
-        for file in note.files.iter().filter(|file| file.texts().any(&is_shown)) {
-            parts.push((note, Part::File(file), file.texts().collect()));
-        }
-    }
-    parts
-}
-
-/// The lines to show of a text, and how many more match.
-fn lines(text: &str, criteria: &Criteria, most: usize) -> (Vec<String>, usize) {
-    let (lines, more) = match criteria.links_to.as_ref().and_then(|link| link.position_in(text)) {
-        Some(at) if criteria.query.is_empty() => {
-            let line = whole_lines(text, at..at);
-            (vec![passages::around(&text[line.clone()], at - line.start)], 0)
-        }
-        _ => passages::matching(text, &criteria.query, most),
-    };
-    (lines.into_iter().map(str::to_owned).collect(), more)
 }
 
 /// Words of the title chose the note. Any others may be choosing among its tasks.
 fn open_tasks(content: &str, title: &str, query: &Query) -> (Vec<String>, usize) {
     let all = markdown::open_tasks(content);
     let mut chosen = Vec::new();
-    if !query.is_empty() {
+    if query.has_terms() {
         let mut vocabulary = Vocabulary::default();
         let title = vocabulary.read(title, Field::BODY);
         let tasks: Vec<Text> = all.iter().map(|task| vocabulary.read(task, Field::BODY)).collect();

@@ -1,5 +1,7 @@
 //! The arguments of a search, and their checks.
 
+use std::collections::BTreeSet;
+
 use jiff::tz::TimeZone;
 use memos_mcp_search::Query;
 use memos_mcp_tools::{Context, Error};
@@ -8,7 +10,8 @@ use serde::Deserialize;
 
 use super::dates;
 use crate::{
-    api::{self, Memo, MemoGetMemoInput},
+    api::{self, Memo, MemoGetMemoInput, Visibility},
+    client,
     markdown::tags,
     search::{By, Criteria, Has, Link},
     tasks::{creator_name, given},
@@ -16,12 +19,23 @@ use crate::{
 
 /// The query travels in a URL, which proxies limit.
 const MAX_QUERY_BYTES: usize = 1000;
+/// Each word is one more pass over the vocabulary.
+const MAX_ALSO_BYTES: usize = 2000;
+/// Each may take a request.
+const MAX_NAMES: usize = 100;
 
 #[derive(Debug, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct Input {
-    /// Words or a whole question, in any language. "Quoted text" is literal, also inside longer words.
+    /// Words or a whole question, in any language. "Quoted text" is literal, also inside longer words. Also OR, and -word.
     pub query: Option<String>,
+    /// Other phrasings, synonyms and translations. They rank `near`.
+    pub also: Option<Vec<String>>,
+    /// Only these memos. With `detail` full, this reads several at once.
+    pub names: Option<Vec<String>>,
+    pub visibility: Option<Vec<Visibility>>,
+    /// Gives the groups of memos that are nearly the same.
+    pub duplicates: Option<bool>,
     /// One tag, with its children.
     pub tag: Option<String>,
     /// Inclusive. A date (2026-03-01) in this server's time zone, or RFC 3339.
@@ -35,7 +49,7 @@ pub struct Input {
     /// Only memos with unticked boxes; `lines` are those tasks.
     pub open_tasks: Option<bool>,
     pub has: Option<Vec<Has>>,
-    /// A memo: those most like it go in `near`. Finds duplicates.
+    /// A memo: those most like it go in `near`.
     pub like: Option<String>,
     /// A memo: only those that refer to it.
     pub links_to: Option<String>,
@@ -43,7 +57,7 @@ pub struct Input {
     pub state: Option<States>,
     /// Default best.
     pub sort: Option<Sort>,
-    /// Default lines. full: whole texts. none: only counts.
+    /// Default lines. full: whole texts and comments. none: only counts.
     pub detail: Option<Detail>,
     /// Adds counts in `groups`.
     pub group_by: Option<GroupBy>,
@@ -109,11 +123,24 @@ impl Input {
                 "`before` must be later than `after`. For one day, give the next day as `before`.",
             ));
         }
+        let duplicates = self.duplicates == Some(true);
+        if duplicates && self.like.as_ref().is_some_and(|like| !like.is_empty()) {
+            return Err(Error::arguments(
+                "Give `like` for one memo's duplicates, or `duplicates` for all.",
+            ));
+        }
         let query = Query::parse(&query);
+        let names = full_names(cx, self.names.unwrap_or_default()).await?;
+        // Whoever names a memo wants it, archived or not.
+        let usual_state = if names.is_empty() { States::Normal } else { States::All };
         Ok(Criteria {
-            best_first: !query.is_empty() && self.sort != Some(Sort::Newest),
+            best_first: query.has_terms() && self.sort != Some(Sort::Newest),
+            with_also: with_also(&query, &self.also.unwrap_or_default())?,
             query,
-            archived: match self.state.unwrap_or(States::Normal) {
+            names,
+            visibility: self.visibility.unwrap_or_default(),
+            duplicates,
+            archived: match self.state.unwrap_or(usual_state) {
                 States::Normal => &[false],
                 States::Archived => &[true],
                 States::All => &[false, true],
@@ -129,6 +156,32 @@ impl Input {
             links_to: named_memo(cx, self.links_to).await?.as_ref().map(Link::to),
         })
     }
+}
+
+fn with_also(query: &Query, also: &[String]) -> Result<Option<Query>, Error> {
+    if also.iter().all(|phrasing| phrasing.trim().is_empty()) {
+        return Ok(None);
+    }
+    if !query.has_terms() {
+        return Err(Error::arguments("`also` needs a `query`. Put the likeliest phrasing there."));
+    }
+    if also.iter().map(|phrasing| phrasing.len() + 1).sum::<usize>() > MAX_ALSO_BYTES {
+        return Err(Error::arguments(format!("`also` is limited to {MAX_ALSO_BYTES} bytes.")));
+    }
+    let mut all = query.clone();
+    also.iter().for_each(|phrasing| all.add_terms_of(Query::parse(phrasing)));
+    Ok(Some(all))
+}
+
+async fn full_names(cx: &Context, given: Vec<String>) -> Result<BTreeSet<String>, Error> {
+    if given.len() > MAX_NAMES {
+        return Err(Error::arguments(format!("`names` takes {MAX_NAMES} memos at a time.")));
+    }
+    let mut names = BTreeSet::new();
+    for name in given {
+        names.insert(client::memo_name(&client::name_at(cx, &name).await?.unwrap_or(name))?);
+    }
+    Ok(names)
 }
 
 async fn named_memo(cx: &Context, name: Option<String>) -> Result<Option<Memo>, Error> {

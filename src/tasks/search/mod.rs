@@ -4,18 +4,18 @@ mod dates;
 pub(super) mod hit;
 pub(super) mod input;
 pub(super) mod notice;
-pub(super) mod page;
+pub(super) mod output;
+pub(super) mod parts;
 
 use http::StatusCode;
-use memos_mcp_tools::{Context, Error, Hints, ToolInfo};
+use memos_mcp_tools::{Context, Error, Hints, ToolInfo, Tools};
 
 use self::{
     input::Input,
-    page::{Output, View},
+    output::{Output, View},
 };
 use crate::{
     client,
-    guards::{self, Field},
     search::{Search, Token},
 };
 
@@ -23,12 +23,17 @@ pub(super) const INFO: ToolInfo = ToolInfo {
     name: "search_memos",
     title: "Search Memos",
     description: "Find memos by their text, comments, files and places. `memos` have all the words, in \
-        any form; `total` counts them. `near` are the best of the rest. It knows no synonyms: add them \
-        with OR (car OR vehicle). Hits have only their matching lines, verbatim for edit_memo. All \
-        arguments are optional and combine.",
+        any form; `total` counts them. `near` are the best of the rest. It knows no synonyms: list \
+        them in `also`. Hits have only their matching lines, verbatim for edit_memo; to read the \
+        memos, give `detail` full. All arguments are optional and combine.",
     toolset: "memos",
     hints: Hints::READ,
 };
+
+pub(super) fn prepare(tools: &mut Tools) {
+    crate::search::add(tools);
+    tools.on_delivery(output::note_delivered);
+}
 
 pub(super) async fn search_memos(cx: Context, input: Input) -> Result<Output, Error> {
     let mut view = View::new(&cx, &input)?;
@@ -36,29 +41,24 @@ pub(super) async fn search_memos(cx: Context, input: Input) -> Result<Output, Er
     let token = token.map(Token::parse).transpose()?;
     let criteria = input.into_criteria(&cx, &view.zone).await?;
     let search = Search::begin(&cx, &criteria).await?;
-    let mut has_looked_further = token.is_some();
+    let mut has_looked_again = token.is_some();
     loop {
         let page =
             search.results(token.as_ref(), |results| view.page(&search, results, token.is_none()));
-        if page.is_empty && !has_looked_further {
-            has_looked_further = true;
-            check_creator(&cx, criteria.creator.as_deref()).await?;
-            if criteria.archived == [false] {
-                let changes_before = page.changes;
-                view.has_unread_archive = search.glance_at_archive().await?;
-                if view.has_unread_archive || search.changes() != changes_before {
-                    continue;
-                }
+        if !has_looked_again && (page.is_empty || view.is_count()) {
+            has_looked_again = true;
+            search.look_again().await?;
+            if page.is_empty {
+                check_creator(&cx, criteria.creator.as_deref()).await?;
+                view.has_unread_archive =
+                    criteria.archived == [false] && search.glance_at_archive().await?;
             }
-        }
-        if search.confirm(page.sources, page.changes).await? {
-            if let Some(next) = &page.next {
-                search.remember_page(next, page.output.names());
-            }
-            for memo in page.output.whole_texts() {
-                guards::note_shown(&cx, &memo, &[Field::Content]);
-            }
-            return Ok(page.output);
+        } else if page.unconfirmed.is_empty() {
+            let output = page.deliver(&cx, &search);
+            search.end().await;
+            return Ok(output);
+        } else {
+            search.confirm(page.unconfirmed).await?;
         }
     }
 }

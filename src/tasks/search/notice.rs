@@ -1,37 +1,35 @@
 //! What a result says beside its hits, so that finding nothing is not taken for there being nothing.
 
-use std::cmp::Reverse;
+use std::{cmp::Reverse, collections::BTreeMap};
 
 use schemars::JsonSchema;
 use serde::Serialize;
 
-use super::page::{size, take};
-use crate::{
-    markdown::passages,
-    search::{Body, Results, Search, Source, Unread},
-};
+use super::parts;
+use crate::search::{Body, File, Match, Results, Search, Unconfirmed, Unread};
 
 const FILES_NAMED: usize = 5;
 const PROBLEM_CHARS: usize = 150;
+const LANGUAGES_NAMED: usize = 4;
+/// One note in this many can seem to be in a language by chance.
+const RAREST_LANGUAGE: usize = 100;
 
 #[derive(Debug, Serialize, JsonSchema)]
 pub struct NotSearched {
     pub name: String,
     pub filename: String,
     pub reason: String,
+    /// Only on other people's files.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub creator: Option<String>,
 }
 
-/// What limits every page of this search.
-pub(super) fn about_the_search(search: &Search, results: &Results) -> Vec<String> {
-    let unread = search.uses_notebook().then(|| results.unread());
-    unread.as_ref().and_then(still_unread).into_iter().collect()
-}
-
-fn still_unread(unread: &Unread) -> Option<String> {
+pub(super) fn still_unread(unread: &Unread) -> Option<String> {
     let parts = [
         unread
             .older_memos
             .then(|| "older memos (but for the newest with the exact words)".to_owned()),
+        unread.others_notes.then(|| "some memos and comments by others".to_owned()),
         (unread.threads > 0).then(|| format!("the comments on {} memo(s)", unread.threads)),
         (unread.files > 0).then(|| format!("{} file(s)", unread.files)),
     ];
@@ -49,6 +47,14 @@ fn still_unread(unread: &Unread) -> Option<String> {
     (!parts.is_empty()).then(|| format!("Still unread: {}. {way_out}", parts.join(", ")))
 }
 
+pub(super) fn more_duplicates(groups: &[Vec<Match>], page_size: usize) -> Option<String> {
+    let largest = groups.iter().map(Vec::len).max()?;
+    (groups.len() > page_size || largest > page_size.max(2)).then(|| {
+        let count = groups.len();
+        format!("There are {count} group(s), of up to {largest} memos. Raise `page_size` for all.")
+    })
+}
+
 /// Advice for a search that found no memo. Each sentence is given only if it could find one.
 pub(super) fn what_would_help(
     search: &Search,
@@ -57,56 +63,84 @@ pub(super) fn what_would_help(
 ) -> Vec<String> {
     let criteria = search.criteria;
     let mut advice = Vec::new();
-    if criteria.archived == [false] && results.has_archived_match() {
-        advice.push("Archived memos match: give `state` ALL.");
+    if criteria.archived == [false] && !criteria.duplicates && results.has_archived_match() {
+        advice.push("Archived memos match: give `state` ALL.".to_owned());
     } else if has_unread_archive {
-        advice.push("Archived memos were not searched: give `state` ALL.");
+        advice.push("Archived memos were not searched: give `state` ALL.".to_owned());
     }
-    if criteria.like.is_none() && results.has_match_ruled_out() {
-        advice.push("Memos have these words, but the other arguments rule them out.");
+    if !criteria.query.has_terms() || criteria.like.is_some() || criteria.duplicates {
+        return advice;
     }
-    if advice.is_empty() && results.near.is_empty() && !criteria.query.is_empty() {
-        advice.push("No memo has these words. Try synonyms, joined with OR.");
+    if results.has_match_ruled_out() {
+        advice.push("Memos have these words, but the other arguments rule them out.".to_owned());
     }
-    advice.into_iter().map(str::to_owned).collect()
+    if advice.is_empty() && results.near.is_empty() {
+        advice.push("No memo has these words.".to_owned());
+    }
+    if criteria.with_also.is_none() {
+        advice.push(match languages(results) {
+            Some(languages) => format!("The notes are in {languages}. Try other words in `also`."),
+            None => "Try other words in `also`.".to_owned(),
+        });
+    }
+    let notes = results.candidates.iter().flat_map(|root| criteria.searched(root));
+    let is_unread = |file: &&File| file.is_picture() && matches!(file.body, Body::Skipped);
+    let pictures = notes.flat_map(|note| &note.files).filter(is_unread).count();
+    advice
+        .extend((pictures > 0).then(|| format!("The text in {pictures} picture(s) was not read.")));
+    advice
 }
 
-/// The newest of the files whose text could not be read, within `room` bytes.
+/// The commonest first.
+fn languages(results: &Results) -> Option<String> {
+    let mut counts: BTreeMap<&str, usize> = BTreeMap::new();
+    for language in results.candidates.iter().filter_map(|note| note.words.language()) {
+        *counts.entry(language).or_default() += 1;
+    }
+    let least = counts.values().sum::<usize>() / RAREST_LANGUAGE;
+    let mut names: Vec<&str> = counts.keys().copied().filter(|name| counts[name] > least).collect();
+    names.sort_by_key(|name| Reverse(counts[name]));
+    names.truncate(LANGUAGES_NAMED);
+    (!names.is_empty()).then(|| names.join(", "))
+}
+
+/// The newest of the files whose text could not be read: those of the memos that were found, or
+/// anyone's if none was.
 pub(super) fn not_searched(
+    search: &Search,
     results: &Results,
-    mut room: usize,
-    sources: &mut Vec<Source>,
+    unconfirmed: &mut Unconfirmed,
     notices: &mut Vec<String>,
 ) -> Vec<NotSearched> {
     let mut files = Vec::new();
-    for root in &results.candidates {
-        for owner in root.with_thread() {
-            let unreadable = owner
-                .files
-                .iter()
-                .filter(|file| matches!(file.body, Body::Unreadable(_) | Body::Failed(_)));
-            files.extend(unreadable.map(|file| (*root, owner, file)));
+    let roots = if results.all.is_empty() { &results.candidates } else { &results.all };
+    for &root in roots.iter().filter(|_| search.criteria.query.has_terms()) {
+        for owner in search.criteria.searched(root) {
+            files.extend(owner.files.iter().filter_map(|it| Some((root, owner, it, reason(it)?))));
         }
     }
-    files.sort_unstable_by_key(|(_, owner, file)| (Reverse(owner.created), &file.name));
-    let mut named = Vec::new();
-    for (root, owner, file) in files.iter().take(FILES_NAMED) {
-        let reason = match &file.body {
-            Body::Unreadable(reason) => reason.to_string(),
-            _ => "could not be downloaded".to_owned(),
-        };
-        let file = NotSearched {
+    if files.len() > FILES_NAMED {
+        notices.push(format!("In all, {} files could not be searched whole.", files.len()));
+    }
+    files.sort_unstable_by_key(|&(_, owner, file, _)| (Reverse(owner.created), &file.name));
+    let named = files.into_iter().take(FILES_NAMED).map(|(root, owner, file, reason)| {
+        unconfirmed.add(root, owner);
+        let creator = (owner.creator != search.me).then(|| owner.creator.clone());
+        NotSearched {
             name: file.name.clone(),
-            filename: passages::around(&file.filename, 0).to_owned(),
+            filename: parts::label(&file.filename),
             reason,
-        };
-        if take(&mut room, size(&file)) {
-            named.push(file);
-            sources.extend([Source::new(root, root), Source::new(root, owner)]);
+            creator,
         }
+    });
+    named.collect()
+}
+
+fn reason(file: &File) -> Option<String> {
+    match &file.body {
+        Body::Unreadable(reason) => Some(reason.to_string()),
+        Body::Failed => Some("could not be downloaded or read just now".to_owned()),
+        Body::Text(read, ..) => read.unread.as_ref().map(|part| format!("not read: {part}")),
+        Body::Unread | Body::Skipped => None,
     }
-    if named.len() < files.len() {
-        notices.push(format!("In all, {} files could not be searched.", files.len()));
-    }
-    named
 }

@@ -81,6 +81,31 @@ async fn what_was_made_private_shows_nothing() {
 }
 
 #[tokio::test]
+async fn counts_and_misses_follow_the_web_app() {
+    on_each_memos(async |memos| {
+        for number in 0..12 {
+            memos.ana.memo(&format!("m{number}"), "Walk #out").await;
+        }
+        memos
+            .ben
+            .memo_with("bens", json!({"content": "Walk #divorce", "visibility": "PROTECTED"}))
+            .await;
+        let tools = memos.tools().await;
+        let count = json!({"query": "walk", "detail": "none", "group_by": "tag", "page_size": 1});
+        assert_eq!(tools.ok("search_memos", count.clone()).await["total"], 13);
+        for number in 0..4 {
+            memos.ana.delete(&format!("memos/m{number}")).await;
+        }
+        memos.ben.patch("memos/bens", json!({"visibility": "PRIVATE"})).await;
+        let expected = json!({"memos": [], "total": 8, "groups": [{"key": "out", "count": 8}]});
+        assert_eq!(tools.ok("search_memos", count).await, expected);
+        memos.comment(&memos.ana, "m5", "c", "A heron").await;
+        assert_eq!(found(&tools, json!({"query": "herons"})).await, ["m5"]);
+    })
+    .await;
+}
+
+#[tokio::test]
 async fn one_server_keeps_its_callers_apart() {
     let memos = Memos::start().await;
     memos.ana.memo("anas", "Secret plan").await;

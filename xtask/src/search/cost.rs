@@ -1,4 +1,4 @@
-//! The time, memory and requests of a first search and of later ones.
+//! The time, memory and requests of a first search, of later ones, and of a second process.
 
 use std::{
     path::Path,
@@ -93,7 +93,16 @@ pub async fn print(binary: &Path, sizes: &[u32]) -> Result<()> {
             });
             println!("| Then {label} | {} |", medians.join(" | "));
         }
-        println!("\nPeak memory: {:.0} MiB", peak_mib(pid)?);
+        let peak = peak_mib(pid)?;
+
+        let mut tools = tools.restart(binary, &user).await?;
+        requests.store(0, Relaxed);
+        let began = Instant::now();
+        let result = tools.call("search_memos", json!({"query": "dishwashers"})).await?;
+        ensure!(result["total"] == 1, "the second process missed a word in a file: {result}");
+        let (cpu, sent) = (cpu_ms(tools.client.pid()?)?, requests.load(Relaxed));
+        println!("| A second process | {:.0} | {cpu:.0} | {sent} | |", ms(began));
+        println!("\nPeak memory: {peak:.0} MiB");
     }
     Ok(())
 }

@@ -22,17 +22,25 @@ pub struct Tools {
     pub client: Client,
     cost: Cost,
     /// Keeps the chore's changes out of the developer's own history.
-    _history: Option<TempDir>,
+    history: Option<TempDir>,
 }
 
 impl Tools {
     pub fn built_in(user: &Rest) -> Result<Self> {
         let client = Client::http(&format!("{}/mcp", user.url), &user.token)?;
-        Ok(Self { client, cost: Cost::default(), _history: None })
+        Ok(Self { client, cost: Cost::default(), history: None })
     }
 
     pub async fn ours(binary: &Path, user: &Rest, profile: &str) -> Result<Self> {
-        let history = TempDir::new()?;
+        Self::start(binary, user, profile, TempDir::new()?).await
+    }
+
+    /// Another process in place of this one, with the same history and the same copy for search.
+    pub async fn restart(self, binary: &Path, user: &Rest) -> Result<Self> {
+        Self::start(binary, user, "api", self.history.context("these tools are not ours")?).await
+    }
+
+    async fn start(binary: &Path, user: &Rest, profile: &str, history: TempDir) -> Result<Self> {
         let mut command = Command::new(binary);
         command
             .args(["--url", &user.url, "--profile", profile])
@@ -42,7 +50,7 @@ impl Tools {
         Ok(Self {
             client: Client::stdio(command)?.initialized().await?,
             cost: Cost::default(),
-            _history: Some(history),
+            history: Some(history),
         })
     }
 

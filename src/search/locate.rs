@@ -1,13 +1,13 @@
-//! Reads chosen memos again, many to a request.
+//! Asks for chosen memos, many to a request.
 //!
 //! Memos has no filter on a memo's name, so each is asked for by the second of its creation. An
 //! import puts hundreds in one second, and there a piece of its text is asked for too.
 
 use std::collections::HashMap;
 
-use memos_mcp_tools::{Context, Error};
+use memos_mcp_tools::Error;
 
-use super::{moment::Moment, notebook::Notebook, reader::listing, shelf::Shelved};
+use super::{call::Search, notebook::Notebook, requests::listing};
 use crate::{
     api::{self, Memo, MemoListMemosInput},
     client::{self, Dialect, quote},
@@ -69,60 +69,45 @@ impl Locator {
 
 /// Reads the memos into the notebook, and drops from it those that the caller can no longer list.
 /// Returns how many those were.
-pub(super) async fn reread(
-    cx: &Context,
-    shelved: &Shelved,
-    mut locators: Vec<Locator>,
-    has_archive: bool,
-) -> Result<usize, Error> {
-    let began = Moment::now();
+pub(super) async fn read(search: &Search<'_>, mut locators: Vec<Locator>) -> Result<usize, Error> {
+    let began = search.copy.clock.now();
     // One that does not come may have been archived or restored, or no longer has the text.
     for (with_piece, has_moved) in [(true, false), (true, true), (false, false), (false, true)] {
-        for archived in [false, true].into_iter().filter(|archived| has_archive || !archived) {
+        for archived in
+            [false, true].into_iter().filter(|archived| !search.me.is_empty() || !archived)
+        {
             let is_asked = |locator: &&Locator| {
                 (locator.is_archived != has_moved) == archived
                     && (with_piece || locator.piece.is_some())
             };
             let asked: Vec<&Locator> = locators.iter().filter(is_asked).collect();
             if !asked.is_empty() {
-                client::with_dialect(cx, |dialect| {
-                    read(cx, shelved, archived, filters(&asked, dialect, with_piece))
+                client::with_dialect(&search.requests.cx, |dialect| {
+                    read_filtered(search, archived, filters(&asked, dialect, with_piece))
                 })
                 .await?;
             }
         }
-        let notebook = shelved.notebook();
+        let notebook = search.copy.notebook();
         locators.retain(|locator| {
             notebook.notes.get(&locator.name).is_none_or(|note| note.read < began)
         });
     }
-    let mut notebook = shelved.notebook();
-    for locator in &locators {
-        notebook.remove(&locator.name);
-    }
+    search.copy.fill(|notebook| locators.iter().for_each(|locator| notebook.remove(&locator.name)));
     Ok(locators.len())
 }
 
-async fn read(
-    cx: &Context,
-    shelved: &Shelved,
+async fn read_filtered(
+    search: &Search<'_>,
     archived: bool,
     filters: Vec<String>,
 ) -> Result<(), Error> {
     for filter in filters {
-        let (asked, filter) = (Moment::now(), Some(filter));
-        let memos = client::every(|page_token| {
-            let input = MemoListMemosInput {
-                filter: filter.clone(),
-                page_token,
-                ..listing(archived, LARGE_PAGE)
-            };
-            async move {
-                api::memo_list_memos(cx, input).await.map(|page| (page.memos, page.next_page_token))
-            }
-        });
-        let memos = memos.await?;
-        shelved.fill(|notebook| notebook.put(memos, asked));
+        let input = MemoListMemosInput { filter: Some(filter), ..listing(archived, LARGE_PAGE) };
+        client::every(|page_token| {
+            search.requests.some(MemoListMemosInput { page_token, ..input.clone() })
+        })
+        .await?;
     }
     Ok(())
 }
