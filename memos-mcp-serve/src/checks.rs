@@ -1,6 +1,10 @@
 //! The application's check of credentials, and a short memory of those that passed.
 
-use std::{collections::HashMap, sync::Mutex, time::Duration};
+use std::{
+    collections::HashMap,
+    sync::{Arc, Mutex},
+    time::Duration,
+};
 
 use futures_util::future::BoxFuture;
 use http::StatusCode;
@@ -12,7 +16,8 @@ use crate::{identity::Identity, lock};
 const REMEMBERED_FOR: Duration = Duration::from_secs(30);
 const MAX_REMEMBERED: usize = 1024;
 
-type Check = dyn Fn(Context) -> BoxFuture<'static, Result<(), Error>> + Send + Sync;
+/// Gives the person's name, if it learns that.
+type Check = dyn Fn(Context) -> BoxFuture<'static, Result<Option<String>, Error>> + Send + Sync;
 
 pub struct Checks {
     check: Box<Check>,
@@ -29,14 +34,19 @@ impl Checks {
         if identity.credentials.is_empty() || lock(&self.passes).has(&identity, now) {
             return Ok(());
         }
-        self.ask(tools, caller).await?;
-        lock(&self.passes).insert(identity, now);
+        let name = (self.check)(tools.context(caller.clone())).await?;
+        lock(&self.passes).insert(identity, now, name.map(Arc::from));
         Ok(())
+    }
+
+    /// The name that the caller's last pass gave.
+    pub fn name(&self, identity: &Identity) -> Option<Arc<str>> {
+        lock(&self.passes).0.get(identity)?.1.clone()
     }
 
     /// Runs the check now, whatever is remembered.
     pub async fn ask(&self, tools: &Tools, caller: &Caller) -> Result<(), Error> {
-        (self.check)(tools.context(caller.clone())).await
+        (self.check)(tools.context(caller.clone())).await.map(drop)
     }
 }
 
@@ -45,19 +55,19 @@ pub fn is_rejection(error: &Error) -> bool {
     error.status() == Some(StatusCode::UNAUTHORIZED)
 }
 
-/// When each pass runs out.
+/// When each pass runs out, and whose it is.
 #[derive(Default)]
-struct Passes(HashMap<Identity, Instant>);
+struct Passes(HashMap<Identity, (Instant, Option<Arc<str>>)>);
 
 impl Passes {
     fn has(&self, identity: &Identity, now: Instant) -> bool {
-        self.0.get(identity).is_some_and(|end| now < *end)
+        self.0.get(identity).is_some_and(|(end, _)| now < *end)
     }
 
-    fn insert(&mut self, identity: Identity, now: Instant) {
-        self.0.retain(|_, end| now < *end);
+    fn insert(&mut self, identity: Identity, now: Instant, name: Option<Arc<str>>) {
+        self.0.retain(|_, (end, _)| now < *end);
         if self.0.len() < MAX_REMEMBERED {
-            self.0.insert(identity, now + REMEMBERED_FOR);
+            self.0.insert(identity, (now + REMEMBERED_FOR, name));
         }
     }
 }
@@ -75,13 +85,13 @@ mod tests {
             user: None,
         };
         let (mut passes, start) = (Passes::default(), Instant::now());
-        (0..=MAX_REMEMBERED).for_each(|number| passes.insert(token(number), start));
+        (0..=MAX_REMEMBERED).for_each(|number| passes.insert(token(number), start, None));
         assert!(passes.has(&token(0), start + REMEMBERED_FOR / 2));
         assert!(!passes.has(&token(MAX_REMEMBERED), start));
 
         let later = start + REMEMBERED_FOR;
         assert!(!passes.has(&token(0), later));
-        passes.insert(token(MAX_REMEMBERED), later);
+        passes.insert(token(MAX_REMEMBERED), later, None);
         assert_eq!(passes.0.len(), 1);
     }
 }

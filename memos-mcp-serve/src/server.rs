@@ -5,8 +5,9 @@ use std::{
     sync::{Arc, OnceLock},
 };
 
+use futures_util::TryFutureExt;
 use memos_mcp_tools::{
-    Caller, Context, Credentials, Error, TokenCheck, Tool, ToolInfo, ToolSearch, Tools,
+    Caller, Context, Credentials, Error, Risky, TokenCheck, Tool, ToolInfo, ToolSearch, Tools,
 };
 use rmcp::model::Implementation;
 use tokio::io::{AsyncRead, AsyncWrite};
@@ -14,6 +15,7 @@ use tokio::io::{AsyncRead, AsyncWrite};
 use crate::{
     Endpoint, EndpointOptions, Handler, Prompts, Resources, ToolSearchMode, Watcher,
     checks::Checks,
+    identity::Identity,
     lines,
     narrowing::{self, Narrowing},
     shutdown::Shutdown,
@@ -49,7 +51,8 @@ impl Server {
         let (name, token) =
             (name.into(), tools.context(Caller::default()).get::<TokenCheck>().copied());
         Self {
-            checks: token.map(|token| Checks::new(Box::new(move |cx| Box::pin(token.run(cx))))),
+            checks: token
+                .map(|token| Checks::new(Box::new(move |cx| Box::pin(token.identify(cx))))),
             page: SignInPage::new(&name, token, &tools),
             identity: Implementation::new(name, version),
             instructions: tools.instructions().map(str::to_owned),
@@ -92,13 +95,36 @@ impl Server {
     /// # Ok::<(), memos_mcp_tools::Error>(())
     /// ```
     #[must_use]
-    pub fn check_credentials<F, Fut>(mut self, check: F) -> Self
+    pub fn check_credentials<F, Fut>(self, check: F) -> Self
     where
         F: Fn(Context) -> Fut + Send + Sync + 'static,
         Fut: Future<Output = Result<(), Error>> + Send + 'static,
     {
+        self.identify_callers(move |cx| check(cx).map_ok(|()| None))
+    }
+
+    /// Like [`check_credentials`](Self::check_credentials), with a check that gives the person's
+    /// name for the log and the audit file.
+    #[must_use]
+    pub fn identify_callers<F, Fut>(mut self, check: F) -> Self
+    where
+        F: Fn(Context) -> Fut + Send + Sync + 'static,
+        Fut: Future<Output = Result<Option<String>, Error>> + Send + 'static,
+    {
         self.checks = Some(Checks::new(Box::new(move |cx| Box::pin(check(cx)))));
         self
+    }
+
+    /// Chooses what becomes of risky writes, as [`Tools::set_risky`] does.
+    #[must_use]
+    pub fn with_risky(mut self, risky: Risky) -> Self {
+        self.tools.set_risky(risky);
+        self
+    }
+
+    /// What becomes of the risky writes of an MCP call that nothing narrows.
+    pub fn risky(&self) -> Risky {
+        self.tools.risky_for(&over_mcp())
     }
 
     /// Offers resources.
@@ -233,16 +259,38 @@ impl Server {
         tools
     }
 
+    /// The tool `approve`, if this request can need it.
+    pub(crate) fn approve_tool(
+        &self,
+        request: &Narrowing,
+        caller: &Caller,
+    ) -> Option<rmcp::model::Tool> {
+        let offered =
+            self.tools.iter().filter(|tool| self.withheld(tool.info(), request).is_none());
+        self.tools.approve_tool(caller, offered)
+    }
+
     /// The `tools` array of a listing, from text that is made once.
-    pub(crate) fn listing(&self, request: &Narrowing) -> String {
-        let definitions: Vec<&str> = (self.tools.iter().zip(&self.definitions))
+    pub(crate) fn listing(&self, request: &Narrowing, caller: &Caller) -> String {
+        let write = |tool: &rmcp::model::Tool| serde_json::to_string(tool).unwrap_or_default();
+        let mut definitions: Vec<(&str, &str)> = (self.tools.iter().zip(&self.definitions))
             .filter(|(tool, _)| self.withheld(tool.info(), request).is_none())
             .map(|(tool, stored)| {
-                let write = || serde_json::to_string(tool.definition()).unwrap_or_default();
-                stored.get_or_init(write).as_str()
+                (tool.info().name, &**stored.get_or_init(|| write(tool.definition())))
             })
             .collect();
-        ["[", &definitions.join(","), "]"].concat()
+        let approve = self.approve_tool(request, caller).map(|tool| (write(&tool), tool.name));
+        definitions.extend(approve.iter().map(|(text, name)| (&**name, &**text)));
+        definitions.sort_by_key(|(name, _)| *name);
+        let texts: Vec<&str> = definitions.into_iter().map(|(_, text)| text).collect();
+        ["[", &texts.join(","), "]"].concat()
+    }
+
+    /// What the log and the audit file call a caller who has been verified, if anything tells.
+    pub(crate) fn name_of(&self, caller: &Caller) -> Option<Arc<str>> {
+        let identity = Identity::of(caller);
+        let checked = self.checks.as_ref().and_then(|checks| checks.name(&identity));
+        checked.or_else(|| identity.user.map(|user| user.0.into()))
     }
 
     /// Passes the caller if there is no check, or the check passes them.
@@ -252,4 +300,9 @@ impl Server {
             None => Ok(()),
         }
     }
+}
+
+/// An MCP client that nothing narrows.
+pub(crate) fn over_mcp() -> Caller {
+    Caller { is_model: true, ..Caller::default() }
 }

@@ -42,16 +42,20 @@ impl Server {
     }
 
     /// The four tools and the pinned ones, if they stand in for this request's list.
-    pub(crate) fn short_list(&self, request: &Narrowing) -> Option<Vec<Tool>> {
+    pub(crate) fn short_list(&self, request: &Narrowing, caller: &Caller) -> Option<Vec<Tool>> {
         let offered =
             self.tools.iter().filter(|tool| self.withheld(tool.info(), request).is_none());
         let permit = |tool: &ToolInfo| self.permit(tool, request);
-        self.search_mode.applies_to(offered.count()).then(|| self.search().definitions(&permit))
+        let approve = self.approve_tool(request, caller);
+        let is_short = self.search_mode.applies_to(offered.count() + approve.iter().count());
+        is_short.then(|| self.search().definitions(&permit).into_iter().chain(approve).collect())
     }
 
     /// The four answer even a request whose own list is short, which may have been told of them.
     fn search_tool(&self, name: &str) -> Option<&'static ToolInfo> {
-        self.search_mode.applies_to(self.tools.iter().count()).then(|| ToolSearch::info(name))?
+        let approve = self.tools.iter().any(|tool| tool.may_be_risky());
+        let most = self.tools.iter().count() + usize::from(approve);
+        self.search_mode.applies_to(most).then(|| ToolSearch::info(name))?
     }
 
     /// The tool that a call names, or what to say of a name that no tool has. With it comes the
@@ -68,7 +72,7 @@ impl Server {
         Ok((tool.name, self.permit(tool, request)))
     }
 
-    /// For the log: the tool that a call runs, which `call_read_tool` and `call_write_tool` name.
+    /// The tool that a call runs, which `call_read_tool` and `call_write_tool` name.
     pub(crate) fn acting_tool(&self, name: &'static str, arguments: &JsonObject) -> &'static str {
         let is_caller = name.starts_with("call_") && self.search_tool(name).is_some();
         let inner = arguments.get("name").filter(|_| is_caller);
@@ -78,11 +82,16 @@ impl Server {
     /// Calls a tool that [`resolve`](Self::resolve) has passed.
     pub(crate) async fn call(
         &self,
-        name: &str,
+        name: &'static str,
         arguments: JsonObject,
-        caller: Caller,
+        mut caller: Caller,
         request: &Narrowing,
     ) -> Outcome {
+        let read = self.tools.get(self.acting_tool(name, &arguments)).and_then(|it| it.read_with());
+        let read = read.and_then(|name| self.tools.get(name)).map(|tool| tool.info());
+        caller
+            .withheld
+            .extend(read.filter(|it| self.withheld(it, request).is_some()).map(|it| it.name));
         if self.search_tool(name).is_none() {
             return self.tools.call(name, arguments, caller).await;
         }

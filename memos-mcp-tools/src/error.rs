@@ -4,6 +4,8 @@ use std::{fmt, sync::Arc, time::Duration};
 
 use http::StatusCode;
 
+use crate::Risk;
+
 /// A failed call. Its text is what the client is shown.
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Error {
@@ -12,6 +14,7 @@ pub struct Error {
     retry_after: Option<Duration>,
     body: Option<Arc<str>>,
     location: Option<Arc<str>>,
+    risk: Option<Arc<Risk>>,
 }
 
 /// The stage at which a call failed.
@@ -22,6 +25,10 @@ pub enum ErrorKind {
     Arguments,
     /// A guard declined the call.
     Refused,
+    /// The gate stopped a risky write until the person agrees. Nothing was sent.
+    Held,
+    /// This was a dry run, and the text is the request that was not sent.
+    DryRun,
     /// The request never left.
     Unreachable,
     /// The request left, and no whole reply came back.
@@ -39,7 +46,14 @@ pub enum ErrorKind {
 impl Error {
     /// An error of any kind.
     pub fn new(kind: ErrorKind, message: impl Into<String>) -> Self {
-        Self { kind, message: message.into(), retry_after: None, body: None, location: None }
+        Self {
+            kind,
+            message: message.into(),
+            retry_after: None,
+            body: None,
+            location: None,
+            risk: None,
+        }
     }
 
     /// The caller's arguments are wrong.
@@ -90,6 +104,14 @@ impl Error {
     /// The address in a 3xx reply that the API's document declares. No redirect is followed.
     pub fn location(&self) -> Option<&str> {
         self.location.as_deref()
+    }
+
+    pub(crate) fn risk(&self) -> Option<&Arc<Risk>> {
+        self.risk.as_ref()
+    }
+
+    pub(crate) fn with_risk(self, risk: Risk) -> Self {
+        Self { risk: Some(Arc::new(risk)), ..self }
     }
 
     pub(crate) fn with_location(self, location: Option<&str>) -> Self {

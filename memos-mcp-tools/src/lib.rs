@@ -38,14 +38,15 @@ pub use serde_json;
 pub use crate::{
     backend::{Backend, BaseUrl, ExtraHeaders, HttpOptions, Proxy, ReplyBody},
     call::{
-        Callable, Caller, Context, Credentials, Hints, Limits, Next, Operation, Progress, ToolInfo,
+        Approval, Callable, Caller, Context, Credentials, Hints, Limits, Next, Operation, Progress,
+        Risk, Risky, ToolInfo,
     },
     error::{Error, ErrorKind, NameClash},
     reply::{Empty, FromReply},
     request::resource_id,
     results::{Content, Cut, Delivered, Media, Outcome, ToolOutput, WayOn},
     support::{Extra, File, Float, Nullable, Number},
-    tools::{Listing, Page, Permit, TokenCheck, Tool, ToolCall, ToolSearch, Tools},
+    tools::{Answer, Asking, Listing, Page, Permit, TokenCheck, Tool, ToolCall, ToolSearch, Tools},
 };
 // For the Memos package. They are no part of the public API.
 #[doc(hidden)]

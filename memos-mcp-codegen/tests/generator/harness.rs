@@ -82,7 +82,11 @@ impl Call {
         let arguments = serde_json::from_value(arguments).unwrap();
         let calling = tools.call(self.tool, arguments, Caller::local(self.credentials.clone()));
         let runtime = tokio::runtime::Builder::new_current_thread().enable_time().build().unwrap();
-        (runtime.block_on(calling), requests.try_recv().ok())
+        let outcome = runtime.block_on(calling);
+        // A write stands between its paired reads.
+        let mut sent: Vec<String> = requests.try_iter().collect();
+        sent.sort_by_key(|request| request.starts_with("GET "));
+        (outcome, sent.into_iter().next())
     }
 
     /// The request: its first line, its headers but a usual `Accept`, and its body.

@@ -5,6 +5,7 @@
 
 mod bodies;
 mod builder;
+mod care;
 mod changes;
 mod command;
 mod credentials;

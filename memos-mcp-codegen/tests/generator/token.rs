@@ -56,7 +56,10 @@ async fn a_generated_server_can_sign_people_in() {
     let cx = tools.context(Caller::default());
     let check = *cx.get::<TokenCheck>().unwrap();
     assert_eq!(check.page, Some("/settings/tokens"));
-    assert_eq!(check.run(cx).await.unwrap_err().status(), Some(http::StatusCode::UNAUTHORIZED));
+    assert_eq!(
+        check.identify(cx).await.unwrap_err().status(),
+        Some(http::StatusCode::UNAUTHORIZED)
+    );
     let (server, key) = (Server::new("tracker", "1", tools), OAuthOptions::new("k".repeat(32)));
     assert!(OAuthEndpoint::new(server, Default::default(), key).is_ok());
 }

@@ -86,7 +86,7 @@ fn a_write_is_found_by_its_fields_and_its_result_can_be_cut_down() {
     };
     assert!(edit("titel").unwrap_err().to_string().contains("Did you mean `title`?"));
     assert!(api.requests().is_empty());
-    assert_eq!(edit("title"), Ok(json!({"title": "Ticket 6"})));
+    assert_eq!(edit("title"), Ok(json!({"title": "Ticket 6", "changed": {}})));
 }
 
 #[test]
@@ -168,7 +168,7 @@ fn the_read_caller_reaches_no_write() {
     );
     assert!(api.requests().is_empty());
     call(&api, "call_write_tool", edit).unwrap();
-    assert_eq!(api.uris(), ["/projects/1/tickets/2"]);
+    assert_eq!(api.uris(), ["/projects/1/tickets/2"; 3]);
 }
 
 #[test]

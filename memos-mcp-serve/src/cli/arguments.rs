@@ -1,9 +1,9 @@
 //! The flags and commands. Their doc comments are the text of `--help`.
 
-use std::time::Duration;
+use std::{path::PathBuf, time::Duration};
 
 use clap::{Args, Subcommand};
-use memos_mcp_tools::{Error, Limits, Proxy};
+use memos_mcp_tools::{Error, Limits, Proxy, Risky};
 use tracing::level_filters::LevelFilter;
 
 use crate::{EndpointOptions, PublicUrl, Server, ToolSearchMode};
@@ -24,10 +24,17 @@ pub struct Options {
     /// Offer only the tools that change nothing
     #[arg(long, global = true)]
     read_only: bool,
+    /// What becomes of a risky write: `ask` the person, `refuse` or `allow`. The default is `ask`
+    /// over MCP, and `allow` on the shell
+    #[arg(long, global = true, value_name = "WHAT")]
+    risky: Option<Risky>,
+    /// Add a line of JSON to this file for each write
+    #[arg(long, global = true, value_name = "FILE")]
+    audit: Option<PathBuf>,
     /// List four tools that find, describe and call the others, in their place
     #[arg(long, global = true, value_name = "WHEN", default_value = "auto")]
     tool_search: ToolSearchMode,
-    /// Cut listings at this size; 0 for no limit
+    /// Cut results at this size; 0 for no limit
     #[arg(long, global = true, value_name = "BYTES")]
     #[arg(default_value_t = Limits::default().max_result_bytes)]
     max_result_bytes: usize,
@@ -54,6 +61,12 @@ impl Options {
     pub fn apply(&self, mut server: Server) -> Result<Server, Error> {
         let Self { max_result_bytes, timeout, .. } = *self;
         server.tools.set_limits(Limits { max_result_bytes, timeout, ..server.tools.limits() });
+        if let Some(file) = &self.audit {
+            server.tools.set_audit(file)?;
+        }
+        if let Some(risky) = self.risky {
+            server = server.with_risky(risky);
+        }
         server = server.tool_search(self.tool_search);
         if !self.toolsets.is_empty() {
             server = server.toolsets(self.toolsets.iter().map(String::as_str))?;
@@ -87,6 +100,9 @@ pub enum Command {
         /// Its arguments as a JSON object, or - to read them from stdin
         #[arg(value_name = "JSON")]
         arguments: Option<String>,
+        /// Print the request, without secrets, and do not send it
+        #[arg(long)]
+        dry_run: bool,
     },
     /// Print a script that completes this command in a shell
     Completions {

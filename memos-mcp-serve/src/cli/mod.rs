@@ -153,9 +153,10 @@ impl App {
                 }
                 Command::Serve(serve) => listener::serve(self, options, server()?, serve).await,
                 Command::Tools { json } => shell::list(&*server()?, json),
-                Command::Call { tool, arguments } => {
+                Command::Call { tool, arguments, dry_run } => {
                     let server = server()?;
-                    shell::call(&server, self.credentials(&server)?, &tool, arguments).await
+                    shell::call(&server, self.credentials(&server)?, &tool, arguments, dry_run)
+                        .await
                 }
                 Command::Completions { shell } => {
                     let mut script = Vec::new();

@@ -2,15 +2,18 @@
 
 use std::io::{self, Write};
 
-use memos_mcp_tools::{Caller, Credentials, Error, Outcome, Tool, ToolInfo};
+use memos_mcp_tools::{Caller, Credentials, Error, ErrorKind, Outcome, Tool, ToolInfo};
 use rmcp::model::JsonObject;
 
 use super::signals;
-use crate::{Server, narrowing::Narrowing};
+use crate::{Server, narrowing::Narrowing, server::over_mcp};
 
 pub fn list(server: &Server, json: bool) -> Result<(), Error> {
     if json {
-        return print(format!(r#"{{"tools":{}}}"#, server.listing(&Narrowing::default())));
+        return print(format!(
+            r#"{{"tools":{}}}"#,
+            server.listing(&Narrowing::default(), &over_mcp())
+        ));
     }
     let tools = server.tools();
     let mut infos: Vec<&ToolInfo> = tools.iter().map(Tool::info).collect();
@@ -30,13 +33,17 @@ pub async fn call(
     operator: Credentials,
     name: &str,
     arguments: Option<String>,
+    dry_run: bool,
 ) -> Result<(), Error> {
     let everything = Narrowing::default();
     let (name, permission) = server.resolve(name, &everything)?;
     permission?;
     let arguments = read_arguments(arguments)?;
     let caller = Caller::local(operator);
-    server.verify(&caller).await?;
+    if !dry_run {
+        server.verify(&caller).await?;
+    }
+    let caller = Caller { name: server.name_of(&caller), dry_run, ..caller };
     // A signal cancels the call, which then says how far it came.
     let caller = Caller { cancellation: server.shutdown.begun.clone(), ..caller };
     signals::finish(&server.shutdown, async {
@@ -46,6 +53,9 @@ pub async fn call(
                 Some(block) => print(&block.text),
                 None => print(serde_json::json!(block).to_string()),
             }),
+            Outcome::Failure(error) if error.kind() == ErrorKind::DryRun => {
+                print(error.to_string())
+            }
             Outcome::Failure(error) => Err(error),
         }
     })

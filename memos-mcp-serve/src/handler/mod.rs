@@ -128,7 +128,7 @@ impl ServerHandler for Handler {
         params: CallToolRequestParams,
         rmcp: Rmcp,
     ) -> Result<CallToolResponse, ErrorData> {
-        Box::pin(tools::call(Request::new(self, rmcp), params)).await.map(Into::into)
+        Box::pin(tools::call(Request::new(self, rmcp), params)).await
     }
 
     async fn list_resource_templates(

@@ -2,12 +2,12 @@
 
 use std::{borrow::Cow, pin::pin, time::Instant};
 
-use memos_mcp_tools::{Error, ErrorKind, Outcome};
+use memos_mcp_tools::{Answer, Asking, Caller, Error, ErrorKind, Outcome};
 use rmcp::{
     ErrorData,
     model::{
-        CacheScope, CallToolRequestParams, CallToolResult, JsonObject, ListToolsResult,
-        LoggingLevel, LoggingMessageNotificationParam,
+        CacheScope, CallToolRequestParams, CallToolResponse, CallToolResult, JsonObject,
+        ListToolsResult, LoggingLevel, LoggingMessageNotificationParam,
     },
 };
 
@@ -21,14 +21,21 @@ use crate::{
 const LIST_LIFETIME_MS: u64 = 5 * 60 * 1000;
 
 pub fn list(request: Request<'_>) -> ListToolsResult {
-    let short_list = request.server.short_list(&request.admission.narrowing);
-    let tools = match (short_list, &request.admission.slot) {
+    let (server, narrowing) = (request.server, &request.admission.narrowing);
+    let tools = match (server.short_list(narrowing, &request.caller), &request.admission.slot) {
         (Some(tools), _) => tools,
         (None, Some(slot)) => {
-            slot.fill(Filling::Tools(request.server.listing(&request.admission.narrowing)));
+            slot.fill(Filling::Tools(server.listing(narrowing, &request.caller)));
             Vec::new()
         }
-        (None, None) => request.tools().iter().map(|tool| tool.definition().clone()).collect(),
+        (None, None) => {
+            let offered = request.tools();
+            let definitions = offered.iter().map(|tool| tool.definition().clone());
+            let mut tools: Vec<_> =
+                definitions.chain(server.approve_tool(narrowing, &request.caller)).collect();
+            tools.sort_by(|one, other| one.name.cmp(&other.name));
+            tools
+        }
     };
     ListToolsResult::with_all_items(tools)
         .with_ttl_ms(LIST_LIFETIME_MS)
@@ -38,37 +45,64 @@ pub fn list(request: Request<'_>) -> ListToolsResult {
 pub async fn call(
     request: Request<'_>,
     params: CallToolRequestParams,
-) -> Result<CallToolResult, ErrorData> {
-    let (server, narrowing, start) = (request.server, &request.admission.narrowing, Instant::now());
-    let (tool, permission) = server.resolve(&params.name, narrowing).map_err(protocol_error)?;
-    let arguments = params.arguments.unwrap_or_default();
-    let logged = server.acting_tool(tool, &arguments);
-    let outcome = match permission {
-        Ok(()) => run(&request, tool, arguments).await,
-        Err(error) => Outcome::Failure(error),
-    };
-    log(&request, logged, &outcome, start).await;
-    Ok(match (outcome, &request.admission.slot) {
-        (Outcome::Json(json), Some(slot)) if is_one_line(&json) => {
+) -> Result<CallToolResponse, ErrorData> {
+    let (server, admission) = (request.server, &request.admission);
+    if !server.tools.is_approve(&params.name) {
+        server.resolve(&params.name, &admission.narrowing).map_err(protocol_error)?.1.ok();
+    }
+    let can_reach_client = request.handler.connection.is_some() && !admission.result_only;
+    let asking = Asking { params, request: &request.rmcp, can_reach_client };
+    let run = |name, arguments, caller| run_and_log(&request, name, arguments, caller);
+    Ok(match (server.tools.answer(asking, request.caller.clone(), run).await, &admission.slot) {
+        (Answer::Done(Outcome::Json(json)), Some(slot)) if is_one_line(&json) => {
             slot.fill(Filling::Structured(json));
-            CallToolResult::success(Vec::new())
+            CallToolResult::success(Vec::new()).into()
         }
-        (outcome, _) => outcome.into_result(),
+        (Answer::Done(outcome), _) => outcome.into_result().into(),
+        (Answer::Form(form), _) => form.into(),
     })
 }
 
-async fn run(request: &Request<'_>, tool: &str, arguments: JsonObject) -> Outcome {
+/// A call that was held runs again through here, so it is again held to what is on offer.
+async fn run_and_log(
+    request: &Request<'_>,
+    name: String,
+    arguments: JsonObject,
+    caller: Caller,
+) -> Outcome {
+    let (server, start) = (request.server, Instant::now());
+    let (tool, permission) = match server.resolve(&name, &request.admission.narrowing) {
+        Ok(resolved) => resolved,
+        Err(error) => return Outcome::Failure(error),
+    };
+    let logged = server.acting_tool(tool, &arguments);
+    let verified = match permission {
+        Ok(()) => request.verify().await,
+        refused => refused,
+    };
+    let caller = Caller { name: server.name_of(&caller), ..caller };
+    let person = caller.person();
+    let outcome = match verified {
+        Ok(()) => run(request, tool, arguments, caller).await,
+        Err(error) => Outcome::Failure(error),
+    };
+    log(request, logged, &person, &outcome, start).await;
+    outcome
+}
+
+async fn run(
+    request: &Request<'_>,
+    tool: &'static str,
+    arguments: JsonObject,
+    caller: Caller,
+) -> Outcome {
     let shutdown = &request.server.shutdown;
     let _running = shutdown.calls.token();
-    if let Err(error) = request.verify().await {
-        return Outcome::Failure(error);
-    }
     if shutdown.cancel_calls.is_cancelled() {
         let message = "The server is stopping, and did nothing.";
         return Outcome::Failure(Error::new(ErrorKind::Cancelled, message));
     }
-    let (caller, narrowing) = (request.caller.clone(), &request.admission.narrowing);
-    let mut call = pin!(request.server.call(tool, arguments, caller, narrowing));
+    let mut call = pin!(request.server.call(tool, arguments, caller, &request.admission.narrowing));
     match shutdown.cancel_calls.run_until_cancelled(&mut call).await {
         Some(outcome) => outcome,
         None => {
@@ -80,13 +114,19 @@ async fn run(request: &Request<'_>, tool: &str, arguments: JsonObject) -> Outcom
 
 /// Logs a call here, and to a client that asked. An error's text may quote what was sent or
 /// stored, so only its kind is logged.
-async fn log(request: &Request<'_>, tool: &'static str, outcome: &Outcome, start: Instant) {
+async fn log(
+    request: &Request<'_>,
+    tool: &'static str,
+    person: &str,
+    outcome: &Outcome,
+    start: Instant,
+) {
     let (level, status) = match outcome {
         Outcome::Failure(error) => (LoggingLevel::Error, status(error.kind())),
         _ => (LoggingLevel::Info, "ok".into()),
     };
     let ms = (start.elapsed().as_secs_f64() * 1e4).round() / 10.0;
-    tracing::info!(tool = %tool, status = %status, ms);
+    tracing::info!(tool = %tool, status = %status, ms, person);
 
     let of_connection = || *lock(&request.handler.connection.as_ref()?.log_level);
     let wanted = request.rmcp.meta.log_level().or_else(of_connection);

@@ -107,7 +107,7 @@ impl Fixture {
                 Json(json!({"id": id, "authorization": authorization, "badge": badge}))
             };
         let mut tools = Tools::new(Backend::in_process(Router::new().route("/{id}", get(whoami))));
-        tools.provide(self.clone());
+        tools.provide(self.clone()).set_risky(memos_mcp_tools::Risky::Allow);
         let echo = async |_: Context, text: Text| Ok(text);
         tools.add(info("echo", "text", Hints::READ), echo).unwrap();
         tools.add(info("purge", "admin", Hints::REPLACE), echo).unwrap();

@@ -115,7 +115,8 @@ async fn a_large_body_needs_a_token_and_is_refused_unread() {
     // Commas in a string are not values.
     let text = "\\\",".repeat(400_000);
     let result = web.with(ANA).result(call("echo", &text)).await;
-    assert_eq!(result["structuredContent"]["text"], text);
+    let start = result["structuredContent"]["text"].as_str().unwrap();
+    assert!(start.len() > 10_000 && text.starts_with(start));
 }
 
 #[tokio::test]

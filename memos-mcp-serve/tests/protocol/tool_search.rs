@@ -34,8 +34,11 @@ async fn four_tools_take_the_place_of_more_than_eighty() {
     assert_eq!(web.tool_names().await, FOUR);
     assert_eq!(web.result(call("echo", "hi")).await["structuredContent"]["text"], "hi");
     assert_eq!(web.at("/mcp/x/text").tool_names().await, "echo steps");
+    let asking = |count| Web::new(with_tools(count).with_risky(memos_mcp_tools::Risky::Ask));
+    assert_eq!(count(asking(79)).await, 80);
+    assert_eq!(asking(80).tool_names().await, format!("{FOUR} approve"));
     let unlisted =
-        Web::new(with_tools(80)).post(tool_call("find_tools", json!({"query": "echo"}))).await;
+        Web::new(with_tools(79)).post(tool_call("find_tools", json!({"query": "echo"}))).await;
     assert_has(unlisted.refusal(200).await, "No tool is called");
 }
 

@@ -10,7 +10,7 @@ use futures_util::future::BoxFuture;
 use rmcp::{RoleServer, model::ProgressNotificationParam, service::RequestContext};
 use tokio_util::sync::CancellationToken;
 
-use crate::{Credentials, endpoint::Scheme};
+use crate::{Approval, Credentials, Risky, endpoint::Scheme};
 
 /// MCP clients commonly give up on a call after 60 seconds.
 const TIME_FOR_A_CALL: Duration = Duration::from_secs(50);
@@ -22,6 +22,19 @@ pub struct Caller {
     pub credentials: Credentials,
     /// Whether the caller is the operator, on this machine: over stdio or the shell.
     pub local: bool,
+    /// What the API calls this person, if a check of their credentials has told.
+    pub name: Option<Arc<str>>,
+    /// Whether the call came over MCP, where a risky write asks unless the operator chose otherwise.
+    pub is_model: bool,
+    /// Narrows what the operator's setting does with risky writes. A middleware can set it, with a
+    /// `Risky` among the extensions of an HTTP request.
+    pub risky: Risky,
+    /// The person's yes, when a call is run again after they were asked.
+    pub approval: Option<Approval>,
+    /// Tools that are not on offer to this caller, and so are not used on their behalf.
+    pub withheld: Vec<&'static str>,
+    /// The call ends with a description of its request, and does not send it.
+    pub dry_run: bool,
     /// Tells apart the callers who share credentials: a connection, a session or a sign-in.
     pub session: Option<Arc<str>>,
     /// Copied into each request, so that an in-process API sees what a middleware decided.
@@ -74,8 +87,18 @@ impl Caller {
         let parts = request.extensions.get::<http::request::Parts>();
         let session =
             parts.and_then(|it| Some(it.headers.get("mcp-session-id")?.to_str().ok()?.into()));
-        let deadline = Some(Instant::now() + TIME_FOR_A_CALL);
-        Self { credentials, local, session, extensions, cancellation, progress, deadline }
+        let risky = extensions.get().copied().unwrap_or_default();
+        let caller = Self { credentials, local, session, extensions, risky, ..Self::default() };
+        Self { is_model: true, cancellation, progress, ..caller }.with_fresh_deadline()
+    }
+
+    pub(crate) fn with_fresh_deadline(self) -> Self {
+        Self { deadline: Some(Instant::now() + TIME_FOR_A_CALL), ..self }
+    }
+
+    /// Who this is, for a log: their name, or else a label that tells their credentials from others.
+    pub fn person(&self) -> String {
+        self.name.as_deref().map_or_else(|| self.credentials.label(), str::to_owned)
     }
 }
 

@@ -10,10 +10,10 @@ use http::{Extensions, Request, Response};
 use schemars::Schema;
 use serde_json::Value;
 
-use super::{CallState, Upstream, exchange};
+use super::{Audit, CallState, Upstream, exchange, state::Gathered};
 use crate::{
-    Callable, Caller, Credentials, Cut, Error, ErrorKind, FromReply, Next, ReplyBody, ToolOutput,
-    endpoint::Endpoint, reply, schema::Shapes,
+    Callable, Caller, Credentials, Cut, Error, ErrorKind, FromReply, Next, ReplyBody, Risky,
+    ToolOutput, endpoint::Endpoint, reply, schema::Shapes,
 };
 
 /// Often enough to keep a client from timing out while a call waits.
@@ -40,6 +40,7 @@ pub(crate) struct Shared {
     pub wrappers: Extensions,
     /// What the application provided.
     pub values: Extensions,
+    pub audit: Option<Arc<Audit>>,
 }
 
 impl Context {
@@ -58,9 +59,13 @@ impl Context {
     /// call, and its requests take no turn from any call.
     #[must_use]
     pub fn in_background(&self) -> Self {
-        let Caller { credentials, local, extensions, .. } = self.caller().clone();
-        let caller = Caller { credentials, local, extensions, ..Caller::default() };
+        let Caller { credentials, local, extensions, risky, .. } = self.caller().clone();
+        let caller = Caller { credentials, local, extensions, risky, ..Caller::default() };
         Self { is_background: true, ..Self::new(Arc::clone(&self.shared), caller) }
+    }
+
+    pub(crate) fn is_audited(&self) -> bool {
+        self.shared.audit.is_some()
     }
 
     pub(crate) fn upstream(&self) -> &Upstream {
@@ -76,6 +81,11 @@ impl Context {
         Self { call: None, is_direct: false, ..self }
     }
 
+    /// Reads or changes what the call has gathered, if this context is in one.
+    pub(crate) fn with_call<T>(&self, function: impl FnOnce(&mut Gathered) -> T) -> Option<T> {
+        Some(function(&mut self.call.as_ref()?.gathered()))
+    }
+
     fn direct_call(&self) -> Option<&CallState> {
         self.call.as_deref().filter(|_| self.is_direct)
     }
@@ -87,10 +97,10 @@ impl Context {
     pub(crate) async fn request<O: FromReply + ToolOutput>(
         &self,
         endpoint: &'static Endpoint,
+        writes: bool,
         request: Request<Bytes>,
     ) -> Result<O, Error> {
-        let writes = !request.method().is_safe();
-        let reply = self.send(endpoint, request).await?;
+        let reply = self.send(endpoint, writes, request).await?;
         self.decode(reply.clone(), writes).or_else(|error| {
             let (mended, error) = self.mend(&reply, O::reply_schema, error)?;
             O::from_reply(mended).map_err(|_| error)
@@ -123,12 +133,13 @@ impl Context {
     pub(crate) async fn send(
         &self,
         endpoint: &Endpoint,
+        writes: bool,
         mut request: Request<Bytes>,
     ) -> Result<Response<Bytes>, Error> {
         if let Some(call) = self.direct_call() {
             call.add_link_query(&mut request)?;
         }
-        let reply = exchange::fetch(self, &self.shared.upstream, Some(endpoint), request).await?;
+        let reply = self.exchange(Some(endpoint), writes, request).await?;
         if let Some(call) = self.direct_call() {
             call.gathered().reply = reply.clone();
         }
@@ -136,6 +147,34 @@ impl Context {
             return Err(reply::redirect(&reply, self.credentials()));
         }
         Ok(reply)
+    }
+
+    /// The way that every request takes. A write passes the gate, and is recorded before it is sent.
+    async fn exchange(
+        &self,
+        endpoint: Option<&Endpoint>,
+        writes: bool,
+        mut request: Request<Bytes>,
+    ) -> Result<Response<Bytes>, Error> {
+        if self.caller().dry_run && (writes || endpoint.is_some()) {
+            self.credentials().apply(endpoint.map_or(&[], |it| it.security), &mut request)?;
+            return Err(self.not_sent(&request));
+        }
+        if endpoint.is_some_and(|it| it.confirm) && self.risky() != Risky::Allow {
+            self.gate(self.risk_of(&request))?;
+        }
+        let mut line = None;
+        if writes {
+            if let Some(audit) = &self.shared.audit {
+                line = Some(Box::pin(audit.begin(self, &request)).await?);
+            }
+            self.with_call(|call| call.has_written = true);
+        }
+        let result = exchange::fetch(self, &self.shared.upstream, endpoint, request).await;
+        if let Some(line) = line {
+            line.finish(&result);
+        }
+        result
     }
 
     /// Decodes a successful reply. `was_write` lets an error say that the change was made.
@@ -151,7 +190,7 @@ impl Context {
     /// Sends a request that no operation describes, with the caller's credentials, and reads the
     /// whole reply. Its URI is relative to the API's root, and a failing status is an error.
     pub async fn fetch(&self, request: Request<Bytes>) -> Result<Response<Bytes>, Error> {
-        exchange::fetch(self, &self.shared.upstream, None, request).await
+        self.exchange(None, !request.method().is_safe(), request).await
     }
 
     /// Like [`fetch`](Self::fetch), but leaves the body to be read as a stream, with no deadline.
@@ -254,16 +293,12 @@ impl Context {
 
     /// Adds a sentence to the `notice` of the tool's result, from any depth of its call.
     pub fn notice(&self, sentence: impl Into<String>) {
-        if let Some(call) = &self.call {
-            call.gathered().remarks.add_notice(sentence.into());
-        }
+        self.with_call(|call| call.remarks.add_notice(sentence.into()));
     }
 
     /// Adds a key to the tool's result, which neither `fields` nor a cut removes. Null takes it
     /// away again.
     pub fn annotate(&self, key: &str, value: Value) {
-        if let Some(call) = &self.call {
-            call.gathered().remarks.set(key, value);
-        }
+        self.with_call(|call| call.remarks.set(key, value));
     }
 }

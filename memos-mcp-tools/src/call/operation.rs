@@ -3,6 +3,7 @@
 use std::{future::Future, sync::Arc};
 
 use futures_util::future::BoxFuture;
+use rmcp::model::{JsonObject, ToolAnnotations};
 use schemars::JsonSchema;
 use serde::{Serialize, de::DeserializeOwned};
 
@@ -62,6 +63,18 @@ impl ToolInfo {
     pub const fn new(name: &'static str, description: &'static str, hints: Hints) -> Self {
         Self { name, title: name, description, toolset: "custom", hints }
     }
+
+    /// What `tools/list` shows of a tool with this input schema.
+    pub(crate) fn definition(&self, input: JsonObject) -> rmcp::model::Tool {
+        let Hints { read_only, destructive, idempotent, open_world } = self.hints;
+        let mut tool = rmcp::model::Tool::new(self.name, self.description, input);
+        tool.title = Some(self.title.to_owned());
+        let (read_only, destructive, idempotent) =
+            (Some(read_only), Some(destructive), Some(idempotent));
+        tool.annotations =
+            Some(ToolAnnotations::from_raw(None, read_only, destructive, idempotent, open_world));
+        tool
+    }
 }
 
 /// What calling a tool may do. Clients repeat idempotent calls unasked, so these must be true.
@@ -119,7 +132,7 @@ impl<I: Operation> Callable for I {
     type Result = I::Output;
 
     async fn perform(self, cx: &Context) -> Result<I::Output, Error> {
-        cx.request(&I::ENDPOINT, self.to_request()?).await
+        cx.request(&I::ENDPOINT, !I::INFO.hints.read_only, self.to_request()?).await
     }
 }
 

@@ -4,6 +4,7 @@ use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use bytes::Bytes;
 use http::{Request, Response};
+use serde_json::Value;
 
 use crate::{
     Context, Delivered, Error,
@@ -37,6 +38,15 @@ pub(crate) struct Gathered {
     pub reply: Response<Bytes>,
     pub remarks: Remarks,
     pub next_page: NextPage,
+    pub tool: Option<&'static str>,
+    /// For the audit file: the arguments, with the `secrets` among them blanked.
+    pub arguments: Value,
+    pub secrets: Vec<String>,
+    /// What the tool's paired read gave before the write.
+    pub previous: Option<Value>,
+    /// The call has come to the question that the person agreed to.
+    pub is_approved: bool,
+    pub has_written: bool,
     pub delivery: Option<Delivery>,
 }
 

@@ -57,7 +57,7 @@ fn not_as_described(reply: &Response<Bytes>, text: &str, why: &str) -> Error {
 
 /// Adds what may be shown of a reply that could not be decoded.
 pub(crate) fn quoting(error: Error, data: &str) -> Error {
-    error.advise(format!("The reply was: {}", excerpt(data, REPLY_CHARS)))
+    error.advise(format!("Fitted to its document, the reply is: {}", excerpt(data, REPLY_CHARS)))
 }
 
 /// The output of an operation that replies with nothing. A model reads `{"ok": true}`.

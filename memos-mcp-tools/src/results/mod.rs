@@ -53,6 +53,10 @@ impl Remarks {
         }
     }
 
+    pub fn get(&self, key: &str) -> Option<&Value> {
+        self.keys.iter().find(|(known, _)| known == key).map(|(_, value)| value)
+    }
+
     /// Takes in what another call has to say, but not its cuts.
     pub fn absorb(&mut self, other: &mut Self) {
         std::mem::take(&mut other.notices).into_iter().for_each(|it| self.add_notice(it));
@@ -139,6 +143,12 @@ impl<'a> Draft<'a> {
         let added = self.additions().into_iter();
         size(&self.data) + added.map(|(key, it)| size(&key) + size(&it) + ":,".len()).sum::<usize>()
     }
+}
+
+/// As much of a value as `room` bytes hold, its small fields first, and whether that is not all.
+pub(crate) fn start_of(value: &Value, room: usize) -> (Value, bool) {
+    let part = (size(value) > room).then(|| window::take(value, &[], room)).flatten();
+    part.map_or_else(|| (value.clone(), false), |(part, rest)| (part, rest.is_some()))
 }
 
 /// The bytes of a value's compact JSON.

@@ -190,7 +190,16 @@ impl Shapes {
 
     /// The names of the fields that are omitted anywhere in a shape.
     pub fn omitted_below<'a>(&'a self, shape: &'a Shape) -> Vec<&'a str> {
-        let (mut seen, mut omitted) = (HashSet::new(), BTreeSet::new());
+        self.fields_below(shape, |field| field.omitted)
+    }
+
+    /// The names of the fields that hold a password, at any depth.
+    pub fn passwords(&self) -> Vec<&str> {
+        self.fields_below(&self.root, |field| field.format.as_deref() == Some("password"))
+    }
+
+    fn fields_below<'a>(&'a self, shape: &'a Shape, which: fn(&Shape) -> bool) -> Vec<&'a str> {
+        let (mut seen, mut names) = (HashSet::new(), BTreeSet::new());
         let mut stack = vec![shape];
         while let Some(shape) = stack.pop().map(|shape| self.resolve(shape)) {
             match &shape.kind {
@@ -199,14 +208,13 @@ impl Shapes {
                 Kind::Union(branches) => stack.extend(branches),
                 Kind::Object(object) => {
                     let fields = object.fields.iter();
-                    omitted
-                        .extend(fields.clone().filter(|it| it.shape.omitted).map(|it| &*it.name));
+                    names.extend(fields.clone().filter(|it| which(&it.shape)).map(|it| &*it.name));
                     stack.extend(fields.map(|field| &field.shape).chain(object.rest.as_deref()));
                 }
                 _ => {}
             }
         }
-        omitted.into_iter().collect()
+        names.into_iter().collect()
     }
 
     /// Why a dotted path names no field of the result, or of the items at the pointer `items`, and

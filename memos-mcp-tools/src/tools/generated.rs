@@ -39,14 +39,14 @@ pub(super) fn to_output<O: FromReply + ToolOutput>(
 /// The handler of an operation that has no wrappers.
 pub(super) fn handler(
     endpoint: &'static Endpoint,
+    writes: bool,
     to_request: ToRequest,
     to_output: ToOutput,
 ) -> Arc<Handler> {
     Arc::new(move |cx, arguments| {
         Box::pin(async move {
             let request = to_request(arguments)?;
-            let writes = !request.method().is_safe();
-            to_output(&cx, cx.send(endpoint, request).await?, writes)
+            to_output(&cx, cx.send(endpoint, writes, request).await?, writes)
         })
     })
 }

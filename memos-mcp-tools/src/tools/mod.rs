@@ -1,6 +1,9 @@
 //! Where a call starts: a set of tools, and the way from a tool's name to what a model reads.
 
+mod asking;
+mod effect;
 mod generated;
+mod held;
 mod pages;
 mod query;
 mod router;
@@ -12,6 +15,7 @@ mod tool;
 mod tool_call;
 
 pub use self::{
+    asking::{Answer, Asking},
     pages::{Listing, Page},
     search::{Permit, ToolSearch},
     set::Tools,

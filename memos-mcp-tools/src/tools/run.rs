@@ -7,11 +7,11 @@ use http::Response;
 use rmcp::model::{ContentBlock, JsonObject};
 use serde_json::{Value, json};
 
-use super::query;
+use super::{effect::Watch, query};
 use crate::{
-    Context, Cut, Delivered, Error, ErrorKind, Media, Outcome, Tool,
+    Context, Cut, Delivered, Error, ErrorKind, Media, Outcome, Tool, Tools,
     arguments::{self, patch},
-    call::{CallState, Delivery},
+    call::{CallState, Delivery, take_secrets},
     endpoint::{By, Endpoint, Paging},
     error::excerpt,
     pointer,
@@ -73,6 +73,7 @@ impl<'t> Run<'t> {
             cx.notice(ignored);
         }
         let fields = query::selected_fields(tool, &state.view.fields, &[], &arguments)?;
+        note_call(tool, &cx, &arguments);
         state.gathered().named.extend(fields.iter().cloned());
         let mut cursor = Cursor { arguments, bookmark };
         if let Some(endpoint) = tool.endpoint() {
@@ -81,12 +82,21 @@ impl<'t> Run<'t> {
         Ok(Self { tool, state, cx, cursor, shown: shown.unwrap_or(0), fields, save_to })
     }
 
-    pub async fn finish(mut self) -> Result<Outcome, Error> {
+    /// `tools` has the read that says what a write did.
+    pub async fn finish(mut self, tools: Option<Box<Tools>>) -> Result<Outcome, Error> {
         if let Some(path) = &self.save_to {
             self.folder()?.check_can_save(path)?;
         }
+        let mut watch = None;
+        if let Some(tools) = tools.filter(|_| !self.cx.caller().dry_run) {
+            watch =
+                Box::pin(Watch::begin(*tools, &self.cx, self.tool, &self.cursor.arguments)).await;
+        }
         loop {
             let Handled { whole, output, reply } = self.handle().await?;
+            if let Some(watch) = watch.take() {
+                Box::pin(watch.finish(&self.cx, self.tool)).await;
+            }
             let (outcome, delivered) = match whole {
                 Outcome::Json(text) if self.needs_no_change(&text) => {
                     (Outcome::Json(text), Delivered::default())
@@ -303,8 +313,26 @@ impl<'t> Run<'t> {
             data["result"].is_array() && self.tool.result_shape().field("result").is_none();
         let place = query::items_of(self.tool).unwrap_or(if is_bare { "/result" } else { "" });
         let selection = Selection { place, paths: std::mem::take(&mut self.fields) };
-        let cursor = self.tool.can_resume().then(|| std::mem::take(&mut self.cursor));
+        // Each part would have to repeat the arguments.
+        let are_short = results::size(&self.cursor.arguments) <= (self.max_bytes() / 2).max(4096);
+        let cursor =
+            (self.tool.can_resume() && are_short).then(|| std::mem::take(&mut self.cursor));
         let parts = self.tool.may_split().then_some(Parts { paging, cursor });
         Draft::new(data, remarks, self.tool.api_shape()).finish(selection, parts, self.max_bytes())
     }
+}
+
+/// Keeps what a question, a dry run and the audit file say of the call, and what they must not.
+fn note_call(tool: &Tool, cx: &Context, arguments: &JsonObject) {
+    let paths = tool.endpoint().map_or(&[][..], |endpoint| endpoint.secrets);
+    let is_needed = !paths.is_empty() || (cx.is_audited() && !tool.info().hints.read_only);
+    cx.with_call(|call| {
+        call.tool = Some(tool.info().name);
+        if is_needed {
+            call.arguments = arguments.clone().into();
+            paths
+                .iter()
+                .for_each(|path| take_secrets(&mut call.arguments, path, &mut call.secrets));
+        }
+    });
 }

@@ -13,15 +13,17 @@ use schemars::JsonSchema;
 use serde::de::DeserializeOwned;
 
 use super::{
+    asking::APPROVE,
     generated,
+    held::HeldCalls,
     query::Query,
     tool::{Handler, Parts, Settings},
     tool_call::CallWrapper,
 };
 use crate::{
     Backend, Callable, Caller, Context, Delivered, Error, ErrorKind, Limits, NameClash, Next,
-    Operation, Outcome, Tool, ToolCall, ToolInfo, ToolOutput,
-    call::{CallState, Delivery, Shared, Upstream, View},
+    Operation, Outcome, Risky, Tool, ToolCall, ToolInfo, ToolOutput,
+    call::{Audit, CallState, Delivery, Shared, Upstream, View},
     endpoint::Scheme,
     error::suggest,
     request::Folder,
@@ -42,6 +44,9 @@ pub struct Tools {
     listeners: Arc<Vec<Listener>>,
     settings: Settings,
     instructions: Option<Arc<str>>,
+    risky: Option<Risky>,
+    pub(super) offers_approve: bool,
+    pub(super) held: Arc<HeldCalls>,
 }
 
 impl Tools {
@@ -49,7 +54,7 @@ impl Tools {
     pub fn new(backend: Backend) -> Self {
         let upstream = Upstream::new(backend, Limits::default());
         let (wrappers, values) = Default::default();
-        let shared = Shared { upstream, wrappers, values };
+        let shared = Shared { upstream, wrappers, values, audit: None };
         Self {
             shared: Arc::new(shared),
             tools: Arc::default(),
@@ -59,6 +64,9 @@ impl Tools {
             listeners: Arc::default(),
             settings: Settings::default(),
             instructions: None,
+            risky: None,
+            offers_approve: true,
+            held: Arc::default(),
         }
     }
 
@@ -66,7 +74,8 @@ impl Tools {
     pub fn operation<I: Operation>(&mut self) -> &mut Self {
         let (to_request, to_output) =
             (generated::to_request::<I>, generated::to_output::<I::Output>);
-        let handler = generated::handler(&I::ENDPOINT, to_request, to_output);
+        let handler =
+            generated::handler(&I::ENDPOINT, !I::INFO.hints.read_only, to_request, to_output);
         let (operation, input_schema) = ((TypeId::of::<I>(), &I::ENDPOINT), derive::when_read::<I>);
         self.insert(Tool::with_handler::<I::Output>(
             I::INFO,
@@ -253,12 +262,43 @@ impl Tools {
         self
     }
 
-    /// Offers only the tools of these names. A name that no tool has is an error.
+    /// Chooses what becomes of risky writes. Without this, those of an MCP call ask the person, and
+    /// those of the shell and of a program's own calls go ahead.
+    pub fn set_risky(&mut self, risky: Risky) -> &mut Self {
+        self.risky = Some(risky);
+        self
+    }
+
+    /// What becomes of this caller's risky writes.
+    pub fn risky_for(&self, caller: &Caller) -> Risky {
+        let default = if caller.is_model { Risky::Ask } else { Risky::Allow };
+        self.risky.unwrap_or(default).max(caller.risky)
+    }
+
+    /// Adds a line of JSON to this file for each write, and sends none that it cannot record.
+    pub fn set_audit(&mut self, file: impl AsRef<Path>) -> Result<&mut Self, Error> {
+        let file = file.as_ref();
+        let audit = Audit::open(file).map_err(|error| {
+            Error::other(format!("The audit file {} cannot be written: {error}", file.display()))
+        })?;
+        Arc::make_mut(&mut self.shared).audit = Some(Arc::new(audit));
+        Ok(self)
+    }
+
+    pub(super) fn has_approve(&self) -> bool {
+        self.offers_approve && self.get(APPROVE.name).is_none()
+    }
+
+    /// Offers only the tools of these names. A name that no tool has is an error. Name `approve`
+    /// too, if a client that has no forms should be able to agree to a risky write.
     pub fn retain_named(&mut self, names: &[&str]) -> Result<&mut Self, Error> {
-        match names.iter().find(|name| self.get(name).is_none()) {
-            Some(name) => Err(self.unknown(name)),
-            None => Ok(self.retain(|tool| names.contains(&tool.name))),
+        if let Some(name) =
+            names.iter().find(|name| self.get(name).is_none() && **name != APPROVE.name)
+        {
+            return Err(self.unknown(name));
         }
+        self.offers_approve &= names.contains(&APPROVE.name);
+        Ok(self.retain(|tool| names.contains(&tool.name)))
     }
 
     /// Offers only some of the tools. The others' typed handlers and wrappers go on working.
@@ -302,7 +342,7 @@ impl Tools {
 
     /// What typed handlers need to call the API as `caller`.
     pub fn context(&self, caller: Caller) -> Context {
-        Context::new(Arc::clone(&self.shared), caller)
+        Context::new(Arc::clone(&self.shared), Caller { risky: self.risky_for(&caller), ..caller })
     }
 
     /// The error for a name that no tool has, with the nearest one.
@@ -355,7 +395,8 @@ impl Tools {
     ) -> Result<Outcome, Error> {
         let tool = Arc::clone(self.tools.get(name).ok_or_else(|| self.unknown(name))?);
         let (reads, wrappers) = (tool.info().hints.read_only, self.call_wrappers.clone());
-        let call = ToolCall { arguments, tool, state: Arc::clone(state), wrappers };
+        let tools = tool.read_with().map(|_| Box::new(self.clone()));
+        let call = ToolCall { arguments, tool, tools, state: Arc::clone(state), wrappers };
         let call = call.run(cx.handling(state));
         if !reads {
             return call.await;

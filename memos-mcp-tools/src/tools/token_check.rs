@@ -58,11 +58,6 @@ impl TokenCheck {
         Self { help: Some(help), ..self }
     }
 
-    /// As [`identify`](Self::identify), without the name.
-    pub async fn run(self, cx: Context) -> Result<(), Error> {
-        self.identify(cx).await.map(|_| ())
-    }
-
     /// Asks the API whose token this is. A wrong token is an error with the status 401.
     pub async fn identify(self, cx: Context) -> Result<Option<String>, Error> {
         let reply = (self.read)(cx).await.map_err(|error| match error.kind() {
@@ -82,6 +77,6 @@ impl TokenCheck {
 
 /// The reply as it is. Any success vouches for the token, whatever the document says of its shape.
 async fn read<I: Operation + Default>(cx: Context) -> Result<Value, Error> {
-    let reply = cx.send(&I::ENDPOINT, I::default().to_request()?).await?;
+    let reply = cx.send(&I::ENDPOINT, false, I::default().to_request()?).await?;
     Ok(cx.decode::<Empty>(reply, false)?.undocumented.unwrap_or_default())
 }

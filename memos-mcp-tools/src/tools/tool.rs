@@ -7,7 +7,7 @@ use std::{
 };
 
 use futures_util::future::BoxFuture;
-use rmcp::model::{JsonObject, ToolAnnotations};
+use rmcp::model::JsonObject;
 use schemars::{JsonSchema, Schema};
 use serde::de::DeserializeOwned;
 use serde_json::Value;
@@ -107,20 +107,13 @@ impl Tool {
     /// What `tools/list` shows of it.
     pub fn definition(&self) -> &rmcp::model::Tool {
         self.definition.get_or_init(|| {
-            let ToolInfo { name, title, description, hints, .. } = self.parts.info;
-            let mut tool = rmcp::model::Tool::new(name, description, self.input().portable());
+            let mut info = self.parts.info;
+            info.hints.open_world = info.hints.open_world.or(self.settings.open_world);
+            let mut tool = info.definition(self.input().portable());
             if let Some(forms) = self.input().root_forms() {
-                tool.description = Some(format!("{description} {forms}").into());
+                tool.description = Some(format!("{} {forms}", info.description).into());
             }
-            tool.title = Some(title.to_owned());
             tool.output_schema = self.output().map(|shapes| Arc::new(shapes.loose()));
-            tool.annotations = Some(ToolAnnotations::from_raw(
-                None,
-                Some(hints.read_only),
-                Some(hints.destructive),
-                Some(hints.idempotent),
-                hints.open_world.or(self.settings.open_world),
-            ));
             tool
         })
     }
@@ -142,6 +135,19 @@ impl Tool {
     /// Whether its result is one page of a list.
     pub fn is_listing(&self) -> bool {
         self.paging().is_some()
+    }
+
+    /// The name of the tool that reads what this one changes, if it has one.
+    pub fn read_with(&self) -> Option<&'static str> {
+        Some(self.endpoint()?.read_with?.tool)
+    }
+
+    /// Whether a call of it can come to the gate. Any code of the application's may ask.
+    pub fn may_be_risky(&self) -> bool {
+        match self.endpoint() {
+            Some(endpoint) if endpoint.confirm => true,
+            endpoint => !self.info().hints.read_only && (endpoint.is_none() || self.is_wrapped()),
+        }
     }
 
     pub(crate) fn is_wrapped(&self) -> bool {

@@ -166,7 +166,8 @@ async fn a_success_of_the_wrong_shape_is_quoted_to_a_typed_caller() {
     let tools = over(Router::new().fallback(async || Json(json!({"title": 5})))).await;
     let cx = tools.context(Caller::default());
     let error = cx.call(GetBook { book: "a".into() }).await.unwrap_err().to_string();
-    assert!(error.contains("not as described") && error.ends_with(r#"{"title":5}"#), "{error}");
+    assert!(error.contains("not as described") && error.ends_with(r#"{"title":"5"}"#), "{error}");
+    assert!(error.contains("integer `5`"), "{error}");
 }
 
 #[tokio::test]

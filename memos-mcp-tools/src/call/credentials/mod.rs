@@ -3,7 +3,11 @@
 mod oauth;
 mod unsent;
 
-use std::{fmt, sync::Arc};
+use std::{
+    fmt,
+    hash::{BuildHasher, BuildHasherDefault, DefaultHasher},
+    sync::Arc,
+};
 
 use base64::{Engine, engine::general_purpose::STANDARD};
 use http::{HeaderMap, HeaderValue, header};
@@ -184,6 +188,25 @@ impl Credentials {
                 Error::other("A credential has characters that HTTP cannot carry. Copy it again.")
             })
         })
+    }
+
+    /// The user name of Basic credentials, or 32 bits of a hash, which are too few to give a token
+    /// away.
+    pub(crate) fn label(&self) -> String {
+        let user = self.secrets.iter().find_map(|secret| {
+            let (_, pair) =
+                secret.value.split_once(' ').filter(|it| it.0.eq_ignore_ascii_case("basic"))?;
+            let pair = String::from_utf8(STANDARD.decode(pair).ok()?).ok()?;
+            // Some APIs take a key as the user name, with a short word or nothing as the password.
+            let (user, password) = pair.split_once(':')?;
+            (user.len() < 20 && password.len() > 1).then(|| user.to_owned())
+        });
+        let hash = || BuildHasherDefault::<DefaultHasher>::default().hash_one(self) as u32;
+        match user {
+            _ if self.is_empty() => "anonymous".to_owned(),
+            Some(user) => user,
+            None => format!("token-{:08x}", hash()),
+        }
     }
 
     /// Removes the secrets from an error, since an API may quote what it was sent.

@@ -2,7 +2,7 @@
 
 use std::sync::LazyLock;
 
-use rmcp::model::{JsonObject, ToolAnnotations};
+use rmcp::model::JsonObject;
 use schemars::{JsonSchema, Schema, schema_for};
 use serde::{Deserialize, de::DeserializeOwned};
 
@@ -99,17 +99,9 @@ pub(super) static FOUR: LazyLock<[Definition; 4]> = LazyLock::new(|| {
 impl Definition {
     /// It has no output schema, since a result is that of whichever tool is called.
     pub fn definition(&self) -> rmcp::model::Tool {
-        let ToolInfo { name, title, description, hints, .. } = self.info;
-        let mut tool = rmcp::model::Tool::new(name, description, self.input.portable());
-        tool.title = Some(title.to_owned());
-        tool.annotations = Some(ToolAnnotations::from_raw(
-            None,
-            Some(hints.read_only),
-            Some(hints.destructive),
-            Some(hints.idempotent),
-            matches!(name, FIND | DESCRIBE).then_some(false),
-        ));
-        tool
+        let mut info = self.info;
+        info.hints.open_world = matches!(info.name, FIND | DESCRIBE).then_some(false);
+        info.definition(self.input.portable())
     }
 }
 

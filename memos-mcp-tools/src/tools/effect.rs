@@ -1,0 +1,186 @@
+//! Saying what a write did, from the read that the generator paired it with.
+
+use std::{collections::HashSet, sync::Arc};
+
+use rmcp::model::JsonObject;
+use serde_json::{Value, json};
+
+use crate::{
+    Context, Error, Tool, Tools,
+    call::{CallState, View},
+    error::excerpt,
+    results,
+    schema::Shapes,
+    support::remove_keys,
+};
+
+/// A write's read, with its arguments and what it gave before the write.
+pub(super) struct Watch {
+    tools: Tools,
+    read: &'static str,
+    arguments: JsonObject,
+    named: Named,
+    before: Result<Value, Error>,
+}
+
+impl Watch {
+    /// Reads what a write is about to change.
+    pub async fn begin(
+        tools: Tools,
+        cx: &Context,
+        write: &Tool,
+        given: &JsonObject,
+    ) -> Option<Self> {
+        let (endpoint, read) = (write.endpoint()?, write.endpoint()?.read_with?);
+        let pairs = read.arguments.iter();
+        let arguments =
+            pairs.filter_map(|(own, from)| Some(((*own).to_owned(), given.get(*from)?.clone())));
+        let mut named = Named::default();
+        given.iter().for_each(|(key, value)| named.add(&format!(".{key}"), value));
+        let before = Ok(Value::Null);
+        let mut watch =
+            Self { tools, read: read.tool, arguments: arguments.collect(), named, before };
+        watch.before = watch.read(cx).await;
+        if let Ok(mut previous) = watch.before.clone() {
+            // This copy is for the question and the audit file.
+            let shapes = watch.tools.get(read.tool).and_then(Tool::output);
+            let mut secrets = shapes.map(Shapes::passwords).unwrap_or_default();
+            secrets.extend(
+                endpoint.secrets.iter().filter_map(|path| path.rsplit('.').find(|it| *it != "*")),
+            );
+            remove_keys(&secrets, &mut previous);
+            cx.with_call(|call| call.previous = Some(previous));
+        }
+        Some(watch)
+    }
+
+    async fn read(&self, cx: &Context) -> Result<Value, Error> {
+        if self.tools.get(self.read).is_none() || cx.caller().withheld.contains(&self.read) {
+            return Err(Error::refused(format!("`{}` is not available here", self.read)));
+        }
+        let state = Arc::new(CallState::new(View { is_page: true, ..View::default() }));
+        let call = self.tools.call_in(cx, &state, self.read, self.arguments.clone());
+        Box::pin(call).await?.into_json()
+    }
+
+    /// Adds `previous` or `changed` to the result of the write, which has been made.
+    pub async fn finish(self, cx: &Context, write: &Tool) {
+        let unknown = |error: &Error| {
+            let why = excerpt(&error.to_string(), 200);
+            cx.notice(format!("It is done, but what it changed could not be read ({why})."));
+        };
+        let before = match &self.before {
+            Ok(before) => before,
+            Err(error) => return unknown(error),
+        };
+        if write.endpoint().is_some_and(|endpoint| endpoint.method == "DELETE") {
+            return annotate(cx, "previous", before);
+        }
+        match self.read(cx).await {
+            Ok(after) => {
+                let mut comparison = Comparison {
+                    named: &self.named,
+                    changed: JsonObject::new(),
+                    dropped: Vec::new(),
+                };
+                comparison.add(&mut Vec::new(), before, &after);
+                if !comparison.dropped.is_empty() {
+                    cx.notice(format!(
+                        "This also dropped what the call did not name, from {}. `changed` has the \
+                         former values: send them again to keep them.",
+                        excerpt(&comparison.dropped.join(", "), 400)
+                    ));
+                }
+                annotate(cx, "changed", &comparison.changed.into());
+            }
+            Err(error) if error.status() == Some(http::StatusCode::NOT_FOUND) => {
+                annotate(cx, "previous", before);
+            }
+            Err(error) => unknown(&error),
+        }
+    }
+}
+
+fn annotate(cx: &Context, key: &str, value: &Value) {
+    let room = cx.max_result_bytes().map_or(usize::MAX, |budget| budget / 2);
+    let (part, is_cut) = results::start_of(value, room);
+    if is_cut {
+        cx.notice(format!("`{key}` is cut to fit the size limit."));
+    }
+    cx.annotate(key, part);
+}
+
+/// What a write's arguments name.
+#[derive(Default)]
+struct Named {
+    /// Each with a dot before it, and through lists with no step.
+    paths: HashSet<String>,
+    values: HashSet<String>,
+}
+
+impl Named {
+    fn add(&mut self, path: &str, value: &Value) {
+        self.paths.insert(path.to_owned());
+        match value {
+            Value::Array(items) => items.iter().for_each(|item| self.add(path, item)),
+            Value::Object(fields) => {
+                fields.iter().for_each(|(key, it)| self.add(&format!("{path}.{key}"), it))
+            }
+            plain => drop(self.values.insert(identity(plain))),
+        }
+    }
+
+    /// An argument's path may start above the object, as `body.` does.
+    fn has_path(&self, steps: &[&str]) -> bool {
+        let end = format!(".{}", steps.join("."));
+        self.paths.iter().any(|path| path.ends_with(&end))
+    }
+}
+
+struct Comparison<'a> {
+    named: &'a Named,
+    changed: JsonObject,
+    /// The paths that lost something which the call did not name.
+    dropped: Vec<String>,
+}
+
+impl Comparison<'_> {
+    fn add<'v>(&mut self, path: &mut Vec<&'v str>, from: &'v Value, to: &'v Value) {
+        if let (Value::Object(before), Value::Object(after)) = (from, to) {
+            let added = after.keys().filter(|key| !before.contains_key(*key));
+            for key in before.keys().chain(added) {
+                path.push(key);
+                self.add(path, &from[key], &to[key]);
+                path.pop();
+            }
+        } else if from != to {
+            if self.drops(path, from, to) {
+                self.dropped.push(format!("`{}`", path.join(".")));
+            }
+            self.changed.insert(path.join("."), json!({"from": from, "to": to}));
+        }
+    }
+
+    fn drops(&self, path: &[&str], from: &Value, to: &Value) -> bool {
+        let is_empty = |value: &Value| value.is_null() || value == "";
+        if let Value::Array(before) = from {
+            let after = to.as_array().map_or(&[][..], Vec::as_slice);
+            let kept: HashSet<String> = after.iter().map(identity).collect();
+            return before
+                .iter()
+                .map(identity)
+                .any(|it| !kept.contains(&it) && !self.named.values.contains(&it));
+        }
+        // Inside a value that the call replaced, a default may stand where something was.
+        let is_inside_replaced = (1..path.len()).any(|depth| self.named.has_path(&path[..depth]));
+        !is_empty(from) && !self.named.has_path(path) && (is_empty(to) || is_inside_replaced)
+    }
+}
+
+/// What stays the same about a list's item when it is edited.
+fn identity(item: &Value) -> String {
+    match item.get("id").unwrap_or(item) {
+        Value::String(text) => excerpt(text, 200),
+        other => other.to_string(),
+    }
+}
