@@ -70,26 +70,29 @@ pub use crate::{
     address::connect,
     client::{StorageLimits, limits, version},
     guards::read_for_change,
-    options::{Options, Profile},
+    options::{Options, Profile, Trusted},
 };
 
-/// Off unless it is asked for, since one of its tools deletes other people's memos.
-const SPACE_ADMIN: &str = "space-admin";
+/// The toolsets that are off unless they are asked for. One deletes other people's memos, and the
+/// other makes links that show private ones.
+const OPTIONAL: [&str; 2] = ["space-admin", "share"];
 /// Never tools, since a link's name has its secret token.
 const SHARE_LINKS: &str = "share-links";
 
 /// The tools of a profile, over the Memos behind `backend`. Nothing is sent until one is called.
 ///
-/// The `space-admin` toolset is left out; its typed handlers work all the same.
+/// The toolsets `space-admin` and `share` are left out; their typed handlers work all the same.
 pub fn tools(backend: Backend, options: &Options) -> Result<Tools, NameClash> {
     let mut tools = all_tools(backend, options)?;
-    tools.retain(|tool| tool.toolset != SPACE_ADMIN);
+    tools.retain(|tool| !OPTIONAL.contains(&tool.toolset));
     Ok(tools)
 }
 
 /// The whole server: tools, resources, prompts and instructions.
 pub fn server(backend: Backend, options: &Options) -> Result<Server, NameClash> {
-    Ok(server_with(all_tools(backend, options)?).optional_toolset(SPACE_ADMIN))
+    Ok(OPTIONAL
+        .into_iter()
+        .fold(server_with(all_tools(backend, options)?), Server::optional_toolset))
 }
 
 /// The whole server around what [`tools`] returned, once you have wrapped or added to it.
@@ -100,7 +103,7 @@ pub fn server_with(tools: Tools) -> Server {
         .resources(resources::MemoResources)
         .watcher(resources::MemoWatcher::default())
         .prompts(prompts::MemoPrompts)
-        .check_credentials(|cx| async move { client::check_token(&cx).await })
+        .identify_callers(|cx| async move { Ok(Some(client::me(&cx).await?.name.clone())) })
 }
 
 fn all_tools(backend: Backend, options: &Options) -> Result<Tools, NameClash> {

@@ -22,6 +22,9 @@ pub struct Options {
     /// Keep memos with these tags or their children from the model, with their comments and files
     #[cfg_attr(feature = "cli", arg(long, global = true, value_name = "A,B"))]
     pub hide_tags: Vec<String>,
+    /// Creating and editing at up to this audience is not risky. Widening a memo still is
+    #[cfg_attr(feature = "cli", arg(long, global = true, value_enum, default_value_t))]
+    pub trusted: Trusted,
     /// Read public memos with no token, over stdio and the shell
     #[cfg_attr(feature = "cli", arg(long, global = true))]
     pub anonymous: bool,
@@ -74,4 +77,17 @@ pub enum Profile {
     Api,
     /// The tools of the server that Memos had built in up to 0.29
     Notes,
+}
+
+/// The widest audience that may be written to without asking.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
+#[cfg_attr(feature = "cli", derive(clap::ValueEnum))]
+pub enum Trusted {
+    /// Only the person
+    #[default]
+    Private,
+    /// The members of a Space
+    Space,
+    /// Every signed-in user
+    Protected,
 }

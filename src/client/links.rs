@@ -17,7 +17,12 @@ pub async fn file_url(cx: &Context, attachment: &Attachment) -> String {
 }
 
 async fn web_url(cx: &Context, path: &str) -> String {
-    home_pages(cx).await.into_iter().next().map(|home| home + path).unwrap_or_default()
+    web_root(cx).await.map(|home| home + path).unwrap_or_default()
+}
+
+/// Where people open Memos, if anything says.
+pub async fn web_root(cx: &Context) -> Option<String> {
+    home_pages(cx).await.into_iter().next()
 }
 
 /// The addresses of this Memos, the one that people use first.

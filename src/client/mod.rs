@@ -35,7 +35,7 @@ pub use self::{
     },
     filter::{as_meant, quote},
     instance::{StorageLimits, limits, version},
-    links::{file_url, identity, memo_url, name_at},
+    links::{file_url, identity, memo_url, name_at, web_root},
     memos::{incoming_references, memo, references, tidy},
     names::{attachment_name, id_of, memo_name, new_id, some_of, stable_hash},
     pace::{pace, pace_in_background},

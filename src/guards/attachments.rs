@@ -1,11 +1,13 @@
 //! Files. Memos deletes any that a memo's new list leaves out, and takes any that it names.
 
+use base64::{Engine, engine::general_purpose::STANDARD_PAD_INDIFFERENT};
 use http::StatusCode;
-use memos_mcp_tools::{Context, Empty, Error};
+use memos_mcp_tools::{Context, Empty, Error, Risk};
 
 use super::{
     SavedFile, Step,
     claim::{Claim, claim},
+    gate::{self, Passed, SHOWS_NOTHING, Write},
     ids::{settle, taken},
     locks::{lock_loose_files, lock_memo},
     record,
@@ -77,7 +79,7 @@ pub(super) async fn set(
     let mut present = match &memo {
         Some(memo) => memo.attachments.clone(),
         None => {
-            record::check_needs_no_record(&cx, &input.memo)?;
+            record::check_unreadable(&cx, &input.memo, &input.body)?;
             client::files_of(&cx, &input.memo).await?
         }
     };
@@ -98,11 +100,45 @@ pub(super) async fn set(
         )));
     }
     let mut steps = Vec::new();
-    if let Some(memo) = &memo {
-        steps.extend([Step::touch(memo), Step::file_order(memo)]);
-        steps.extend(added.iter().map(|file| Step::link(file, memo)));
-    }
-    record::write(&cx, steps, client::send(&cx, &input)).await
+    let passed = match &memo {
+        Some(memo) => {
+            steps.extend([Step::touch(memo), Step::file_order(memo)]);
+            steps.extend(added.iter().map(|file| Step::link(file, memo)));
+            check_added(&cx, memo, added, Vec::new()).await?
+        }
+        None => record::check_unreadable(&cx, &input.memo, &input.body)?,
+    };
+    record::write(&cx, passed, steps, client::send(&cx, &input)).await
+}
+
+async fn check_added(
+    cx: &Context,
+    memo: &Memo,
+    files: Vec<Attachment>,
+    chosen: Vec<String>,
+) -> Result<Passed, Error> {
+    let after = Memo { attachments: [memo.attachments.clone(), files].concat(), ..memo.clone() };
+    gate::check(cx, Write { chosen, ..Write::of(memo, after) }).await
+}
+
+/// What a reader of an upload sees beside its name. Of a long text, that is only enough for the
+/// gate to find it too long.
+fn chosen_for(input: &AttachmentCreateAttachmentInput, is_id_chosen: bool) -> Vec<String> {
+    const ENCODED_BYTES: usize = 16_000;
+    let content = &input.body.content;
+    let start = content.get(..ENCODED_BYTES).unwrap_or(content);
+    let bytes = STANDARD_PAD_INDIFFERENT.decode(start).unwrap_or_default();
+    let text = String::from_utf8_lossy(&bytes);
+    let is_text =
+        !text.trim_end_matches('\u{fffd}').contains(['\u{fffd}', '\0']) && !text.is_empty();
+    let content = match is_text {
+        true => format!("the text: {text}"),
+        false => format!("about {} bytes that are not text", content.len() / 4 * 3),
+    };
+    let id = input.attachment_id.iter().filter(|_| is_id_chosen).map(|id| format!("the id {id}"));
+    let media_type =
+        input.body.r#type.iter().filter(|it| !it.is_empty()).map(|it| format!("the type {it}"));
+    id.chain(media_type).chain([content]).collect()
 }
 
 pub(super) async fn create(
@@ -141,7 +177,22 @@ pub(super) async fn create(
     }
     let after = Some(SavedFile::of(&planned, memo.as_ref()));
     let step = Step::File { name: planned.name.clone(), before: None, after };
-    let file = match record::write(&cx, vec![step], client::send(&cx, &input)).await {
+    let chosen = chosen_for(&input, may_be_a_repeat);
+    let passed = match &memo {
+        Some(memo) => check_added(&cx, memo, vec![planned.clone()], chosen).await?,
+        None if planned.memo.is_empty() => SHOWS_NOTHING,
+        None => {
+            let words =
+                format!("Add this file to {}, which others may read and you cannot:", planned.memo);
+            gate::check_other(
+                &cx,
+                words,
+                &format!("{}\n{}", planned.filename, chosen.join("\n")),
+                "",
+            )?
+        }
+    };
+    let file = match record::write(&cx, passed, vec![step], client::send(&cx, &input)).await {
         Ok(file) => file,
         Err(error) => settle(error, "attachmentId", &id, stored()).await?,
     };
@@ -162,7 +213,7 @@ pub(super) async fn delete(
     let name = attachment_name(&input.attachment)?;
     client::me(&cx).await?;
     let mut steps = Vec::new();
-    match client::attachment(&cx, &name).await {
+    let passed = match client::attachment(&cx, &name).await {
         Ok(file) => {
             let mut memo = None;
             if !file.memo.is_empty() {
@@ -182,14 +233,17 @@ pub(super) async fn delete(
             if let Some(memo) = memo.filter(|memo| memo.attachments.len() > 1) {
                 steps.push(Step::file_order(&memo));
             }
+            let what =
+                format!("the file {} ({name}, {} bytes)", Risk::name(&file.filename), file.size);
+            gate::check_delete(&cx, None, &what).await?
         }
         // One's own file can be in a memo that one may no longer read.
         Err(error) if error.status() == Some(StatusCode::FORBIDDEN) => {
-            record::check_needs_no_record(&cx, &name)?;
+            record::check_unreadable(&cx, &name, &"delete it")?
         }
         Err(error) => return Err(error),
-    }
-    match record::write(&cx, steps, client::send(&cx, &input)).await {
+    };
+    match record::write(&cx, passed, steps, client::send(&cx, &input)).await {
         Err(error) if may_have_worked(&error) && is_gone(client::attachment(&cx, &name).await) => {
             Ok(Empty::default())
         }

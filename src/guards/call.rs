@@ -19,6 +19,7 @@ pub struct Call {
     pub undoes: OnceLock<String>,
     /// The memo whose relations it lists from their start, which the listing does not say.
     pub(super) lists_relations_of: OnceLock<String>,
+    pub(super) gate: super::gate::Learnt,
     id: OnceLock<String>,
     pub(super) recorded_writes: AtomicUsize,
 }

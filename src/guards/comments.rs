@@ -5,6 +5,7 @@ use memos_mcp_tools::{Context, Error};
 
 use super::{
     Audience, Step,
+    gate::{self, Passed, Write},
     ids::{made_earlier, settle},
     locks::lock_memo,
     patch, record, results,
@@ -36,7 +37,14 @@ pub(super) async fn create(
     let starts_empty = !parent.parent.is_empty()
         && audience.visibility != Visibility::Public
         && rule == CommentVisibility::HandedDown;
+    gate::make_bookmarks_plain(&cx, "", &mut input.body.content);
     let content = input.body.content.clone();
+    let write = Write {
+        ancestors: std::slice::from_ref(&parent),
+        chosen: may_be_a_repeat.then(|| format!("the id {id}")).into_iter().collect(),
+        ..Write::new_memo(planned(&input, &id)?)
+    };
+    let passed = gate::check(&cx, write).await?;
     if starts_empty {
         input.body.content.clear();
     }
@@ -49,7 +57,7 @@ pub(super) async fn create(
         if may_be_a_repeat { made_earlier(&cx, "commentId", &id, is_this).await? } else { None };
     let mut comment = match earlier {
         Some(comment) => comment,
-        None => insert(&cx, &input, &id, &parent, is_this).await?,
+        None => insert(&cx, passed, &input, &id, is_this).await?,
     };
     if starts_empty && comment.content != content {
         comment = fill(&cx, &parent, comment, &audience, content).await?;
@@ -75,22 +83,26 @@ fn give_audience(
     Ok(own)
 }
 
-async fn insert(
-    cx: &Context,
-    input: &MemoCreateMemoCommentInput,
-    id: &str,
-    parent: &Memo,
-    is_this: impl Fn(&Memo) -> bool,
-) -> Result<Memo, Error> {
-    let planned = Memo {
+fn planned(input: &MemoCreateMemoCommentInput, id: &str) -> Result<Memo, Error> {
+    Ok(Memo {
         name: memo_name(id)?,
-        parent: parent.name.clone(),
+        parent: input.memo.clone(),
         content: input.body.content.clone(),
         visibility: input.body.visibility.clone(),
         space: input.body.space.clone().unwrap_or_default(),
         ..Default::default()
-    };
-    match record::write(cx, vec![Step::create(&planned)], client::send(cx, input)).await {
+    })
+}
+
+async fn insert(
+    cx: &Context,
+    passed: Passed,
+    input: &MemoCreateMemoCommentInput,
+    id: &str,
+    is_this: impl Fn(&Memo) -> bool,
+) -> Result<Memo, Error> {
+    let planned = planned(input, id)?;
+    match record::write(cx, passed, vec![Step::create(&planned)], client::send(cx, input)).await {
         // Older versions leave `parent` out of the reply.
         Ok(comment) => client::tidy(cx, Memo { parent: planned.parent, ..comment }).await,
         // They also answer a bare 500 to a comment that is too long.

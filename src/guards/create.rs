@@ -8,6 +8,7 @@ use memos_mcp_tools::{Context, Error};
 
 use super::{
     Audience, Step, attachments,
+    gate::{self, Write},
     ids::{made_earlier, settle},
     locks::lock_memo,
     patch, record, relations, results,
@@ -24,6 +25,7 @@ pub(super) async fn create(cx: Context, mut input: MemoCreateMemoInput) -> Resul
     let name = memo_name(&id)?;
     input.memo_id = Some(id.clone());
     let (files, targets) = tidy_body(&cx, &name, &mut input.body).await?;
+    gate::make_bookmarks_plain(&cx, "", &mut input.body.content);
     let wanted = input.body.clone();
     // Memos ignores `state` here, and the memo must not be live and shared even for a moment.
     if wanted.state == Some(State::Archived) {
@@ -42,7 +44,16 @@ pub(super) async fn create(cx: Context, mut input: MemoCreateMemoInput) -> Resul
         if may_be_a_repeat { made_earlier(&cx, "memoId", &id, is_this).await? } else { None };
     let memo = match earlier {
         Some(memo) => add_missing_links(&cx, memo, &files, &targets).await?,
-        None => insert(&cx, &input, &id, &files, &targets, is_this).await?,
+        None => {
+            let planned = Planned {
+                id: &id,
+                is_id_chosen: may_be_a_repeat,
+                wanted: &wanted,
+                files: &files,
+                targets: &targets,
+            };
+            insert(&cx, &input, planned, is_this).await?
+        }
     };
 
     let has_links = !files.is_empty() || !targets.is_empty();
@@ -83,12 +94,19 @@ async fn tidy_body(
     Ok((files, targets))
 }
 
+/// A new memo, as it is to be after its last request.
+struct Planned<'a> {
+    id: &'a str,
+    is_id_chosen: bool,
+    wanted: &'a MemoCreateMemoBody,
+    files: &'a [String],
+    targets: &'a [String],
+}
+
 async fn insert(
     cx: &Context,
     input: &MemoCreateMemoInput,
-    id: &str,
-    files: &[String],
-    targets: &[String],
+    Planned { id, is_id_chosen, wanted, files, targets }: Planned<'_>,
     is_this: impl Fn(&Memo) -> bool,
 ) -> Result<Memo, Error> {
     // Older versions store the memo before they look at its links.
@@ -108,7 +126,16 @@ async fn insert(
     for to in targets {
         steps.push(Step::Reference { from: name.clone(), to: to.clone(), existed: false });
     }
-    let error = match record::write(&cx, steps, client::send(&cx, input)).await {
+    let (visibility, state) = (wanted.visibility.clone(), wanted.state.clone());
+    let finished = Memo {
+        visibility,
+        state,
+        attachments: loose,
+        ..relations::referring_to(&planned, targets)
+    };
+    let chosen = is_id_chosen.then(|| format!("the id {id}")).into_iter().collect();
+    let passed = gate::check(&cx, Write { chosen, ..Write::new_memo(finished) }).await?;
+    let error = match record::write(&cx, passed, steps, client::send(&cx, input)).await {
         Ok(memo) => return client::tidy(&cx, memo).await,
         Err(error) => error,
     };

@@ -8,7 +8,7 @@ use super::{
     Audience, Step,
     attachments::{self, is_gone, may_have_worked},
     claim::{Claim, claim},
-    record, refuse_if_stale,
+    gate, record, refuse_if_stale,
     results::{self, add_notice},
     threads,
 };
@@ -33,8 +33,9 @@ pub(super) async fn delete(
         if !is_forced {
             return Err(refusal(&name, "any files and comments, which you cannot read,"));
         }
-        record::check_needs_no_record(&cx, &name)?;
-        return Ok(MemoDeleteMemoOutput { ok: true, ..client::send(&cx, &input).await? });
+        let passed = record::check_unreadable(&cx, &name, &"delete it")?;
+        let deleted = record::write(&cx, passed, Vec::new(), client::send(&cx, &input)).await?;
+        return Ok(MemoDeleteMemoOutput { ok: true, ..deleted });
     };
     let max_requests = if is_forced { usize::MAX } else { REQUESTS_FOR_A_REFUSAL };
     let thread = client::thread(&cx, &memo, max_requests).await?;
@@ -44,6 +45,7 @@ pub(super) async fn delete(
             refuse_if_stale(&cx, &memo, &Memo { content: String::new(), ..memo.clone() })?;
         }
     }
+    let passed = gate::check_delete(&cx, Some(&memo), "the memo ").await?;
     let survivors = narrow_survivors(&cx, &memo, &thread.comments).await?;
 
     let me = client::me(&cx).await?;
@@ -59,7 +61,7 @@ pub(super) async fn delete(
         }
         client::send(&cx, &input).await
     };
-    match record::write(&cx, steps, send).await {
+    match record::write(&cx, passed, steps, send).await {
         Err(error) if !may_have_worked(&error) => return Err(error),
         Err(error) if !is_gone(client::memo(&cx, &name).await) => {
             let text = serde_json::Value::from(memo.content);

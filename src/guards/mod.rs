@@ -12,6 +12,7 @@ mod comments;
 mod create;
 mod delete;
 mod fields;
+mod gate;
 mod ids;
 mod listings;
 mod locks;
@@ -21,6 +22,7 @@ mod reads;
 mod record;
 mod relations;
 mod results;
+mod shares;
 mod shown;
 mod spaces;
 mod steps;
@@ -39,9 +41,10 @@ pub use self::{
     call::{Call, begin_call, in_a_call},
     claim::{check_may_change, edit, is_out_of_reach, read_for_change, read_memo},
     fields::Field,
+    gate::{Readers, Source, Write, check_first, check_plan, uploads_own_files},
     locks::lock_memos,
     patch::updated,
-    relations::change_references,
+    relations::{change_references, referring_to},
     results::{keep_what_fits, may_lose_texts, notice_of},
     shown::{note_delivered, note_shown, refuse_if_stale},
     steps::{SavedFile, SavedMemo, Step},
@@ -80,18 +83,19 @@ pub fn add(tools: &mut Tools) {
     guard(tools, spaces::invitations);
     guard(tools, spaces::own_invitations);
     guard(tools, spaces::delete);
+    guard(tools, spaces::invite);
+    guard(tools, spaces::update);
+    guard(tools, shares::delete);
+    guard(tools, shares::create);
 
+    // These show nobody any words or files.
     guard(tools, unguarded::<AuthGetCurrentUserInput>);
     guard(tools, unguarded::<MemoListMemoSharesInput>);
-    guard(tools, unguarded::<MemoCreateMemoShareInput>);
-    guard(tools, unguarded::<MemoDeleteMemoShareInput>);
     guard(tools, unguarded::<SpaceCreateSpaceInput>);
     guard(tools, unguarded::<SpaceGetSpaceInput>);
-    guard(tools, unguarded::<SpaceUpdateSpaceInput>);
     guard(tools, unguarded::<SpaceGetSpaceMemberInput>);
     guard(tools, unguarded::<SpaceUpdateSpaceMemberInput>);
     guard(tools, unguarded::<SpaceDeleteSpaceMemberInput>);
-    guard(tools, unguarded::<SpaceCreateSpaceInvitationInput>);
     guard(tools, unguarded::<SpaceGetSpaceInvitationInput>);
     guard(tools, unguarded::<SpaceDeleteSpaceInvitationInput>);
     guard(tools, unguarded::<SpaceAcceptSpaceInvitationInput>);

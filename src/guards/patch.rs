@@ -2,7 +2,11 @@
 
 use memos_mcp_tools::{Context, Error, Nullable};
 
-use super::{SavedMemo, Step, record};
+use super::{
+    SavedMemo, Step,
+    gate::{self, Write},
+    record,
+};
 use crate::{
     api::{Location, LocationInput, Memo, MemoUpdateMemoBody, MemoUpdateMemoInput},
     client::{self, seconds},
@@ -67,7 +71,7 @@ pub(super) fn location(given: &LocationInput) -> Location {
     }
 }
 
-/// Records and sends an update of a memo whose lock is held.
+/// Passes, records and sends an update of a memo whose lock is held.
 pub(super) async fn send(
     cx: &Context,
     before: &Memo,
@@ -76,7 +80,8 @@ pub(super) async fn send(
     let wanted = updated(before, applied(input));
     let changes = SavedMemo::of(before) != SavedMemo::of(&wanted);
     let steps = if changes { vec![Step::update(before, &wanted)] } else { Vec::new() };
-    match record::write(cx, steps, client::send(cx, input)).await {
+    let passed = gate::check(cx, Write::of(before, wanted.clone())).await?;
+    match record::write(cx, passed, steps, client::send(cx, input)).await {
         // The change is made, so failing to complete its reply must not fail the call.
         Ok(memo) if !memo.name.is_empty() => {
             Ok(client::tidy(cx, memo.clone()).await.unwrap_or(memo))

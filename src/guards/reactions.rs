@@ -3,7 +3,11 @@
 use http::StatusCode;
 use memos_mcp_tools::{Context, Empty, Error, resource_id};
 
-use super::{Step, record};
+use super::{
+    Step,
+    gate::{self, SHOWS_NOTHING, Write},
+    record,
+};
 use crate::{
     Options,
     api::*,
@@ -19,23 +23,27 @@ pub(super) async fn react(
         return Err(Error::arguments("The reaction is empty. Give an emoji."));
     }
     let creator = client::me(&cx).await?.name.clone();
-    let find = || async {
-        let mut reactions = client::memo(&cx, &memo).await?.reactions.into_iter();
-        Ok::<_, Error>(reactions.find(|one| one.creator == creator && one.reaction_type == emoji))
+    let among = |memo: &Memo| {
+        let mut reactions = memo.reactions.iter();
+        reactions.find(|one| one.creator == creator && one.reaction_type == emoji).cloned()
     };
+    let before = client::memo(&cx, &memo).await?;
     // Despite its name the operation only inserts, and a repeat fails.
-    if let Some(present) = find().await? {
+    if let Some(present) = among(&before) {
         return Ok(present);
     }
+    let mut after = before.clone();
+    after.reactions.push(Reaction { reaction_type: emoji.clone(), ..Default::default() });
+    let passed = gate::check(&cx, Write::of(&before, after)).await?;
     let step = Step::Reaction {
         memo: memo.clone(),
         creator: creator.clone(),
         emoji: emoji.clone(),
         existed: false,
     };
-    match record::write(&cx, vec![step], client::send(&cx, &input)).await {
+    match record::write(&cx, passed, vec![step], client::send(&cx, &input)).await {
         Err(error) if error.is_outcome_unknown() || error.status().is_some_and(may_be_a_repeat) => {
-            find().await.ok().flatten().ok_or(error)
+            client::memo(&cx, &memo).await.ok().and_then(|now| among(&now)).ok_or(error)
         }
         result => result,
     }
@@ -73,5 +81,5 @@ pub(super) async fn delete(
     }
     let (creator, emoji) = (reaction.creator.clone(), reaction.reaction_type.clone());
     let step = Step::Reaction { memo, creator, emoji, existed: true };
-    record::write(&cx, vec![step], client::send(&cx, &input)).await
+    record::write(&cx, SHOWS_NOTHING, vec![step], client::send(&cx, &input)).await
 }

@@ -1,4 +1,5 @@
-//! The way that every write takes: its steps are recorded, and only then is it sent.
+//! The way that every write takes: it passes the gate, its steps are recorded, and only then is
+//! it sent.
 
 use std::{
     future::Future,
@@ -6,9 +7,13 @@ use std::{
 };
 
 use futures_util::future::BoxFuture;
-use memos_mcp_tools::{Context, Error, ErrorKind};
+use memos_mcp_tools::{Context, Error, ErrorKind, Risk};
+use serde::Serialize;
 
-use super::{Call, Step};
+use super::{
+    Call, Step,
+    gate::{self, Passed},
+};
 use crate::client;
 
 /// Where steps are kept. Give one to the tools as an `Arc<dyn Recorder>`.
@@ -32,6 +37,7 @@ pub(super) fn is_recording(cx: &Context) -> bool {
 /// Records `steps`, and then awaits `send`.
 pub(super) async fn write<T>(
     cx: &Context,
+    _: Passed,
     steps: Vec<Step>,
     send: impl Future<Output = Result<T, Error>>,
 ) -> Result<T, Error> {
@@ -64,12 +70,19 @@ pub(super) async fn write<T>(
     result
 }
 
-/// Refuses to change what the caller cannot read, while there is a history that could not hold it.
-pub(super) fn check_needs_no_record(cx: &Context, name: &str) -> Result<(), Error> {
+/// Passes a change to what the caller cannot read. Nothing can say who else reads that, so it is
+/// risky, and a history could not hold it.
+pub(super) fn check_unreadable(
+    cx: &Context,
+    name: &str,
+    change: &impl Serialize,
+) -> Result<Passed, Error> {
     if is_recording(cx) {
         return Err(unrecorded(&format!("You cannot read {name}.")));
     }
-    Ok(())
+    let words =
+        format!("Make this change to {}, which others may read and you cannot:", Risk::name(name));
+    gate::check_other(cx, words, &serde_json::to_string(change)?, "")
 }
 
 fn unrecorded(cause: &impl std::fmt::Display) -> Error {
@@ -82,6 +95,7 @@ fn unrecorded(cause: &impl std::fmt::Display) -> Error {
 fn changed_nothing(error: &Error) -> bool {
     match error.kind() {
         ErrorKind::Arguments | ErrorKind::Refused | ErrorKind::Unreachable => true,
+        ErrorKind::DryRun => true,
         ErrorKind::Status(status) => status.is_client_error(),
         _ => false,
     }

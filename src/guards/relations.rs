@@ -8,7 +8,9 @@ use memos_mcp_tools::{Context, Empty, Error};
 use super::{
     Field, Step,
     claim::{Claim, claim},
-    edit, note_shown, record, refuse_if_stale,
+    edit,
+    gate::{self, Write},
+    note_shown, record, refuse_if_stale,
 };
 use crate::{
     api::{self, *},
@@ -60,9 +62,9 @@ pub(super) async fn set(cx: Context, input: MemoSetMemoRelationsInput) -> Result
     checked.body.name = input.body.name;
     let Claim { cx, memo, is_fresh } = claim(&cx, &name).await?;
     let Some(memo) = memo else {
-        record::check_needs_no_record(&cx, &name)?;
+        let passed = record::check_unreadable(&cx, &name, &checked.body)?;
         check_targets(&cx, &wanted).await?;
-        return client::send(&cx, &checked).await;
+        return record::write(&cx, passed, Vec::new(), client::send(&cx, &checked)).await;
     };
     let present = references(&memo);
     let (added, removed) = (missing_from(&present, &wanted), missing_from(&wanted, &present));
@@ -81,7 +83,8 @@ pub(super) async fn set(cx: Context, input: MemoSetMemoRelationsInput) -> Result
         let step = |to: &String| Step::Reference { from: name.clone(), to: to.clone(), existed };
         steps.extend(targets.iter().map(step));
     }
-    match record::write(&cx, steps, client::send(&cx, &checked)).await {
+    let passed = gate::check(&cx, Write::of(&memo, after.clone())).await?;
+    match record::write(&cx, passed, steps, client::send(&cx, &checked)).await {
         Err(error) if error.status() == Some(StatusCode::INTERNAL_SERVER_ERROR) => {
             let kept = restore(&cx, &name, &wanted).await.map_err(|_| {
                 error.advise(format!(
@@ -108,14 +111,18 @@ fn missing_from(list: &[String], names: &[String]) -> Vec<String> {
     names.iter().filter(|name| !list.contains(name)).cloned().collect()
 }
 
-fn referring_to(memo: &Memo, targets: &[String]) -> Memo {
+/// The memo with these references in place of its own.
+pub fn referring_to(memo: &Memo, targets: &[String]) -> Memo {
     let end = |name: &String| Some(MemoRef { name: name.clone(), ..Default::default() });
     let link = |target| MemoRelation {
         memo: end(&memo.name),
         related_memo: end(target),
         ..Default::default()
     };
-    Memo { relations: targets.iter().map(link).collect(), ..memo.clone() }
+    let is_own =
+        |link: &&MemoRelation| link.memo.as_ref().is_some_and(|from| from.name == memo.name);
+    let others = memo.relations.iter().filter(|link| !is_own(link)).cloned();
+    Memo { relations: others.chain(targets.iter().map(link)).collect(), ..memo.clone() }
 }
 
 /// Sets the targets that still exist, after one was deleted between our check and the write,

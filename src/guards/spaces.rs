@@ -1,21 +1,56 @@
 //! Spaces. Deleting one takes everyone's memos with it.
 
-use memos_mcp_tools::{Context, Empty, Error};
+use memos_mcp_tools::{Context, Empty, Error, Risk};
 
-use super::{reads::user_or_me, results::page};
-use crate::{api::*, client};
+use super::{
+    gate::{self, SHOWS_NOTHING},
+    reads::user_or_me,
+    record,
+    results::page,
+};
+use crate::{Options, Trusted, api::*, client};
+
+/// A Space by its title and name.
+async fn label(cx: &Context, space: &str) -> Result<String, Error> {
+    let space = client::send(cx, &SpaceGetSpaceInput { space: space.to_owned() }).await?;
+    Ok(format!("the Space {} ({})", Risk::name(&space.title), space.name))
+}
 
 pub(super) async fn delete(cx: Context, input: SpaceDeleteSpaceInput) -> Result<Empty, Error> {
-    if input.force == Some(true) {
-        return client::send(&cx, &input).await;
+    let space = label(&cx, &input.space).await?;
+    if input.force != Some(true) {
+        return Err(Error::refused(format!(
+            "Not deleted: {space} would take every memo and file in it with it, for good, whoever \
+             wrote them. To delete it all the same, pass force: true."
+        )));
     }
-    let space = client::send(&cx, &SpaceGetSpaceInput { space: input.space }).await?;
-    Err(Error::refused(format!(
-        "Not deleted: {} {} would take every memo and file in it with it, for good, whoever \
-         wrote them. To delete it all the same, pass force: true.",
-        space.name,
-        client::quote(&space.title)
-    )))
+    let words =
+        format!("Delete {space} for good, with every memo and file in it, whoever wrote them.");
+    let passed = gate::check_other(&cx, words, "", "")?;
+    record::write(&cx, passed, Vec::new(), client::send(&cx, &input)).await
+}
+
+pub(super) async fn invite(
+    cx: Context,
+    input: SpaceCreateSpaceInvitationInput,
+) -> Result<SpaceInvitation, Error> {
+    let space = client::send(&cx, &SpaceGetSpaceInput { space: input.space.clone() }).await?;
+    let (person, name) = (Risk::name(&input.body.invitee), &space.name);
+    let role = serde_json::to_string(&input.body.role)?;
+    let words = format!("Invite {person} as {role} to {name}. They will read its memos, and this:");
+    let passed =
+        gate::check_other(&cx, words, &format!("{}\n{}", space.title, space.description), "")?;
+    record::write(&cx, passed, Vec::new(), client::send(&cx, &input)).await
+}
+
+pub(super) async fn update(cx: Context, input: SpaceUpdateSpaceInput) -> Result<Space, Error> {
+    let passed = if Options::of(&cx).trusted >= Trusted::Space {
+        SHOWS_NOTHING
+    } else {
+        let words = format!("Show this to the members of {}:", label(&cx, &input.space).await?);
+        gate::check_other(&cx, words, &serde_json::to_string(&input.body)?, "")?
+    };
+    record::write(&cx, passed, Vec::new(), client::send(&cx, &input)).await
 }
 
 /// Defines the guard of a listing whose items have a `name`.

@@ -109,6 +109,37 @@ impl SavedMemo {
             share_links: 0,
         })
     }
+
+    /// `memo` with these fields.
+    #[cfg(feature = "history")]
+    pub fn applied_to(&self, memo: &Memo) -> Memo {
+        let place = |(placeholder, latitude, longitude)| crate::api::Location {
+            placeholder,
+            latitude,
+            longitude,
+            ..Default::default()
+        };
+        Memo {
+            creator: self.creator.clone(),
+            parent: self.parent.clone(),
+            content: self.content.clone(),
+            visibility: Some(self.audience.visibility.clone()),
+            space: self.audience.space.clone(),
+            state: Some(if self.archived { State::Archived } else { State::Normal }),
+            location: self.location.clone().map(place),
+            ..memo.clone()
+        }
+    }
+
+    /// Whether it is `before` with fewer readers, and the same words and place.
+    fn only_hides(&self, before: &Self) -> bool {
+        let is_narrowed = self.audience != before.audience || self.archived != before.archived;
+        let kept = |it: &Self| (it.content.clone(), it.location.clone(), it.create_time.clone());
+        is_narrowed
+            && self.audience.is_within(&before.audience)
+            && (self.archived || !before.archived)
+            && kept(self) == kept(before)
+    }
 }
 
 impl SavedFile {
@@ -198,9 +229,12 @@ impl Step {
         names.into_iter().map(String::as_str).collect()
     }
 
-    /// Whether it removes or overwrites something, as opposed to only adding.
+    /// Whether it removes or overwrites something, as opposed to only adding or hiding.
     pub(super) fn overwrites(&self) -> bool {
         match self {
+            Self::Memo { before: Some(before), after: Some(after), .. } => {
+                !after.only_hides(before)
+            }
             Self::Memo { before, .. } => before.is_some(),
             Self::File { after, .. } => after.is_none(),
             Self::FileOrder { .. } => true,

@@ -11,7 +11,7 @@ use futures_util::{StreamExt, stream};
 use http::StatusCode;
 use memos_mcp_tools::{Context, Error};
 
-use super::{Audience, Step, locks::lock_memo, record};
+use super::{Audience, Step, gate::SHOWS_NOTHING, locks::lock_memo, record};
 use crate::{
     Options,
     api::{Memo, MemoUpdateMemoBody, MemoUpdateMemoInput, Visibility},
@@ -19,7 +19,7 @@ use crate::{
 };
 
 /// Far deeper than people reply, and an end to a thread that loops.
-const MAX_DEPTH: usize = 64;
+pub(super) const MAX_DEPTH: usize = 64;
 const WRITES_AT_ONCE: usize = 4;
 
 /// What a memo is a comment on, and so on upwards, each under its lock. The top one comes first.
@@ -156,7 +156,14 @@ pub(super) async fn set_audience(
         body.space = audience.space.clone().into();
     }
     let input = MemoUpdateMemoInput { memo: comment.name.clone(), body, ..Default::default() };
-    match record::write(cx, vec![Step::update(comment, &after)], client::send(cx, &input)).await {
+    match record::write(
+        cx,
+        SHOWS_NOTHING,
+        vec![Step::update(comment, &after)],
+        client::send(cx, &input),
+    )
+    .await
+    {
         Ok(now) => Ok(Audience::of(&now).is_within(audience)),
         Err(error) if error.status() == Some(StatusCode::NOT_FOUND) => Ok(true),
         Err(error) if error.status() == Some(StatusCode::FORBIDDEN) => Ok(false),

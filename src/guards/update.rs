@@ -6,6 +6,7 @@ use super::{
     Audience, Field,
     claim::{Claim, claim},
     comments::not_its_own,
+    gate::{self, SHOWS_NOTHING},
     note_shown,
     patch::{self, applied, has_mask, mask_names, updated},
     record, refuse_if_stale,
@@ -29,10 +30,22 @@ pub(super) async fn update(cx: Context, mut input: MemoUpdateMemoInput) -> Resul
         ));
     }
     let Some(before) = before else {
-        record::check_needs_no_record(&cx, &input.memo)?;
-        let memo = client::tidy(&cx, client::send(&cx, &input).await?).await?;
+        let private = MemoUpdateMemoBody {
+            visibility: Some(Visibility::Private),
+            name: input.body.name.clone(),
+            ..Default::default()
+        };
+        let passed = match input.body == private {
+            true => SHOWS_NOTHING,
+            false => record::check_unreadable(&cx, &input.memo, &input.body)?,
+        };
+        let memo = record::write(&cx, passed, Vec::new(), client::send(&cx, &input)).await?;
+        let memo = client::tidy(&cx, memo).await?;
         return Ok(results::written(&cx, memo).await);
     };
+    if let Some(content) = &mut input.body.content {
+        gate::make_bookmarks_plain(&cx, &before.content, content);
+    }
     keep_what_is_not_given(&mut input, &before);
     let body = applied(&input);
     let wanted = updated(&before, body.clone());

@@ -41,7 +41,7 @@ pub(super) fn add(tools: &mut Tools) -> Result<(), NameClash> {
         .add(info("list_memo_comments", "List Memo Comments", Hints::READ, about), list_comments)?;
     let about = "Comment on a memo. The comment has the memo's audience, and is itself a memo to \
         update or delete.";
-    tools.add(info("create_memo_comment", "Create Memo Comment", Hints::ADD, about), comment)?;
+    tools.add(info("create_memo_comment", "Create Memo Comment", Hints::CHANGE, about), comment)?;
 
     tools.on_delivery(|cx, note: &Note, delivered| note.was_delivered(cx, delivered, None));
     tools.on_delivery(|cx, page: &Notes, it| were_delivered(cx, it, "memos", &page.memos));

@@ -44,6 +44,7 @@ pub(super) async fn attach_file(cx: Context, input: Input) -> Result<Attachment,
         (None, None, Some(path)) => {
             let own_name = Path::new(&path).file_name().map(|name| name.to_string_lossy().into());
             filename = filename.or(own_name);
+            crate::guards::uploads_own_files(&cx);
             read(&cx, path).await?
         }
         _ => {

@@ -15,6 +15,7 @@ mod merge;
 mod read_file;
 mod relations;
 mod search;
+mod share;
 mod tags;
 mod text_change;
 mod typed;
@@ -41,6 +42,7 @@ pub(crate) fn add(tools: &mut Tools) -> Result<(), NameClash> {
         .add_callable::<MergeMemosInput>(merge::INFO)?
         .add_callable::<CreateMemoRelationInput>(relations::CREATE)?
         .add_callable::<DeleteMemoRelationInput>(relations::DELETE)?
+        .add_callable::<ShareMemoInput>(share::INFO)?
         .add_callable::<AttachFileInput>(attach::INFO)?
         .add_callable::<ReadAttachmentInput>(read_file::INFO)?;
     Ok(())

@@ -24,6 +24,7 @@ pub use super::{
         output::{Group, Output as Found},
         parts::{AttachedFile, Comment, FoundIn},
     },
+    share::{Input as ShareMemoInput, Output as Shared},
     tags::{ListInput as ListTagsInput, RenameInput as RenameTagInput, Renamed, TagCount, Tags},
     text_change::{Lines, Replace},
     update::{Input as UpdateMemosInput, Output as Updated},
@@ -51,6 +52,7 @@ callable!(UpdateMemosInput => Updated, super::update::update_memos);
 callable!(MergeMemosInput => Merged, super::merge::merge_memos);
 callable!(CreateMemoRelationInput => Relation, super::relations::create);
 callable!(DeleteMemoRelationInput => RelationDeleted, super::relations::delete);
+callable!(ShareMemoInput => Shared, super::share::share_memo);
 callable!(AttachFileInput => Attachment, super::attach::attach_file);
 callable!(ReadAttachmentInput => Content, super::read_file::read_attachment);
 #[cfg(feature = "history")]

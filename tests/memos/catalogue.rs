@@ -5,7 +5,7 @@ use serde_json::{Value, json};
 use crate::scene::{assert_no_write, sorted};
 use crate::support::{Memos, Output, assert_mentions};
 
-const TOOLSETS: [(&str, &str); 8] = [
+const TOOLSETS: [(&str, &str); 9] = [
     (
         "memos",
         "memo_list_memos memo_create_memo memo_get_memo memo_update_memo memo_delete_memo memo_list_memo_comments \
@@ -24,6 +24,7 @@ const TOOLSETS: [(&str, &str); 8] = [
     ("reactions", "memo_list_memo_reactions memo_upsert_memo_reaction memo_delete_memo_reaction"),
     ("user", "auth_get_current_user user_list_memo_views"),
     ("spaces", "space_list_spaces"),
+    ("share", "share_memo"),
     (
         "space-admin",
         "space_create_space space_get_space space_update_space space_delete_space space_list_space_members \
@@ -57,9 +58,14 @@ fn only_reads(tool: &str) -> bool {
 #[tokio::test]
 async fn toolsets_choose_the_tools_and_space_admin_is_off_by_default() {
     let memos = Memos::start().await;
-    let listed =
-        async |flags: &[&str]| sorted(memos.tools_as(&memos.ana, flags).await.tool_names().await);
-    assert_eq!(listed(&[]).await, tools_of(|toolset| toolset != "space-admin"));
+    let listed = async |flags: &[&str]| {
+        let mut names = sorted(memos.tools_as(&memos.ana, flags).await.tool_names().await);
+        let has_approve =
+            names.iter().position(|name| name == "approve").map(|at| names.remove(at));
+        assert_eq!(has_approve.is_some(), !names.iter().all(|name| only_reads(name)), "{names:?}");
+        names
+    };
+    assert_eq!(listed(&[]).await, tools_of(|toolset| !["space-admin", "share"].contains(&toolset)));
     for (toolset, _) in TOOLSETS {
         assert_eq!(listed(&["--toolsets", toolset]).await, tools_of(|it| it == toolset));
     }
@@ -137,11 +143,10 @@ async fn hints_fit_the_names() {
         let (name, hints) = (&*tool.name, tool.annotations.unwrap());
         let has = |words: &[&str]| name.split('_').any(|word| words.contains(&word));
         assert_eq!(hints.read_only_hint.unwrap_or(false), only_reads(name), "{name}");
-        assert_eq!(hints.open_world_hint, Some(false), "{name}");
-        if has(&["delete", "update", "set", "edit", "rename"]) {
+        assert_eq!(hints.open_world_hint, Some(name == "approve"), "{name}");
+        if has(&["delete", "update", "set", "edit", "rename", "comment", "share"]) {
             assert_ne!(hints.destructive_hint, Some(false), "{name}");
-        }
-        if has(&["create", "upsert", "attach"]) {
+        } else if has(&["create", "upsert", "attach"]) {
             assert_eq!(hints.destructive_hint, Some(false), "{name}");
         }
         // A client may repeat an idempotent call by itself.

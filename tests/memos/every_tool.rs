@@ -170,7 +170,7 @@ async fn tour(memos: &Memos, tools: Client) -> Keys {
     tour.links().await;
     tour.the_end().await;
     check_wire(memos);
-    let mut expected = tools_of(|toolset| !toolset.starts_with("space"));
+    let mut expected = tools_of(|toolset| !toolset.starts_with("space") && toolset != "share");
     expected.retain(|tool| is_generated(tool));
     assert_eq!(tour.keys.keys().collect::<Vec<_>>(), expected);
     tour.keys

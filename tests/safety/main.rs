@@ -6,10 +6,13 @@
 mod support;
 
 mod answers;
+mod asking;
 mod chores;
 mod history_file;
 mod leaks;
+mod markers;
 mod requests;
+mod risky;
 mod rivals;
 mod stale;
 mod stopping;

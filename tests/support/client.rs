@@ -1,6 +1,7 @@
 //! rmcp's client, with the few calls that tests make.
 
 use std::process::Stdio;
+use std::sync::Mutex;
 
 use clap::Parser;
 use memos_mcp::Credentials;
@@ -13,10 +14,13 @@ use tokio::process::{Child, Command};
 
 use super::{Memos, Rest};
 
+/// It has no forms, and its person agrees to each held write unless told otherwise.
 pub struct Client {
     /// For resources, prompts and the rest of the protocol.
     pub mcp: RunningService<RoleClient, ()>,
     process: Option<Child>,
+    agrees: bool,
+    questions: Mutex<Vec<String>>,
 }
 
 impl Client {
@@ -24,7 +28,8 @@ impl Client {
     where
         E: std::error::Error + Send + Sync + 'static,
     {
-        Self { mcp: ().serve(transport).await.expect("an MCP handshake"), process: None }
+        let mcp = ().serve(transport).await.expect("an MCP handshake");
+        Self { mcp, process: None, agrees: true, questions: Mutex::default() }
     }
 
     /// Starts a command and speaks to it over stdio.
@@ -36,7 +41,16 @@ impl Client {
             .spawn()
             .unwrap();
         let pipes = (process.stdout.take().unwrap(), process.stdin.take().unwrap());
-        Self { mcp: Self::over(pipes).await.mcp, process: Some(process) }
+        Self { process: Some(process), ..Self::over(pipes).await }
+    }
+
+    pub fn never_agreeing(self) -> Self {
+        Self { agrees: false, ..self }
+    }
+
+    /// What the person has been asked.
+    pub fn questions(&self) -> Vec<String> {
+        self.questions.lock().unwrap().clone()
     }
 
     /// Kills the program, as `kill -9` does.
@@ -53,6 +67,17 @@ impl Client {
     }
 
     pub async fn raw(&self, tool: &str, arguments: Value) -> Result<CallToolResult, ServiceError> {
+        let result = self.send(tool, arguments).await?;
+        let error = result.content.first().filter(|_| result.is_error == Some(true));
+        let last_line = error.and_then(|block| block.as_text()?.text.lines().last());
+        let held: Value =
+            last_line.and_then(|line| serde_json::from_str(line).ok()).unwrap_or_default();
+        let Some(question) = held["question"].as_str() else { return Ok(result) };
+        self.questions.lock().unwrap().push(question.to_owned());
+        if self.agrees { self.send("approve", held).await } else { Ok(result) }
+    }
+
+    async fn send(&self, tool: &str, arguments: Value) -> Result<CallToolResult, ServiceError> {
         let arguments = serde_json::from_value(arguments).expect("arguments are an object");
         self.mcp
             .call_tool(CallToolRequestParams::new(tool.to_owned()).with_arguments(arguments))

@@ -7,6 +7,7 @@
 mod deleted;
 mod fields;
 mod files;
+mod gate;
 mod links;
 mod memos;
 mod plan;
@@ -79,6 +80,7 @@ pub async fn undo(cx: &Context, change: &Change) -> Result<Vec<String>, Error> {
     }
 
     let plan = Box::pin(undo.plan()).await?;
+    Box::pin(undo.pass_the_gate(&plan)).await?;
     let outcome = Box::pin(undo.carry_out(&plan)).await;
     undo.close(outcome).await
 }

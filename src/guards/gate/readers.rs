@@ -1,0 +1,161 @@
+//! Who can read a memo: by its visibility, Space, archiving, parents and share links.
+
+use std::{collections::HashMap, fmt, sync::Mutex};
+
+use memos_mcp_tools::{Context, Error, Risk};
+
+use crate::{
+    Trusted,
+    api::{Memo, State, Visibility},
+    client::{self, CommentVisibility, unpoisoned},
+    guards::{Audience, Call, threads::MAX_DEPTH},
+};
+
+/// Whether each memo has a share link, asked once in a call.
+pub(super) type Links = Mutex<HashMap<String, bool>>;
+
+/// Those beside the caller who can read a memo.
+#[derive(Debug, Clone)]
+pub struct Readers {
+    audience: Audience,
+    /// Its text is out of everyone else's reach, although its files and comments may not be.
+    is_archived: bool,
+    /// Its name, if it has a share link.
+    linked: Option<String>,
+    /// The other person whose memo it is, or is under.
+    owner: Option<String>,
+}
+
+impl Readers {
+    /// Who can read this memo now. That takes one request for a memo of the caller's own that is
+    /// not public, and one for each memo that a comment is under.
+    pub async fn of(cx: &Context, memo: &Memo) -> Result<Self, Error> {
+        of(cx, memo, &[], true).await
+    }
+
+    /// Whether all of them are among the others.
+    pub fn are_among(&self, others: &Self) -> bool {
+        let (own, others) = (self.of_text(), others.of_text());
+        let is_everyone = others.audience.visibility == Visibility::Public;
+        let is_signed_in = is_everyone || others.audience.visibility == Visibility::Protected;
+        own.audience.is_within(&others.audience)
+            && (own.linked.is_none() || own.linked == others.linked || is_everyone)
+            && (own.owner.is_none() || own.owner == others.owner || is_signed_in)
+    }
+
+    pub(super) fn are_trusted(&self, trusted: Trusted) -> bool {
+        let Self { audience, linked, owner, .. } = self.of_text();
+        let needed = match audience.visibility {
+            Visibility::Private if owner.is_none() => Trusted::Private,
+            Visibility::Space => Trusted::Space,
+            Visibility::Private | Visibility::Protected => Trusted::Protected,
+            _ => return false,
+        };
+        linked.is_none() && needed <= trusted
+    }
+
+    pub(super) fn ignore_archiving(&mut self) {
+        self.is_archived = false;
+    }
+
+    fn of_text(&self) -> Self {
+        if !self.is_archived {
+            return self.clone();
+        }
+        let audience = Audience { visibility: Visibility::Private, space: String::new() };
+        Self { audience, linked: None, is_archived: false, owner: self.owner.clone() }
+    }
+}
+
+impl fmt::Display for Readers {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let audience = match &self.audience.visibility {
+            Visibility::Private => None,
+            Visibility::Protected => Some("every signed-in user".to_owned()),
+            Visibility::Space => {
+                Some(format!("the members of {}", Risk::name(&self.audience.space)))
+            }
+            _ => return formatter.write_str("everyone on the internet"),
+        };
+        let owner = self.owner.as_deref().filter(|_| audience.is_none()).map(Risk::name);
+        let link = self.linked.as_ref().map(|_| "anyone who has its share link".to_owned());
+        let all: Vec<String> = [audience, owner, link].into_iter().flatten().collect();
+        formatter.write_str(&all.join(" and "))
+    }
+}
+
+/// Whether a write could give a memo more readers, judged without a request.
+pub(super) fn may_widen(before: &Memo, after: &Memo) -> bool {
+    !Audience::of(after).is_within(&Audience::of(before))
+        || (is_archived(before) && !is_archived(after))
+}
+
+fn is_archived(memo: &Memo) -> bool {
+    memo.state == Some(State::Archived)
+}
+
+/// `ancestors` are read if a comment's are not given. A memo that does not `exist` has no link.
+pub(super) async fn of(
+    cx: &Context,
+    memo: &Memo,
+    ancestors: &[Memo],
+    exists: bool,
+) -> Result<Readers, Error> {
+    let mut readers = Readers {
+        audience: Audience::of(memo),
+        // Another memo's reference shows the start of its text, and a thread shows its comments.
+        is_archived: is_archived(memo)
+            && memo.parent.is_empty()
+            && client::incoming_references(memo).is_empty(),
+        linked: None,
+        owner: None,
+    };
+    if readers.audience.visibility == Visibility::Public {
+        return Ok(readers);
+    }
+    let mut authors = vec![memo.creator.clone()];
+    let mut parent = memo.parent.clone();
+    while !parent.is_empty() && authors.len() < MAX_DEPTH {
+        let above = match ancestors.iter().find(|known| known.name == parent) {
+            Some(known) => known.clone(),
+            None => match client::memo(cx, &parent).await {
+                Ok(above) => above,
+                Err(error) if error.status() == Some(http::StatusCode::NOT_FOUND) => break,
+                Err(error) if client::is_hidden(&error) => {
+                    authors.push("the author of the memo that it is under".to_owned());
+                    break;
+                }
+                Err(error) => return Err(error),
+            },
+        };
+        let follows = client::release(cx).await?.comment_visibility() != CommentVisibility::Own;
+        if follows && !Audience::of(&above).is_within(&readers.audience) {
+            readers.audience = Audience::of(&above);
+        }
+        authors.push(above.creator);
+        parent = above.parent;
+    }
+    authors.retain(|author| !author.is_empty());
+    if !authors.is_empty() {
+        let me = client::me(cx).await?;
+        readers.owner = authors.into_iter().find(|author| *author != me.name);
+    }
+    // A link shows no comments, and Memos tells only an author of theirs.
+    if exists && memo.parent.is_empty() && readers.owner.is_none() {
+        readers.linked = has_link(cx, &memo.name).await?.then(|| memo.name.clone());
+    }
+    Ok(readers)
+}
+
+async fn has_link(cx: &Context, name: &str) -> Result<bool, Error> {
+    let links = Call::of(cx).map(|call| &call.gate.links);
+    if let Some(known) = links.and_then(|links| unpoisoned(links).get(name).copied()) {
+        return Ok(known);
+    }
+    client::pace(cx).await?;
+    let has_link = !client::live_links(cx, name).await?.is_empty();
+    if let Some(links) = links {
+        unpoisoned(links).insert(name.to_owned(), has_link);
+    }
+    Ok(has_link)
+}
