@@ -239,3 +239,14 @@ async fn hiding_is_not_refused_for_want_of_a_record() {
         assert_eq!(memos.ana.get(&format!("memos/{id}")).await["visibility"], "PRIVATE");
     }
 }
+
+#[tokio::test]
+async fn the_manual_shows_the_question_that_is_asked() {
+    let memos = Memos::start().await;
+    memos.ana.memo("diary", "# Diary\nA quiet Monday").await;
+    memos.ana.file("f", "f.txt", b"x", Some("diary")).await;
+    let tools = memos.tools_as(&memos.ana, &["--web-url", "https://memos.example.com"]).await;
+    tools.ok("memo_update_memo", json!({"memo": "diary", "body": {"visibility": "PUBLIC"}})).await;
+    let block = format!("```text\n{}\n```", tools.questions()[0]);
+    assert!(include_str!("../../docs/asking.md").contains(&block), "{block}");
+}
