@@ -6,15 +6,15 @@ use serde_json::{Map, Value};
 use crate::{api::MemoUpdateMemoInput, client};
 
 /// The keys, at any depth, whose values name memos or files.
-const NAMES: [&str; 8] =
-    ["memo", "name", "names", "attachment", "related_memo", "from", "like", "links_to"];
+const NAMES: [&str; 9] =
+    ["memo", "name", "names", "attachment", "related_memo", "from", "to", "like", "links_to"];
 
 pub(crate) async fn prepare(cx: &Context, call: &mut ToolCall) -> Result<(), Error> {
     accept_either_word_for_a_memo(call);
     let is_update = call.tool().info().name == MemoUpdateMemoInput::INFO.name;
     let arguments = &mut call.arguments;
     // Some clients send an object or a list as JSON text.
-    for key in ["body", "names", "from"] {
+    for key in ["body", "names", "from", "moves"] {
         if let Some(value) = arguments.get_mut(key)
             && let Some(Ok(parsed @ (Value::Object(_) | Value::Array(_)))) =
                 value.as_str().map(serde_json::from_str)

@@ -111,12 +111,3 @@ fn belongs_to(name: &str, owner: &str) -> Error {
          The operator can let an admin change other people's memos with --edit-others."
     ))
 }
-
-/// Whether the caller may not change this memo, or cannot find it.
-pub async fn is_out_of_reach(cx: &Context, name: &str) -> Result<bool, Error> {
-    match client::memo(cx, name).await {
-        Ok(memo) => Ok(check_may_change(cx, &memo).await.is_err()),
-        Err(error) if client::is_hidden(&error) => Ok(true),
-        Err(error) => Err(error),
-    }
-}

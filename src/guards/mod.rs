@@ -39,7 +39,7 @@ pub use self::{
     attachments::request as set_files_request,
     audience::Audience,
     call::{Call, begin_call, in_a_call},
-    claim::{check_may_change, edit, is_out_of_reach, read_for_change, read_memo},
+    claim::{check_may_change, edit, read_for_change, read_memo},
     fields::Field,
     gate::{Readers, Source, Write, check_first, check_plan, uploads_own_files},
     locks::lock_memos,

@@ -228,7 +228,7 @@ impl<'a> Document<'a> {
     }
 
     /// The address that opens this range. A title may follow it.
-    fn target(&self, within: Range<usize>) -> Range<usize> {
+    pub(super) fn target(&self, within: Range<usize>) -> Range<usize> {
         let written = self.text.get(within.clone()).unwrap_or_default().trim_ascii_start();
         let start = within.end - written.len();
         match written.strip_prefix('<').and_then(|rest| rest.find('>')) {

@@ -6,7 +6,9 @@
 
 mod document;
 mod embeds;
+pub(crate) mod excerpt;
 pub(crate) mod passages;
+mod replace;
 mod sections;
 pub(crate) mod tag_edits;
 pub(crate) mod tags;
@@ -16,7 +18,10 @@ pub(crate) mod words;
 
 use std::{borrow::Cow, collections::HashSet, ops::Range};
 
-pub(crate) use self::document::{Document, Link};
+pub(crate) use self::{
+    document::{Document, Link},
+    replace::replace,
+};
 
 /// A title is for recognising a note, not for reading it.
 const TITLE_CHARS: usize = 60;
@@ -54,6 +59,27 @@ pub(crate) fn whole_lines(content: &str, range: Range<usize>) -> Range<usize> {
     let start = content[..range.start].rfind(['\n', '\r']).map_or(0, |at| at + 1);
     let end = content[range.end..].find(['\n', '\r']).map_or(content.len(), |at| range.end + at);
     start..end
+}
+
+/// A model writes `\n`, whatever the note has.
+pub(crate) fn with_line_endings_of(content: &str, text: &str) -> String {
+    if content.contains("\r\n") {
+        text.replace("\r\n", "\n").replace('\n', "\r\n")
+    } else {
+        text.to_owned()
+    }
+}
+
+/// What opens a line and makes it a quotation, a list item, a task or a heading.
+pub(crate) fn line_marks(line: &str) -> &str {
+    let is_mark = |word: &&str| {
+        let word = word.trim_end_matches([' ', '\t']);
+        let number = word.strip_suffix(['.', ')']).filter(|it| !it.is_empty());
+        matches!(word, "-" | "*" | "+" | "[" | "]" | "[x]" | "[X]")
+            || word.trim_matches(['>', '#']).is_empty()
+            || number.is_some_and(|it| it.bytes().all(|digit| digit.is_ascii_digit()))
+    };
+    &line[..line.split_inclusive([' ', '\t']).take_while(is_mark).map(str::len).sum()]
 }
 
 /// The lines of `text` that `other` lacks, apart from blank ones.

@@ -1,8 +1,8 @@
-//! Finding the part of a note that is under a heading.
+//! Finding the part of a note that a heading or some lines name.
 
 use std::ops::Range;
 
-use super::{Document, passages::fold};
+use super::{Document, passages::fold, whole_lines};
 
 fn bare(heading: &str) -> &str {
     let line = heading.lines().next().unwrap_or_default().trim().trim_start_matches('#');
@@ -24,5 +24,29 @@ impl<'a> Document<'a> {
         let found = &self.headings[number];
         let next = self.headings[number + 1..].iter().find(|next| next.level <= found.level);
         Ok(found.range.start..next.map_or(self.text.len(), |next| next.range.start))
+    }
+
+    /// The one place `within` that has these whole lines, with what is nested under them. The error
+    /// completes a sentence about the lines.
+    pub fn lines(&self, within: Range<usize>, wanted: &str) -> Result<Range<usize>, &'static str> {
+        let wanted = super::with_line_endings_of(self.text, wanted.trim());
+        let places =
+            self.text[within.clone()].match_indices(&wanted).map(|(at, _)| within.start + at);
+        let lines = places.map(|at| whole_lines(self.text, at..at + wanted.len()));
+        let mut lines = lines.filter(|lines| self.text[lines.clone()].trim() == wanted);
+        let found = lines.next().ok_or("is not a whole line of the memo, as it is spelled")?;
+        if lines.next().is_some() {
+            return Err(
+                "occurs more than once. Give its `section`, or the next line in the same string",
+            );
+        }
+        let items = self.list_items.iter().map(|item| {
+            let text = &self.text[item.clone()];
+            item.end - text.trim_start().len()..item.start + text.trim_end().len()
+        });
+        let end = items
+            .filter(|item| found.contains(&item.start))
+            .fold(found.end, |end, item| end.max(item.end));
+        Ok(whole_lines(self.text, found.start..end))
     }
 }

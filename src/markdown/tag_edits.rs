@@ -3,10 +3,13 @@
 use std::ops::Range;
 
 use super::{
-    Document,
+    Document, line_marks,
     tags::{is_tag_character, occurrences},
     whole_lines,
 };
+
+/// What people put between the tags of a list.
+const SEPARATORS: [char; 7] = [' ', '\t', ',', ';', '，', '、', '·'];
 
 fn is_tag(word: &str) -> bool {
     word.strip_prefix('#').is_some_and(|tag| !tag.is_empty() && tag.chars().all(is_tag_character))
@@ -32,9 +35,18 @@ pub(crate) fn closing_tags(content: &str) -> usize {
     }
 }
 
-/// Adds a tag to the note's closing line of tags, or starts one. `None` if Memos would not read
-/// it there, as after a code block that is never closed.
-pub(crate) fn add(content: &str, tag: &str) -> Option<String> {
+/// Where new text goes: above the closing tags, unless the note has nothing else.
+pub(crate) fn end_of_text(content: &str) -> usize {
+    let tags = closing_tags(content);
+    if content[..tags].trim().is_empty() { content.len() } else { tags }
+}
+
+/// Adds a tag that the note lacks to its closing line of tags, or starts one. `None` if Memos would
+/// not read it there, as after a code block that is never closed.
+pub(crate) fn add(content: &str, known: &[String], tag: &str) -> Option<String> {
+    if !occurrences(content, &[known, &[tag.to_owned()]].concat(), tag).is_empty() {
+        return Some(content.to_owned());
+    }
     let text = content.trim_end();
     let gap = match (text.is_empty(), closing_tags(content) < content.len()) {
         (true, _) => "",
@@ -56,20 +68,75 @@ pub(crate) fn remove(content: &str, known: &[String], tag: &str) -> String {
     text
 }
 
-fn with_its_spaces(text: &str, tag: Range<usize>) -> Range<usize> {
+/// Whether [`remove`] takes the tag whole from a line with words, where it may be one of them.
+pub(crate) fn removal_takes_words(content: &str, known: &[String], tag: &str) -> bool {
+    occurrences(content, known, tag).into_iter().any(|found| {
+        let (before, after) = sides(content, &found);
+        (has_words(before) || has_words(after)) && with_its_spaces(content, found).len() > 1
+    })
+}
+
+/// Removes the repeats of a tag that are only labels: on a line of tags, or beside the same tag.
+pub(crate) fn without_repeats(content: &str, known: &[String], tag: &str) -> String {
+    let mut text = content.to_owned();
+    let places = occurrences(content, known, tag);
+    let mut count = places.len();
+    for found in places.into_iter().rev() {
+        let (before, after) = sides(&text, &found);
+        let is_label = (!has_words(before) && !has_words(after))
+            || before.trim_end_matches(SEPARATORS).ends_with(&text[found.clone()]);
+        let gap = with_its_spaces(&text, found);
+        if count > 1 && is_label && gap.len() > 1 {
+            text.replace_range(gap, "");
+            count -= 1;
+        }
+    }
+    text
+}
+
+/// What the tag's line has before and after it, without the marks that open the line.
+fn sides<'a>(text: &'a str, tag: &Range<usize>) -> (&'a str, &'a str) {
     let line = whole_lines(text, tag.clone());
-    let (before, after) = (&text[line.start..tag.start], &text[tag.end..line.end]);
-    let has_words = |part: &str| !part.split_whitespace().all(is_tag);
-    let stands_apart = before.chars().next_back().is_none_or(char::is_whitespace)
-        && after.chars().next().is_none_or(char::is_whitespace);
-    if !stands_apart || (has_words(before) && has_words(after)) {
-        return tag.start..tag.start + 1;
+    let before = &text[line.start..tag.start];
+    (&before[line_marks(before).len()..], &text[tag.end..line.end])
+}
+
+fn has_words(part: &str) -> bool {
+    let is_tags =
+        |word: &str| word.starts_with('#') && is_tag(&format!("#{}", word.replace('#', "")));
+    !part
+        .split(SEPARATORS)
+        .all(|word| word.trim().is_empty() || is_tags(word.trim_end_matches('.')))
+}
+
+fn with_its_spaces(text: &str, tag: Range<usize>) -> Range<usize> {
+    let (line, (before, after)) = (whole_lines(text, tag.clone()), sides(text, &tag));
+    let (left, right) = (before.trim_end_matches(SEPARATORS), after.trim_start_matches(SEPARATORS));
+    let follows_tag =
+        left.rsplit(SEPARATORS).next().is_some_and(|word| !word.is_empty() && !has_words(word));
+    let precedes_tag =
+        right.split(SEPARATORS).next().is_some_and(|word| !word.is_empty() && !has_words(word));
+    let ends_list = right.is_empty() || (follows_tag && right == ".");
+    let stands_apart = (follows_tag || left.len() < before.len() || before.is_empty())
+        && (precedes_tag || ends_list || after.starts_with(char::is_whitespace));
+    let only_the_hash = tag.start..tag.start + 1;
+    if !stands_apart || (has_words(before) && has_words(after) && !ends_list) {
+        return only_the_hash;
     }
-    if !after.trim().is_empty() {
-        return tag.start..line.end - after.trim_start().len();
+    if !ends_list {
+        return tag.start..line.end - right.len();
     }
-    if !before.trim().is_empty() {
-        return line.start + before.trim_end().len()..tag.end;
+    if !left.is_empty() {
+        return tag.start - before.len() + left.len()..line.end - right.len();
+    }
+    // A task, a heading or an item with others under it needs its word.
+    let has_nested = |item: &Range<usize>| {
+        line.contains(&item.start) && text[..item.end].trim_end().len() > line.end
+    };
+    if text[line.start..tag.start].contains(['[', '#'])
+        || Document::parse(text).list_items.iter().any(has_nested)
+    {
+        return only_the_hash;
     }
     // The line had nothing else, so it goes, with the blank lines that set it apart.
     let (above, below) =
@@ -116,11 +183,11 @@ mod tests {
             ("```\n#include\n```", "```\n#include\n```\n\n#new"),
             ("", "#new"),
         ] {
-            assert_eq!(add(note, "new").unwrap(), tagged);
+            assert_eq!(add(note, &[], "new").unwrap(), tagged);
             assert_eq!(remove(tagged, &["new".to_owned()], "new"), note);
             assert!(is_only_change(note, tagged));
         }
-        assert_eq!(add("```\ncode", "new"), None);
+        assert_eq!(add("```\ncode", &[], "new"), None);
     }
 
     #[test]
@@ -130,6 +197,12 @@ mod tests {
             ("Met #old for lunch", "Met old for lunch"),
             ("#old Plan #old #x", "Plan #x"),
             ("#old\n\nPlan", "Plan"),
+            ("#x, #old, #x\n#old, #x\nTags: #x; #old.", "#x, #x\n#x\nTags: #x."),
+            ("#x#old\n#old, are you there?\nI saw #old.", "#x\nold, are you there?\nI saw old."),
+            (
+                "- a\n- #old\n- [ ] #old\n- #old\n  - b\n\n## #old",
+                "- a\n- [ ] old\n- old\n  - b\n\n## old",
+            ),
             ("a\n\n#old\n\nb\n#old\nc", "a\n\nb\nc"),
             ("(#old) #old/child `#old`", "(old) #old/child `#old`"),
         ] {
@@ -156,7 +229,9 @@ mod tests {
             for word in ["word", "日", "é"] {
                 assert_eq!(without.matches(word).count(), note.matches(word).count(), "{note:?}");
             }
-            assert!(add(&note, "new").is_none_or(|tagged| tagged.starts_with(note.trim_end())));
+            assert!(
+                add(&note, &[], "new").is_none_or(|tagged| tagged.starts_with(note.trim_end()))
+            );
         }
     }
 }

@@ -1,45 +1,89 @@
-//! Replacing a word or phrase throughout a note.
+//! Where a note's words begin and end, in any script.
 
 use std::ops::Range;
 
+use icu_segmenter::WordSegmenter;
 use unicode_properties::{GeneralCategoryGroup, UnicodeGeneralCategory};
 
 use super::{Document, spliced};
 
-/// Replaces `old` where it stands as whole words, in the same case, outside URLs. Where the text
-/// already reads `new`, it is left, so that a second run changes nothing.
-pub(crate) fn replace(content: &str, old: &str, new: &str) -> String {
-    let mut kept = urls(content);
-    if new.contains(old) {
-        kept.extend(whole_words(content, new));
-    }
-    let mut is_kept = vec![false; content.len()];
-    kept.into_iter().for_each(|range| is_kept[range].fill(true));
+/// What Korean writes directly after any noun.
+const PARTICLES: &str =
+    "의 에 에서 에게 에게서 한테 께 께서 도 만 까지 부터 보다 처럼 에는 에도 에서는 에서도 님 씨";
+/// Those whose form depends on how the noun ends.
+const CHANGING_PARTICLES: &str = "이 가 은 는 을 를 과 와 으로 로 이랑 랑 이나 이다 이에요 예요";
 
-    let (mut replaced, mut copied) = (String::with_capacity(content.len()), 0);
-    for found in whole_words(content, old).filter(|found| !is_kept[found.clone()].contains(&true)) {
-        replaced.push_str(&content[copied..found.start]);
-        replaced.push_str(new);
-        copied = found.end;
-    }
-    replaced + &content[copied..]
+#[derive(PartialEq)]
+pub(super) enum Fit {
+    Whole,
+    InDoubt,
+    PartOfAWord,
 }
 
-fn whole_words<'a>(content: &'a str, words: &'a str) -> impl Iterator<Item = Range<usize>> + 'a {
-    let is_edge = |at: usize| {
-        let sides = content[..at].chars().next_back().zip(content[at..].chars().next());
-        sides.is_none_or(|(before, after)| !joins(before) || !joins(after))
-    };
-    let found = content.match_indices(words).map(|(at, words)| at..at + words.len());
-    found.filter(move |found| is_edge(found.start) && is_edge(found.end))
+pub(super) struct Edges<'a> {
+    text: &'a str,
+    /// Where a dictionary divides the scripts that have no spaces.
+    by_dictionary: Vec<usize>,
 }
 
-/// Whether a character makes one word with its neighbours. Thai, Lao, Chinese and Japanese have
-/// no spaces, so a word may end anywhere in them.
+impl<'a> Edges<'a> {
+    pub fn of(text: &'a str) -> Self {
+        let mut by_dictionary = Vec::new();
+        if text.contains(has_no_spaces) {
+            by_dictionary
+                .extend(WordSegmenter::new_dictionary(Default::default()).segment_str(text));
+        }
+        Self { text, by_dictionary }
+    }
+
+    /// Whether this place is whole words, for which `new` can stand.
+    pub fn fit(&self, place: &Range<usize>, new: &str) -> Fit {
+        let are_both = |at: usize, test: fn(char) -> bool| {
+            self.text[..at].ends_with(test) && self.text[at..].starts_with(test)
+        };
+        let is_unsure =
+            |at| are_both(at, has_no_spaces) && self.by_dictionary.binary_search(&at).is_err();
+        let (old, after) = (&self.text[place.clone()], &self.text[place.end..]);
+        let ending = &after[..after.find(|c| !is_hangul(c)).unwrap_or(after.len())];
+        let is_among = |particles: &str| particles.split(' ').any(|particle| particle == ending);
+        // One syllable and a particle may as well be another word.
+        let takes_ending = old.chars().count() > 1
+            && (is_among(PARTICLES)
+                || (is_among(CHANGING_PARTICLES) && last_sound(old) == last_sound(new)));
+
+        if are_both(place.start, joins) || (are_both(place.end, joins) && ending.is_empty()) {
+            Fit::PartOfAWord
+        } else if is_unsure(place.start)
+            || is_unsure(place.end)
+            || (are_both(place.end, joins) && !takes_ending)
+        {
+            Fit::InDoubt
+        } else {
+            Fit::Whole
+        }
+    }
+}
+
+fn is_hangul(letter: char) -> bool {
+    ('가'..='힣').contains(&letter)
+}
+
+/// What chooses a particle: whether the last syllable ends in a consonant, and whether that is ㄹ.
+fn last_sound(word: &str) -> Option<(bool, bool)> {
+    let syllable = word.chars().next_back().filter(|&letter| is_hangul(letter))?;
+    let consonant = (syllable as u32 - '가' as u32) % 28;
+    Some((consonant != 0, consonant == 8))
+}
+
+/// Thai, Lao, Burmese, Khmer, Japanese and Chinese.
+fn has_no_spaces(letter: char) -> bool {
+    matches!(letter, '\u{e00}'..='\u{eff}' | '\u{1000}'..='\u{109f}' | '\u{1780}'..='\u{17ff}' | '\u{3040}'..='\u{9fff}')
+}
+
+/// Whether a character makes one word with its neighbours, in a script that has spaces.
 fn joins(letter: char) -> bool {
-    let has_no_spaces = matches!(letter, '\u{e00}'..='\u{eff}' | '\u{3040}'..='\u{9fff}');
     let is_mark = letter.general_category_group() == GeneralCategoryGroup::Mark;
-    !has_no_spaces && (letter.is_alphanumeric() || letter == '_' || is_mark)
+    !has_no_spaces(letter) && (letter.is_alphanumeric() || letter == '_' || is_mark)
 }
 
 /// Whether `after` has nothing but words and signs of `before`, in their order, and ticks.
@@ -59,47 +103,4 @@ fn words_and_signs(mut text: &str) -> impl Iterator<Item = &str> {
         text = rest;
         Some(next)
     })
-}
-
-/// Bare URLs, and the targets of links.
-fn urls(content: &str) -> Vec<Range<usize>> {
-    let is_in_url = |letter: char| {
-        letter.is_alphanumeric() || (letter.is_ascii_graphic() && !"<>()[]`\"".contains(letter))
-    };
-    let mut urls: Vec<Range<usize>> = Vec::new();
-    for marker in ["://", "www.", "mailto:", "](", "]: "] {
-        let mut searched = 0;
-        while let Some(at) = content[searched..].find(marker).map(|at| searched + at) {
-            let scheme = content[searched..at].trim_end_matches(|c: char| c.is_ascii_alphabetic());
-            let start = if marker == "://" { searched + scheme.len() } else { at };
-            searched =
-                content.len() - content[at + marker.len()..].trim_start_matches(is_in_url).len();
-            urls.push(start..searched);
-        }
-    }
-    urls
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn only_whole_words_in_their_case_outside_urls() {
-        let kept =
-            "Lease release lease_id https://a.example/lease?x=lease www.lease.example [a](/lease)";
-        assert_eq!(
-            replace(&format!("lease, (lease's) [lease](x) {kept}"), "lease", "rent"),
-            format!("rent, (rent's) [rent](x) {kept}")
-        );
-        assert_eq!(replace("我喜欢拉面馆", "拉面", "饺子"), "我喜欢饺子馆");
-        assert_eq!(replace("cafe\u{301} cafe", "cafe", "bar"), "cafe\u{301} bar");
-    }
-
-    #[test]
-    fn a_second_run_changes_nothing() {
-        let once = replace("Ada and Ada Byron", "Ada", "Ada Byron");
-        assert_eq!(once, "Ada Byron and Ada Byron");
-        assert_eq!(replace(&once, "Ada", "Ada Byron"), once);
-    }
 }

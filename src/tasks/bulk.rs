@@ -28,10 +28,32 @@ pub struct Failure {
     pub error: String,
 }
 
-/// Changes the memos, until the call has to stop or no other could succeed.
+impl<T> Report<T> {
+    /// Takes the memos that got through this stage through the next. The others stay as they are.
+    pub async fn then<U, F: Future<Output = Result<U, Error>>>(
+        self,
+        cx: &Context,
+        change: impl Fn(String) -> F,
+    ) -> Report<U> {
+        let names = self.done.into_iter().map(|(name, _)| name).collect();
+        let mut next = each(cx, names, Stage::Writing, change).await;
+        next.failed.splice(..0, self.failed);
+        Report { stopped: next.stopped.or(self.stopped), ..next }
+    }
+}
+
+/// Progress must only grow, so only the writing reports it.
+#[derive(PartialEq)]
+pub(super) enum Stage {
+    Planning,
+    Writing,
+}
+
+/// Works on the memos, until the call has to stop or no other could succeed.
 pub(super) async fn each<T, F: Future<Output = Result<T, Error>>>(
     cx: &Context,
     names: Vec<String>,
+    stage: Stage,
     change: impl Fn(String) -> F,
 ) -> Report<T> {
     let total = names.len();
@@ -65,7 +87,9 @@ pub(super) async fn each<T, F: Future<Output = Result<T, Error>>>(
                 continue;
             }
         }
-        cx.progress(report.done.len() + report.failed.len(), total).await;
+        if stage == Stage::Writing {
+            cx.progress(report.done.len() + report.failed.len(), total).await;
+        }
     }
     report
 }

@@ -4,7 +4,7 @@ use std::{collections::HashSet, ops::Range};
 
 use crate::{
     client::{quote, some_of},
-    markdown::{Document, passages::around, tag_edits, whole_lines},
+    markdown::{Document, passages::around, tag_edits, whole_lines, with_line_endings_of},
 };
 
 /// How many of an ambiguous text's places an error shows.
@@ -32,9 +32,12 @@ impl Draft {
         if old.is_empty() {
             return Err("is empty. To add text at the end, use `append`".to_owned());
         }
-        let old =
-            if self.text.contains(old) { old.to_owned() } else { self.with_own_line_endings(old) };
-        let new = self.with_own_line_endings(new);
+        let old = if self.text.contains(old) {
+            old.to_owned()
+        } else {
+            with_line_endings_of(&self.text, old)
+        };
+        let new = with_line_endings_of(&self.text, new);
         let places = match self.places(&old) {
             places if places.is_empty() => return Err(self.not_found(&old)),
             _ if all => self.text.match_indices(&old).map(|(at, _)| at).collect(),
@@ -60,22 +63,14 @@ impl Draft {
     pub(super) fn append(&mut self, text: &str, under: Option<&str>) -> Result<(), String> {
         let mut end = self.text.len();
         // So that a list or a table above the note's closing tags stays whole.
-        let closing_tags = tag_edits::closing_tags(&self.text);
-        if !tag_edits::is_only_tags(text) && !self.text[..closing_tags].trim().is_empty() {
-            end = closing_tags;
+        if !tag_edits::is_only_tags(text) {
+            end = tag_edits::end_of_text(&self.text);
         }
         if let Some(heading) = under {
-            let section = Document::parse(&self.text).section(heading).map_err(|headings| {
-                let headings: Vec<String> = headings.into_iter().map(quote).collect();
-                if headings.is_empty() {
-                    return "names a heading, and the memo has none".to_owned();
-                }
-                format!("must fit exactly one of the memo's headings: {}", some_of(&headings))
-            })?;
-            end = end.min(section.end);
+            end = end.min(section(&self.text, heading)?.end);
         }
-        let line_ending = self.with_own_line_endings("\n");
-        let mut text = self.with_own_line_endings(text);
+        let line_ending = with_line_endings_of(&self.text, "\n");
+        let mut text = with_line_endings_of(&self.text, text);
         if end < self.text.len() {
             let last = self.text[..end].trim_end().len();
             end = whole_lines(&self.text, last..last).end;
@@ -129,15 +124,6 @@ impl Draft {
         }
     }
 
-    /// A model writes `\n` whatever the note has.
-    fn with_own_line_endings(&self, text: &str) -> String {
-        if self.text.contains("\r\n") {
-            text.replace("\r\n", "\n").replace('\n', "\r\n")
-        } else {
-            text.to_owned()
-        }
-    }
-
     /// The first few places of `old`, overlapping ones included: `aa` is ambiguous in `aaa`.
     fn places(&self, old: &str) -> Vec<usize> {
         let step = old.chars().next().map_or(1, char::len_utf8);
@@ -175,6 +161,17 @@ impl Draft {
             places.join(", ")
         )
     }
+}
+
+/// The part of a note under this heading. The error completes a sentence about the heading.
+pub(super) fn section(text: &str, heading: &str) -> Result<Range<usize>, String> {
+    Document::parse(text).section(heading).map_err(|headings| {
+        let headings: Vec<String> = headings.into_iter().map(quote).collect();
+        if headings.is_empty() {
+            return "names a heading, and the memo has none".to_owned();
+        }
+        format!("must fit exactly one of the memo's headings: {}", some_of(&headings))
+    })
 }
 
 /// The share of neighbouring letters that two lines have in common. It counts letters, not bytes,

@@ -2,15 +2,20 @@
 //!
 //! It only adds until its last steps, and skips what is there, so a repeat finishes it.
 
-use memos_mcp_tools::{Context, Error, Hints, ToolInfo};
+use memos_mcp_tools::{Context, Error, Hints, ToolInfo, support::is_unset};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::{edit::store, given};
+use super::{
+    carry, given,
+    plan::{SizeCheck, Write},
+    walk::Walk,
+};
 use crate::{
-    api::{self, *},
-    client::{self, Part, id_of, memo_name, some_of},
-    guards::{self, Audience},
+    api::{Memo, MemoListMemosInput, State},
+    client::{self, id_of, memo_name, quote, some_of},
+    guards,
+    markdown::excerpt,
 };
 
 pub(super) const INFO: ToolInfo = ToolInfo {
@@ -30,10 +35,21 @@ pub struct Input {
     pub from: Vec<String>,
 }
 
-#[derive(Debug, Serialize, JsonSchema)]
+#[derive(Debug, Default, Serialize, JsonSchema)]
 pub struct Output {
     pub name: String,
     pub archived: Vec<String>,
+    /// How many files and references it gained.
+    #[serde(skip_serializing_if = "is_unset")]
+    pub files: usize,
+    #[serde(skip_serializing_if = "is_unset")]
+    pub references: usize,
+    /// The memo whose place it took over.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub place_from: Option<String>,
+    /// The memos whose links and references now lead to it.
+    #[serde(skip_serializing_if = "is_unset")]
+    pub relinked: Vec<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub notice: Option<String>,
 }
@@ -55,161 +71,146 @@ pub(super) async fn merge_memos(cx: Context, input: Input) -> Result<Output, Err
     client::me(&cx).await?;
     let locked =
         guards::lock_memos(&cx, &[&from[..], std::slice::from_ref(&name)].concat()).await?;
-    let target = guards::read_memo(&locked, &name).await?;
-    let mut sources = Vec::new();
-    for source in &from {
-        sources.push(guards::read_memo(&locked, source).await?);
+    let plan = Plan::new(&locked, name, from).await.map_err(carry::nothing_changed)?;
+    let Plan { writes, mut output, mut notices } = plan;
+    let mut locked = Some(locked);
+    for write in &writes {
+        // Only the first write needs all the locks. The memos that link here have their own.
+        let cx = locked.take().unwrap_or_else(|| cx.clone());
+        client::pace(&cx).await.map_err(carry::unfinished)?;
+        let notice = write.carry_out(&cx).await.map_err(carry::unfinished)?;
+        notices.extend(notice.map(|notice| format!("{}: {notice}", write.after.name)));
     }
-    check(&locked, &target, &sources)
-        .await
-        .map_err(|error| error.advise("Nothing was changed."))?;
-
-    let unfinished = |error: Error| error.advise("Nothing is lost. Repeat the call to finish.");
-    fill_target(&locked, &target, &sources).await.map_err(unfinished)?;
-    // The memos that refer to these have locks of their own.
-    drop(locked);
-    let mut notices = redirect_references(&cx, &name, &sources).await.map_err(unfinished)?;
-    for source in &sources {
-        notices.extend(archive(&cx, source).await.map_err(unfinished)?);
-    }
-    Ok(Output { name, archived: from, notice: given(Some(notices.join(" "))) })
+    output.notice = given(Some(notices.join(" ")));
+    Ok(output)
 }
 
-async fn check(cx: &Context, target: &Memo, sources: &[Memo]) -> Result<(), Error> {
-    for memo in sources.iter().chain([target]) {
-        guards::check_may_change(cx, memo).await?;
-        if !memo.parent.is_empty() {
-            return Err(Error::refused(format!(
-                "{} is a comment, and only memos are merged.",
-                memo.name
-            )));
-        }
-    }
-    let audience = Audience::of(target);
-    if let Some(source) = sources.iter().find(|source| !audience.is_within(&Audience::of(source))) {
-        return Err(Error::refused(format!(
-            "{} is {} and {} is {}, so merging would show it to more people. Merge the other way, \
-             or change a visibility first.",
-            source.name,
-            Audience::of(source).visibility,
-            target.name,
-            audience.visibility
-        )));
-    }
-    if target.state == Some(State::Archived) {
-        return Err(Error::refused(format!("{} is archived. Restore it first.", target.name)));
-    }
-    let bytes = merged_text(target, sources).len();
-    match client::limits(cx).await?.content_bytes {
-        Some(limit) if bytes > limit => Err(Error::refused(format!(
-            "The text would be {bytes} bytes, and Memos takes {limit}. Merge fewer memos."
-        ))),
-        _ => Ok(()),
-    }
+#[derive(Default)]
+struct Plan {
+    /// The target, then the memos that lead to a source, then the sources.
+    writes: Vec<Write>,
+    output: Output,
+    notices: Vec<String>,
 }
 
-/// The same on every try, so that no file is copied twice.
-fn copy_id(target: &Memo, file: &Attachment) -> String {
-    format!("{:016x}", client::stable_hash(&[&*target.name, &file.name].concat()))
-}
-
-fn merged_text(target: &Memo, sources: &[Memo]) -> String {
-    let mut merged = target.content.clone();
-    for source in sources {
-        let mut text = source.content.trim_start_matches(['\r', '\n']).trim_end().to_owned();
-        for file in &source.attachments {
-            let copy = format!("/file/attachments/{}/", copy_id(target, file));
-            text = text.replace(&format!("/file/{}/", file.name), &copy);
+impl Plan {
+    async fn new(cx: &Context, name: String, from: Vec<String>) -> Result<Self, Error> {
+        let mut target = Write::of(carry::read(cx, &name).await?);
+        let mut sources = Vec::new();
+        for source in &from {
+            let source = carry::read(cx, source).await?;
+            carry::check_may_take_from(&target.after, &source)?;
+            sources.push(source);
         }
-        let is_there = format!("\n{}\n", merged.trim_end()).contains(&format!("\n{text}\n"));
-        if merged.trim().is_empty() {
-            merged = text;
-        } else if !text.is_empty() && !is_there {
-            merged = format!("{}\n\n{text}", merged.trim_end());
+        target.after.content = carry::relinked(cx, &target.after.content, &from, &name).await;
+        let mut plan = Self {
+            output: Output { name, archived: from, ..Output::default() },
+            ..Self::default()
+        };
+        for source in &sources {
+            plan.add(cx, source, &mut target).await?;
         }
+        (plan.output.files, plan.output.references) =
+            (target.copied.len(), target.added_references.len());
+        plan.writes.push(target);
+        plan.redirect(cx, &sources).await?;
+        let size = SizeCheck::default();
+        for write in &plan.writes {
+            size.check(cx, &write.after).await?;
+        }
+        for source in sources {
+            let archived = Memo { state: Some(State::Archived), ..source.clone() };
+            plan.writes.push(Write::new(Some(source), archived));
+        }
+        Ok(plan)
     }
-    merged
-}
 
-async fn fill_target(cx: &Context, target: &Memo, sources: &[Memo]) -> Result<(), Error> {
-    // Copied, since not every version can move a file. The text may show them, so they go first.
-    for file in sources.iter().flat_map(|source| &source.attachments) {
-        let id = copy_id(target, file);
-        if !client::is_external(file) && target.attachments.iter().all(|it| id_of(&it.name) != id) {
-            client::pace(cx).await?;
-            let bytes = client::download(cx, file, Part::Whole).await?.bytes;
-            let mut upload = client::upload_request(&file.filename, &file.r#type, &bytes);
-            (upload.attachment_id, upload.body.memo) = (Some(id), Some(target.name.clone()));
-            api::attachment_create_attachment(cx, upload).await?;
+    async fn add(&mut self, cx: &Context, source: &Memo, target: &mut Write) -> Result<(), Error> {
+        let Output { name, archived, place_from, .. } = &mut self.output;
+        let mut text = carry::relinked(cx, &source.content, archived, name).await;
+        for file in source.attachments.iter().filter(|file| !client::is_external(file)) {
+            text = carry::with_copy(&text, file, target);
         }
-    }
-    guards::edit(cx, &target.name, |cx, memo| async move {
-        let content = merged_text(&memo, sources);
-        if content != memo.content {
-            store(&cx, &memo, super::edit::new_text(&memo, content)).await?;
+        let content = &target.after.content;
+        target.after.content = excerpt::put(content, 0..content.len(), &text, false)
+            .ok_or_else(|| carry::would_become_code(&source.name))?;
+
+        let known = [client::references(&target.after), target.added_references.clone()].concat();
+        let is_new = |it: &String| it != name && !archived.contains(it) && !known.contains(it);
+        target.added_references.extend(client::references(source).into_iter().filter(is_new));
+        if target.after.location.is_none() && source.location.is_some() {
+            (target.after.location, *place_from) =
+                (source.location.clone(), Some(source.name.clone()));
+        }
+        let staying = [
+            (source.comment_count > 0, "comments"),
+            (!source.reactions.is_empty(), "reactions"),
+            (
+                source.attachments.iter().any(client::is_external),
+                "files that are kept outside Memos",
+            ),
+            (source.location.is_some() && source.location != target.after.location, "place"),
+        ];
+        let staying: Vec<&str> =
+            staying.iter().filter(|(stays, _)| *stays).map(|it| it.1).collect();
+        if !staying.is_empty() {
+            self.notices.push(format!("{} keeps its {}.", source.name, staying.join(" and its ")));
         }
         Ok(())
-    })
-    .await?;
-    let mut targets: Vec<String> = sources.iter().flat_map(client::references).collect();
-    targets.retain(|name| *name != target.name && sources.iter().all(|it| it.name != *name));
-    if !targets.is_empty() {
-        guards::change_references(cx, &target.name, |own| own.extend_from_slice(&targets)).await?;
     }
-    Ok(())
-}
 
-/// Makes what refers to a source refer to the target. Returns a notice for those that cannot.
-async fn redirect_references(
-    cx: &Context,
-    target: &str,
-    sources: &[Memo],
-) -> Result<Vec<String>, Error> {
-    let is_source = |name: &String| sources.iter().any(|source| source.name == *name);
-    let mut referrers: Vec<String> = sources.iter().flat_map(client::incoming_references).collect();
-    referrers.retain(|name| name != target && !is_source(name));
-    referrers.sort();
-    referrers.dedup();
-    let mut others = Vec::new();
-    for referrer in referrers {
-        client::pace(cx).await?;
-        let redirect = |targets: &mut Vec<String>| {
-            targets.retain(|name| !is_source(name));
-            targets.push(target.to_owned());
-        };
-        if guards::is_out_of_reach(cx, &referrer).await? {
-            others.push(referrer);
-        } else {
-            guards::change_references(cx, &referrer, redirect).await?;
+    /// Makes what refers or links to a source lead to the target.
+    async fn redirect(&mut self, cx: &Context, sources: &[Memo]) -> Result<(), Error> {
+        let Output { name, archived, relinked, .. } = &mut self.output;
+        let paths = archived.iter().flat_map(|it| [format!("/{it}"), format!("/m/{}", id_of(it))]);
+        let tests: Vec<String> =
+            paths.map(|path| format!("content.contains({})", quote(&path))).collect();
+        let mut memos = Vec::new();
+        // Memos limits how deeply a filter may nest.
+        for tests in tests.chunks(20) {
+            let listing =
+                MemoListMemosInput { filter: Some(tests.join(" || ")), ..Default::default() };
+            memos.extend(Walk::new(cx, listing, usize::MAX).take(usize::MAX, |_| true).await?);
         }
-    }
-    let notice = format!(
-        "These are not yours, and still refer to the archived memos: {}.",
-        some_of(&others)
-    );
-    Ok(if others.is_empty() { Vec::new() } else { vec![notice] })
-}
-
-/// Returns what the caller should know about what stays with the archived memo.
-async fn archive(cx: &Context, merged: &Memo) -> Result<Option<String>, Error> {
-    let archived = guards::edit(cx, &merged.name, |cx, memo| async move {
-        if memo.content != merged.content {
-            return Err(Error::refused(format!("{} was edited during this call.", memo.name)));
+        let referrers: Vec<String> = sources.iter().flat_map(client::incoming_references).collect();
+        let mut others = Vec::new();
+        for referrer in referrers.iter().filter(|it| *it != name && !archived.contains(it)) {
+            if memos.iter().all(|memo| memo.name != *referrer) {
+                client::pace(cx).await?;
+                match guards::read_memo(cx, referrer).await {
+                    Ok(memo) => memos.push(memo),
+                    Err(error) if client::is_hidden(&error) => others.push(referrer.clone()),
+                    Err(error) => return Err(error),
+                }
+            }
         }
-        let body = MemoUpdateMemoBody { state: Some(State::Archived), ..Default::default() };
-        api::memo_update_memo(
-            &cx,
-            MemoUpdateMemoInput { memo: memo.name, body, ..Default::default() },
-        )
-        .await
-    });
-    let archived = archived.await?;
-    let mut notices: Vec<String> = guards::notice_of(&archived.extra).into_iter().collect();
-    if archived.comment_count > 0 {
-        notices.push("Its comments stay with it.".to_owned());
+        memos.sort_by(|a, b| a.name.cmp(&b.name));
+        memos.dedup_by(|a, b| a.name == b.name);
+        for memo in memos.into_iter().filter(|it| it.name != *name && !archived.contains(&it.name))
+        {
+            let content = carry::relinked(cx, &memo.content, archived, name).await;
+            let refers = referrers.contains(&memo.name);
+            if content == memo.content && !refers {
+                continue;
+            }
+            if guards::check_may_change(cx, &memo).await.is_err() {
+                others.push(memo.name);
+                continue;
+            }
+            relinked.push(memo.name.clone());
+            let mut write = Write::new(Some(memo.clone()), Memo { content, ..memo });
+            if refers {
+                (write.added_references, write.dropped_references) =
+                    (vec![name.clone()], archived.clone());
+            }
+            self.writes.push(write);
+        }
+        if !others.is_empty() {
+            let others = some_of(&others);
+            self.notices.push(format!(
+                "These are not yours, and still lead to the archived memos: {others}."
+            ));
+        }
+        Ok(())
     }
-    if archived.attachments.iter().any(client::is_external) {
-        notices.push("Its files that are kept outside Memos stay with it.".to_owned());
-    }
-    Ok(given(Some(notices.join(" "))).map(|notice| format!("{}: {notice}", archived.name)))
 }

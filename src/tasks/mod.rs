@@ -7,11 +7,14 @@
 
 mod attach;
 mod bulk;
+mod carry;
 #[cfg(feature = "history")]
 mod changes;
 mod draft;
 mod edit;
 mod merge;
+mod move_text;
+mod plan;
 mod read_file;
 mod relations;
 mod search;
@@ -40,6 +43,7 @@ pub(crate) fn add(tools: &mut Tools) -> Result<(), NameClash> {
         .add_callable::<EditMemoInput>(edit::INFO)?
         .add_callable::<UpdateMemosInput>(update::INFO)?
         .add_callable::<MergeMemosInput>(merge::INFO)?
+        .add_callable::<MoveTextInput>(move_text::INFO)?
         .add_callable::<CreateMemoRelationInput>(relations::CREATE)?
         .add_callable::<DeleteMemoRelationInput>(relations::DELETE)?
         .add_callable::<ShareMemoInput>(share::INFO)?

@@ -7,10 +7,11 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::{
-    bulk::{self, Failure},
+    bulk::{self, Failure, Report},
     creator_name,
     edit::{new_text, store},
     given, may_have_tag,
+    plan::{SizeCheck, Write},
     walk::Walk,
 };
 use crate::{
@@ -19,6 +20,7 @@ use crate::{
     guards::{self, keep_what_fits},
     markdown::{
         passages::fold,
+        tag_edits,
         tags::{self, under},
     },
 };
@@ -101,23 +103,15 @@ pub(super) async fn rename_tag(cx: Context, input: RenameInput) -> Result<Rename
         let verb = if dry_run { "would merge" } else { "merges" };
         notices.push(format!("#{to} is already in use, so this {verb} the two tags."));
     }
-    let (mut renamed, mut failed) = (Vec::new(), Vec::new());
-    if dry_run {
-        for memo in memos {
-            match rename.rewrite(&memo) {
-                Ok(_) => renamed.push(memo.name),
-                Err(error) => failed.push(Failure { name: memo.name, error: error.to_string() }),
-            }
-        }
-    } else {
-        let names = memos.into_iter().map(|memo| memo.name).collect();
-        let report = bulk::each(&cx, names, |name| rename.apply(&cx, name)).await;
-        (renamed, failed) =
-            (report.done.into_iter().map(|(name, ())| name).collect(), report.failed);
-        notices.extend(
-            report.stopped.map(|(reason, _)| format!("{reason} To go on, repeat the call.")),
-        );
-    }
+    let plan = rename.plan(&cx, memos).await;
+    let report = match dry_run {
+        true => plan,
+        false => plan.then(&cx, |name| rename.apply(&cx, name)).await,
+    };
+    let mut renamed = report.done.into_iter().map(|(name, _)| name).collect();
+    let mut failed = report.failed;
+    notices
+        .extend(report.stopped.map(|(reason, _)| format!("{reason} To go on, repeat the call.")));
     let other_cases = other_cases.iter().take(CASES_SHOWN);
     notices.extend(other_cases.map(|tag| format!("#{tag} differs in case, and was left.")));
     notices.extend(bulk::fit_lists(&cx, notices.concat().len(), &mut failed, &mut [&mut renamed]));
@@ -196,31 +190,58 @@ impl<'a> Rename<'a> {
         Ok(found)
     }
 
+    /// The listing has all that this needs.
+    async fn plan(&self, cx: &Context, memos: Vec<Memo>) -> Report<Write> {
+        let (mut plan, size) =
+            (Report { done: Vec::new(), failed: Vec::new(), stopped: None }, SizeCheck::default());
+        for memo in memos {
+            let name = memo.name.clone();
+            let write = async {
+                let after = Memo { content: self.rewrite(&memo)?, ..memo.clone() };
+                size.check(cx, &after).await.map(|()| Write::new(Some(memo), after))
+            };
+            match write.await {
+                Ok(write) => plan.done.push((name, write)),
+                Err(error) => plan.failed.push(Failure { name, error: error.to_string() }),
+            }
+        }
+        plan
+    }
+
     fn rewrite(&self, memo: &Memo) -> Result<String, Error> {
-        let mut new_tags =
+        let renamed =
             memo.tags.iter().filter_map(|tag| Some([self.to, under(tag, self.from)?].concat()));
-        if let Some(tag) = new_tags.find(|tag| under(tag, self.from).is_some()) {
+        let renamed: Vec<String> = renamed.collect();
+        if let Some(tag) = renamed.iter().find(|tag| under(tag, self.from).is_some()) {
             let message = format!(
                 "It would have #{tag}, which a second run would rename again. Use edit_memo."
             );
             return Err(Error::refused(message));
         }
-        let content = tags::rename(&memo.content, &memo.tags, self.from, self.to);
-        if content == memo.content { Err(self.left_in_place()) } else { Ok(content) }
+        let mut content = tags::rename(&memo.content, &memo.tags, self.from, self.to);
+        if content == memo.content {
+            return Err(self.left_in_place());
+        }
+        let known = [&memo.tags[..], &renamed].concat();
+        for merged in renamed.iter().filter(|tag| memo.tags.contains(tag)) {
+            content = tag_edits::without_repeats(&content, &known, merged);
+        }
+        Ok(content)
     }
 
     /// Reads afresh, since the listing may be minutes old by now.
-    async fn apply(&self, cx: &Context, name: String) -> Result<(), Error> {
+    async fn apply(&self, cx: &Context, name: String) -> Result<Write, Error> {
         guards::edit(cx, &name, |cx, memo| async move {
             if !self.concerns(&memo) {
-                return Ok(());
+                return Ok(Write::of(memo));
             }
             let mut update = new_text(&memo, self.rewrite(&memo)?);
             update.body.update_time = Some(memo.update_time.clone());
-            if self.concerns(&store(&cx, &memo, update).await?) {
+            let after = store(&cx, &memo, update).await?;
+            if self.concerns(&after) {
                 return Err(self.left_in_place().advise("Its other uses were renamed."));
             }
-            Ok(())
+            Ok(Write::new(Some(memo), after))
         })
         .await
     }

@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::{
     api::Memo,
-    markdown::{self, passages::around, tag_edits, tags, words},
+    markdown::{self, passages::around, tag_edits, tags, whole_lines},
 };
 
 const MAX_TAGS: usize = 100;
@@ -58,26 +58,59 @@ impl TextChange {
         self.add.is_empty() && self.remove.is_empty() && self.replace.is_none()
     }
 
-    /// The memo's new text, and whether only its tags have changed.
-    pub fn apply(&self, memo: &Memo) -> Result<(String, bool), Error> {
-        let mut content = match &self.replace {
-            Some(Replace { old, new }) => words::replace(&memo.content, old, new),
-            None => memo.content.clone(),
-        };
-        let only_tags = content == memo.content;
+    pub fn apply(&self, memo: &Memo) -> Result<NewText, Error> {
+        let mut new = NewText { content: memo.content.clone(), ..NewText::default() };
+        if let Some(Replace { old, new: words }) = &self.replace {
+            let replaced = markdown::replace(&memo.content, old, words);
+            (new.content, new.left) = (replaced.text, Left::of(memo, &replaced.left));
+        }
+        new.keeps_time = new.content == memo.content;
         for tag in &self.remove {
-            content = tag_edits::remove(&content, &memo.tags, tag);
+            new.took_words |= tag_edits::removal_takes_words(&new.content, &memo.tags, tag);
+            new.content = tag_edits::remove(&new.content, &memo.tags, tag);
         }
-        let mut known = memo.tags.clone();
         for tag in &self.add {
-            known.push(tag.clone());
-            if tags::occurrences(&content, &known, tag).is_empty() {
-                content = tag_edits::add(&content, tag).ok_or_else(|| {
-                    Error::refused("Its text ends inside code or HTML, where a tag does not count.")
-                })?;
-            }
+            new.content = tag_edits::add(&new.content, &memo.tags, tag).ok_or_else(|| {
+                Error::refused("Its text ends inside code or HTML, where a tag does not count.")
+            })?;
         }
-        Ok((content, only_tags))
+        if new.content.is_empty() && !memo.content.is_empty() {
+            return Err(Error::refused(
+                "It would have no text left. Archive or delete it instead.",
+            ));
+        }
+        Ok(new)
+    }
+}
+
+#[derive(Default)]
+pub(super) struct NewText {
+    pub content: String,
+    /// Only its tags have changed.
+    pub keeps_time: bool,
+    /// A tag was removed that may have been a word of its sentence.
+    pub took_words: bool,
+    pub left: Option<Left>,
+}
+
+/// The places in a memo that `replace` left, though they may be meant.
+#[derive(Debug, Serialize, JsonSchema)]
+pub struct Left {
+    pub name: String,
+    pub places: usize,
+    /// The first few.
+    pub lines: Vec<String>,
+}
+
+impl Left {
+    fn of(memo: &Memo, places: &[usize]) -> Option<Self> {
+        let show = |&at: &usize| {
+            let line = whole_lines(&memo.content, at..at);
+            around(&memo.content[line.clone()], at - line.start).to_owned()
+        };
+        let mut lines: Vec<String> = places.iter().take(LINES_SHOWN).map(show).collect();
+        lines.dedup();
+        (!places.is_empty()).then(|| Self { name: memo.name.clone(), places: places.len(), lines })
     }
 }
 

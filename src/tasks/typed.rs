@@ -12,6 +12,7 @@ pub use super::{
     bulk::Failure,
     edit::{Edit, Input as EditMemoInput, Output as Edited},
     merge::{Input as MergeMemosInput, Output as Merged},
+    move_text::{Input as MoveTextInput, Move, Moved, Output as TextMoved},
     read_file::Input as ReadAttachmentInput,
     relations::{
         CreateInput as CreateMemoRelationInput, DeleteInput as DeleteMemoRelationInput,
@@ -26,7 +27,7 @@ pub use super::{
     },
     share::{Input as ShareMemoInput, Output as Shared},
     tags::{ListInput as ListTagsInput, RenameInput as RenameTagInput, Renamed, TagCount, Tags},
-    text_change::{Lines, Replace},
+    text_change::{Left, Lines, Replace},
     update::{Input as UpdateMemosInput, Output as Updated},
 };
 pub use crate::search::{By, Has};
@@ -50,6 +51,7 @@ callable!(RenameTagInput => Renamed, super::tags::rename_tag);
 callable!(EditMemoInput => Edited, super::edit::edit_memo);
 callable!(UpdateMemosInput => Updated, super::update::update_memos);
 callable!(MergeMemosInput => Merged, super::merge::merge_memos);
+callable!(MoveTextInput => TextMoved, super::move_text::move_text);
 callable!(CreateMemoRelationInput => Relation, super::relations::create);
 callable!(DeleteMemoRelationInput => RelationDeleted, super::relations::delete);
 callable!(ShareMemoInput => Shared, super::share::share_memo);

@@ -9,7 +9,7 @@ const TOOLSETS: [(&str, &str); 9] = [
     (
         "memos",
         "memo_list_memos memo_create_memo memo_get_memo memo_update_memo memo_delete_memo memo_list_memo_comments \
-               memo_create_memo_comment search_memos edit_memo update_memos merge_memos",
+               memo_create_memo_comment search_memos edit_memo update_memos merge_memos move_text",
     ),
     ("tags", "list_tags rename_tag"),
     (

@@ -1,6 +1,6 @@
 //! The session that the manual shows.
 
-use serde_json::{Value, json};
+use serde_json::Value;
 
 use crate::support::{Client, on_each_memos};
 
@@ -13,14 +13,9 @@ fn block(language: &str) -> &'static str {
 #[tokio::test]
 async fn the_session_gives_the_results_shown() {
     on_each_memos(async |memos| {
-        memos
-            .ana
-            .memo_with(
-                "trip",
-                json!({"content": block("markdown"), "createTime": "2026-03-04T12:00:00Z"}),
-            )
-            .await;
-        let tools = Client::of_program(memos.program().env("TZ", "UTC")).await;
+        memos.ana.memo("trip", block("markdown")).await;
+        memos.ana.memo("todo", "- [ ] Buy tea").await;
+        let tools = Client::of_program(&mut memos.program()).await;
         let lines: Vec<&str> = block("text").lines().collect();
         for step in lines.chunks(2) {
             let (tool, arguments) = step[0].trim_start_matches("> ").split_once(' ').unwrap();

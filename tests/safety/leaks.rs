@@ -40,8 +40,8 @@ async fn hiding_finishes_what_the_web_app_began_or_is_an_error() {
                 false => Fate::Pass,
             }
         });
-        let failed = tools.ok("update_memos", hide.clone()).await;
-        assert_mentions(failed["failed"][0]["error"].as_str().unwrap(), &["comments", "repeat"]);
+        let failed = tools.refused("update_memos", hide.clone()).await;
+        assert_mentions(&failed, &["comments", "repeat"]);
         memos.direct(&[]).ok("update_memos", hide).await;
         assert_eq!(memos.public(&names).await, [].into());
     })

@@ -38,7 +38,7 @@ fn calls() -> Vec<(&'static str, Value, usize)> {
         ("memo_create_memo", json!({"body": {"content": "x"}}), 1),
         ("memo_update_memo", json!({"memo": "a", "body": {"content": "y #t"}}), 3),
         ("edit_memo", json!({"name": "a", "append": "z"}), 3),
-        ("update_memos", json!({"names": ["a", "b"], "pinned": true}), 5),
+        ("update_memos", json!({"names": ["a", "b"], "pinned": true}), 7),
         ("list_tags", json!({}), 2),
         ("rename_tag", json!({"from": "t", "to": "u"}), 7),
         ("memo_create_memo_comment", json!({"memo": "a", "body": {"content": "x"}}), 3),
@@ -74,7 +74,8 @@ fn calls() -> Vec<(&'static str, Value, usize)> {
         ),
         ("memo_list_memo_reactions", memo(), 2),
         ("memo_delete_memo_reaction", json!({"memo": "a", "reaction": "1"}), 3),
-        ("merge_memos", json!({"name": "a", "from": ["c"]}), 9),
+        ("move_text", json!({"moves": [{"from": "a", "lines": ["z"], "to": "c"}]}), 7),
+        ("merge_memos", json!({"name": "a", "from": ["c"]}), 8),
         ("memo_delete_memo", json!({"memo": "c"}), 4),
     ]
 }
@@ -207,7 +208,7 @@ async fn threads_and_many_memos_cost_about_a_request_for_each_write() {
         assert!(
             refusal.is_err() && hidden.is_ok() && each(&all.unwrap()["updated"], "").len() == 100
         );
-        assert!(refusing <= 4 && hiding <= 55 && in_bulk <= 201);
+        assert!(refusing <= 4 && hiding <= 55 && in_bulk <= 202);
         assert!(!memos.ben.can_read("memos/c7").await);
     })
     .await;

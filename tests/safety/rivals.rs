@@ -164,9 +164,6 @@ async fn bulk_work_leaves_room_under_the_rate_limit_and_says_how_to_go_on() {
 
     let mut late = memos.direct(&[]);
     late.caller.deadline = Some(Instant::now());
-    let result = late.ok("update_memos", json!({"names": names[done..], "pinned": true})).await;
-    assert_mentions(
-        result["notice"].as_str().unwrap(),
-        &["give up", &format!("from memos/m{done} on")],
-    );
+    let error = late.refused("update_memos", json!({"names": names[done..], "pinned": true})).await;
+    assert_mentions(&error, &["give up", &format!("from memos/m{done} on")]);
 }

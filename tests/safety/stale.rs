@@ -48,8 +48,9 @@ async fn an_edit_goes_through_and_does_not_count_as_seeing() {
     tools.ok("edit_memo", json!({"name": "a", "append": "more"})).await;
     tools.ok("update_memos", json!({"names": ["a"], "pinned": true})).await;
     tools.ok("update_memos", json!({"names": ["a"], "pinned": false})).await;
-    let publish = tools.ok("update_memos", json!({"names": ["a"], "visibility": "PUBLIC"})).await;
-    assert_mentions(publish["failed"][0]["error"].as_str().unwrap(), &["PRIVATE"]);
+    let publish =
+        tools.refused("update_memos", json!({"names": ["a"], "visibility": "PUBLIC"})).await;
+    assert_mentions(&publish, &["PRIVATE"]);
     assert_mentions(
         &tools.refused("update_memo", json!({"name": "a", "content": "x"})).await,
         &["more"],

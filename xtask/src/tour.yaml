@@ -33,6 +33,8 @@ tasks:
   - [delete_memo_relation, {name: memos/busy, related_memo: memos/seed0}, deleted]
   - [create_memo_relation, {name: memos/busy, related_memo: memos/seed0}, memos/seed0]
   - [edit_memo, {name: memos/new, append: More}, More]
+  - [edit_memo, {name: memos/new, append: Loose line}, Loose line]
+  - [move_text, {moves: [{from: memos/new, lines: [Loose line], to: memos/scrap}]}, memos/scrap]
   - [attach_file, {memo: memos/new, filename: b.txt, text: $file_text}, b.txt]
   - [merge_memos, {name: memos/new, from: [scrap]}, memos/scrap]
 

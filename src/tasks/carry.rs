@@ -1,0 +1,111 @@
+//! What merging and moving have in common: where text may go, and the addresses in it.
+
+use std::ops::Range;
+
+use memos_mcp_tools::{Context, Error};
+
+use super::plan::Write;
+use crate::{
+    api::{Attachment, Memo, State, Visibility},
+    client::{self, id_of},
+    guards::{self, Audience},
+    markdown::{Document, containing, spliced},
+};
+
+/// Reads a memo that text is to leave or enter.
+pub(super) async fn read(cx: &Context, name: &str) -> Result<Memo, Error> {
+    let memo = guards::read_memo(cx, name).await?;
+    guards::check_may_change(cx, &memo).await?;
+    if !memo.parent.is_empty() {
+        return Err(Error::refused(format!("{name} is a comment, and this works only on memos.")));
+    }
+    Ok(memo)
+}
+
+/// Only its owner reads an archived memo, whatever its visibility says.
+pub(super) fn readers(memo: &Memo) -> Audience {
+    let mut audience = Audience::of(memo);
+    if memo.state == Some(State::Archived) {
+        audience.visibility = Visibility::Private;
+    }
+    audience
+}
+
+pub(super) fn check_may_take_from(target: &Memo, source: &Memo) -> Result<(), Error> {
+    if target.state == Some(State::Archived) {
+        return Err(Error::refused(format!("{} is archived. Restore it first.", target.name)));
+    }
+    if readers(target).is_within(&readers(source)) {
+        return Ok(());
+    }
+    let is_archived = source.state == Some(State::Archived);
+    Err(Error::refused(format!(
+        "{} is {} and {} is {}, so more people would see the text. Go the other way, or change \
+         one of the two first.",
+        source.name,
+        if is_archived { "archived".to_owned() } else { readers(source).visibility.to_string() },
+        target.name,
+        readers(target).visibility
+    )))
+}
+
+/// Where a text has the id of this file in an address, outside code.
+pub(super) fn places_of(text: &str, file: &Attachment) -> Vec<Range<usize>> {
+    let path = format!("/file/{}", file.name);
+    let ends = text.match_indices(&path).map(|(at, _)| at + path.len());
+    let goes_on =
+        |end: usize| text[end..].starts_with(|c: char| c.is_ascii_alphanumeric() || c == '-');
+    let mut places: Vec<_> =
+        ends.filter(|&end| !goes_on(end)).map(|end| end - id_of(&file.name).len()..end).collect();
+    if !places.is_empty() {
+        let code = Document::parse(text).code;
+        places.retain(|place| containing(&code, place.start).is_none());
+    }
+    places
+}
+
+/// Plans a copy of the file for `target`, and returns the text with the copy in its place.
+pub(super) fn with_copy(text: &str, file: &Attachment, target: &mut Write) -> String {
+    let copy = target.copy(file);
+    spliced(text, places_of(text, file).into_iter().map(|place| (place, id_of(&copy))))
+}
+
+/// The text with its links to any of the memos `from` leading to the memo `to`.
+pub(super) async fn relinked(cx: &Context, text: &str, from: &[String], to: &str) -> String {
+    let document = Document::parse(text);
+    let mut addresses = document.addresses();
+    addresses.extend(document.links.iter().map(|link| link.target.clone()));
+    let mut places = Vec::new();
+    for range in addresses.into_iter().filter(|it| containing(&document.code, it.start).is_none()) {
+        let address = &text[range.clone()];
+        let page = address.split(['?', '#']).next().unwrap_or_default().trim_end_matches('/');
+        let Some(name) = from.iter().find(|name| id_of(name) == id_of(page)) else { continue };
+        let is_ours = page.strip_prefix('/') == Some(name)
+            || client::name_at(cx, address).await.is_ok_and(|found| found.as_ref() == Some(name));
+        if is_ours {
+            let end = range.start + page.len();
+            places.push(end - id_of(name).len()..end);
+        }
+    }
+    places.sort_by_key(|place| place.start);
+    spliced(text, places.into_iter().map(|place| (place, id_of(to))))
+}
+
+pub(super) fn would_become_code(name: &str) -> Error {
+    Error::refused(format!(
+        "A task or a tag in {name} would no longer be read as one. Check its indentation and its \
+         code blocks."
+    ))
+}
+
+pub(super) fn nothing_changed(error: Error) -> Error {
+    error.advise("Nothing was changed.")
+}
+
+/// A repeat finishes the job, unless Memos refuses the write itself.
+pub(super) fn unfinished(error: Error) -> Error {
+    if error.status() == Some(http::StatusCode::BAD_REQUEST) && !client::is_clash(&error) {
+        return error.advise("Nothing is lost, but a repeat would be refused too.");
+    }
+    error.advise("Nothing is lost. Repeat the call to finish.")
+}
