@@ -4,10 +4,9 @@ use std::{future::Future, sync::OnceLock};
 
 use futures_util::{StreamExt, stream};
 use http::StatusCode;
-use memos_mcp_tools::{Context, Error, ErrorKind};
+use memos_mcp_tools::{Context, Cut, Error, ErrorKind};
 use schemars::JsonSchema;
 use serde::Serialize;
-use serde_json::{Value, json};
 
 use crate::client;
 
@@ -103,28 +102,9 @@ fn would_recur(error: &Error) -> bool {
         )
 }
 
-/// Cuts a result's lists down to the budget, the last of them first. Returns the notice if it did.
-/// `beside` is the length of what else the result has.
-pub(super) fn fit_lists(
-    cx: &Context,
-    beside: usize,
-    failed: &mut Vec<Failure>,
-    succeeded: &mut [&mut Vec<String>],
-) -> Option<String> {
-    let counts = (succeeded.iter().map(|names| names.len()).sum::<usize>(), failed.len());
-    let mut entries: Vec<Value> = vec![" ".repeat(beside).into()];
-    entries.extend(failed.iter().map(|failure| json!(failure)));
-    entries.extend(succeeded.iter().flat_map(|names| names.iter().map(|name| json!(name))));
-    let fitting = cx.fit(&entries, &[]);
-    let mut room = fitting.saturating_sub(1);
-    failed.truncate(room.max(1));
-    room = room.saturating_sub(failed.len());
-    for names in succeeded {
-        names.truncate(room);
-        room -= names.len();
+/// Lets the lists of memos that succeeded give way to the budget, and last the failures.
+pub(super) fn allow_cuts(cx: &Context, lists: &[&'static str], succeeded: usize, failed: usize) {
+    for list in lists.iter().chain(&["/failed"]) {
+        cx.may_cut(Cut::list(list, format!("In all, {succeeded} succeeded and {failed} failed.")));
     }
-    let (succeeded, failed) = counts;
-    (fitting < entries.len()).then(|| {
-        format!("The lists are cut to fit the size limit. In all, {succeeded} succeeded and {failed} failed.")
-    })
 }

@@ -1,6 +1,6 @@
 //! `edit_memo`: changing part of a note without reading or rewriting the rest.
 
-use memos_mcp_tools::{Context, Error, Hints, ToolInfo};
+use memos_mcp_tools::{Context, Cut, Error, Hints, ToolInfo};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
@@ -75,9 +75,11 @@ pub(super) async fn edit_memo(cx: Context, input: Input) -> Result<Output, Error
     })
     .await
     .map(|draft| {
-        let mut lines = draft.changed_lines().into_iter().map(str::to_owned).collect();
-        let notice = guards::keep_what_fits(&cx, &mut lines, "All edits were made.");
-        Output { lines, notice }
+        cx.may_cut(Cut::list("/lines", "All edits were made."));
+        Output {
+            lines: draft.changed_lines().into_iter().map(str::to_owned).collect(),
+            notice: None,
+        }
     })
 }
 

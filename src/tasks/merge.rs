@@ -2,7 +2,7 @@
 //!
 //! It only adds until its last steps, and skips what is there, so a repeat finishes it.
 
-use memos_mcp_tools::{Context, Error, Hints, ToolInfo, support::is_unset};
+use memos_mcp_tools::{Context, Cut, Error, Hints, ToolInfo, support::is_unset};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
@@ -81,6 +81,7 @@ pub(super) async fn merge_memos(cx: Context, input: Input) -> Result<Output, Err
         let notice = write.carry_out(&cx).await.map_err(carry::unfinished)?;
         notices.extend(notice.map(|notice| format!("{}: {notice}", write.after.name)));
     }
+    cx.may_cut(Cut::list("/relinked", "All were changed."));
     output.notice = given(Some(notices.join(" ")));
     Ok(output)
 }

@@ -2,7 +2,7 @@
 
 use std::{cmp::Reverse, collections::BTreeSet};
 
-use memos_mcp_tools::{Context, Error, Hints, ToolInfo, support::is_unset};
+use memos_mcp_tools::{Context, Cut, Error, Hints, ToolInfo, support::is_unset};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
@@ -17,7 +17,7 @@ use super::{
 use crate::{
     api::{Memo, MemoListMemosInput, State},
     client::{self, quote},
-    guards::{self, keep_what_fits},
+    guards,
     markdown::{
         passages::fold,
         tag_edits,
@@ -68,8 +68,8 @@ pub(super) async fn list_tags(cx: Context, input: ListInput) -> Result<Tags, Err
     let mut tags: Vec<TagCount> =
         counts.into_iter().map(|(tag, count)| TagCount { tag, count }).collect();
     tags.sort_by_key(|tag| Reverse(tag.count));
-    let notice = keep_what_fits(&cx, &mut tags, "They are the least used.");
-    Ok(Tags { tags, notice })
+    cx.may_cut(Cut::list("/tags", "They are the least used."));
+    Ok(Tags { tags, notice: None })
 }
 
 #[derive(Debug, Default, Deserialize, JsonSchema)]
@@ -108,13 +108,13 @@ pub(super) async fn rename_tag(cx: Context, input: RenameInput) -> Result<Rename
         true => plan,
         false => plan.then(&cx, |name| rename.apply(&cx, name)).await,
     };
-    let mut renamed = report.done.into_iter().map(|(name, _)| name).collect();
-    let mut failed = report.failed;
+    let renamed: Vec<String> = report.done.into_iter().map(|(name, _)| name).collect();
+    let failed = report.failed;
     notices
         .extend(report.stopped.map(|(reason, _)| format!("{reason} To go on, repeat the call.")));
     let other_cases = other_cases.iter().take(CASES_SHOWN);
     notices.extend(other_cases.map(|tag| format!("#{tag} differs in case, and was left.")));
-    notices.extend(bulk::fit_lists(&cx, notices.concat().len(), &mut failed, &mut [&mut renamed]));
+    bulk::allow_cuts(&cx, &["/memos"], renamed.len(), failed.len());
     Ok(Renamed { memos: renamed, failed, dry_run, notice: given(Some(notices.join(" "))) })
 }
 

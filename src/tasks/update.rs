@@ -3,7 +3,7 @@
 use std::collections::{HashMap, HashSet};
 
 use http::StatusCode;
-use memos_mcp_tools::{Context, Error, Hints, ToolInfo, support::is_unset};
+use memos_mcp_tools::{Context, Cut, Error, Hints, ToolInfo, support::is_unset};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
@@ -36,7 +36,6 @@ const WORTH_A_LISTING: usize = 8;
 /// A listing ends when it has passed this many rows for each memo that is still sought.
 const ROWS_FOR_A_READ: usize = 100;
 const NOTICES_SHOWN: usize = 5;
-const ROOM_FOR_NOTICES: usize = 200;
 
 #[derive(Debug, Default, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
@@ -287,22 +286,9 @@ fn output(cx: &Context, report: Report<Planned>, dry_run: bool) -> Output {
         ));
     }
     notices.extend(report.stopped.as_ref().map(how_to_go_on));
-    let mut beside = notices.concat().len();
-    let lists = &mut [&mut output.updated, &mut output.unchanged];
-    notices.extend(bulk::fit_lists(cx, beside, &mut output.failed, lists));
-
-    let size = |value: serde_json::Value| value.to_string().len();
-    let lines = std::mem::take(&mut output.lines);
-    let count = lines.len();
-    beside += size(serde_json::json!(output)) + ROOM_FOR_NOTICES;
-    for entry in lines {
-        beside += size(serde_json::json!(entry)) + 1;
-        if cx.max_result_bytes().is_some_and(|budget| beside > budget) {
-            notices.push(format!("`lines` is cut to {} of {count} memos.", output.lines.len()));
-            break;
-        }
-        output.lines.push(entry);
-    }
+    cx.may_cut(Cut::list("/lines", "To see them all, give fewer names."));
+    let succeeded = output.updated.len() + output.unchanged.len();
+    bulk::allow_cuts(cx, &["/unchanged", "/left", "/updated"], succeeded, output.failed.len());
     output.notice = given(Some(notices.join(" ")));
     output
 }
