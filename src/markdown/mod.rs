@@ -2,7 +2,7 @@
 //!
 //! Text that is returned is a slice of the source, so that it can be quoted back in an edit.
 
-#![allow(dead_code, reason = "search, the gate and the import are still to use some of this")]
+#![allow(dead_code, reason = "the gate and the import are still to use some of this")]
 
 mod document;
 mod embeds;

@@ -47,6 +47,12 @@ impl<'a> Document<'a> {
         let end = items
             .filter(|item| found.contains(&item.start))
             .fold(found.end, |end, item| end.max(item.end));
-        Ok(whole_lines(self.text, found.start..end))
+        // A line that merely follows an item is part of it to Markdown, but not to its writer.
+        let depth = |line: &str| line.len() - line.trim_start_matches([' ', '\t', '>']).len();
+        let least = self.text[found.clone()].lines().filter(|it| !it.is_empty()).map(depth).min();
+        let below = self.text[found.end..end].split_inclusive('\n');
+        let nested = below.take_while(|line| line.trim().is_empty() || Some(depth(line)) > least);
+        let end = found.end + nested.map(str::len).sum::<usize>();
+        Ok(whole_lines(self.text, found.start..self.text[..end].trim_end().len()))
     }
 }

@@ -132,12 +132,12 @@ async fn a_rate_limit_is_waited_out_unless_it_is_too_long() {
 #[tokio::test]
 async fn a_long_report_is_cut_and_keeps_its_failures() {
     let memos = Memos::start().await;
-    let mut names = many(&memos, 40).await;
+    let mut names = many(&memos, 60).await;
     names.push("nothing".to_owned());
     let tools = memos.tools_as(&memos.ana, &["--max-result-bytes", "600"]).await;
     let result = tools.ok("update_memos", json!({"names": names, "pinned": true})).await;
     assert!(result.to_string().len() <= 600);
     assert_eq!(each(&result["failed"], "/name"), ["memos/nothing"]);
-    assert_mentions(result["notice"].as_str().unwrap(), &["40 succeeded and 1 failed"]);
-    assert_eq!(memos.ana.memos("filter=pinned").await.len(), 40);
+    assert_mentions(result["notice"].as_str().unwrap(), &["60 succeeded and 1 failed"]);
+    assert_eq!(memos.ana.memos("filter=pinned").await.len(), 60);
 }

@@ -15,7 +15,7 @@ async fn the_session_gives_the_results_shown() {
     on_each_memos(async |memos| {
         memos.ana.memo("trip", block("markdown")).await;
         memos.ana.memo("todo", "- [ ] Buy tea").await;
-        let tools = Client::of_program(&mut memos.program()).await;
+        let tools = Client::of_program(memos.program().env("TZ", "UTC")).await;
         let lines: Vec<&str> = block("text").lines().collect();
         for step in lines.chunks(2) {
             let (tool, arguments) = step[0].trim_start_matches("> ").split_once(' ').unwrap();

@@ -74,7 +74,7 @@ fn calls() -> Vec<(&'static str, Value, usize)> {
         ),
         ("memo_list_memo_reactions", memo(), 2),
         ("memo_delete_memo_reaction", json!({"memo": "a", "reaction": "1"}), 3),
-        ("move_text", json!({"moves": [{"from": "a", "lines": ["z"], "to": "c"}]}), 7),
+        ("move_text", json!({"moves": [{"from": "a", "lines": ["z"], "to": "b"}]}), 7),
         ("merge_memos", json!({"name": "a", "from": ["c"]}), 8),
         ("memo_delete_memo", json!({"memo": "c"}), 4),
     ]
