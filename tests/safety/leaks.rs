@@ -58,11 +58,12 @@ async fn publishing_a_memo_publishes_no_comment_unless_forced() {
             api.ok("memo_update_memo", publish).await;
             return assert_eq!(memos.public(&names).await, ["memos/post".to_owned()].into());
         }
-        let bulk = api.ok("update_memos", json!({"names": ["post"], "visibility": "PUBLIC"})).await;
+        let bulk =
+            api.refused("update_memos", json!({"names": ["post"], "visibility": "PUBLIC"})).await;
         for refusal in [
             api.refused("memo_update_memo", publish.clone()).await,
             notes.refused("update_memo", json!({"name": "post", "visibility": "PROTECTED"})).await,
-            bulk["failed"][0]["error"].to_string(),
+            bulk,
         ] {
             assert_mentions(&refusal, &["memos/comment", "force"]);
         }

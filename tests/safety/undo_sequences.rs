@@ -61,7 +61,10 @@ fn random_call(
     let target = whole
         .clone()
         .find(|it| now[*it]["visibility"] == "PRIVATE" && now[*it]["state"] == "NORMAL");
-    let merge = json!({"name": target, "from": [whole.rfind(|it| Some(*it) != target)]});
+    let source = whole.rfind(|it| Some(*it) != target);
+    let merge = json!({"name": target, "from": [source]});
+    let line = source.and_then(|it| now[it]["content"].as_str()?.lines().next());
+    let moves = json!({"moves": [{"from": source, "lines": [line], "to": target}]});
     let calls = [
         (
             "memo_create_memo",
@@ -86,6 +89,7 @@ fn random_call(
         ("edit_memo", json!({"name": memo, "append": new})),
         ("rename_tag", json!({"from": tag, "to": other_tag})),
         ("merge_memos", merge),
+        ("move_text", moves),
         ("memo_delete_memo", json!({"memo": memo, "force": true})),
         ("delete_memo", json!({"name": other, "force": true})),
         (
