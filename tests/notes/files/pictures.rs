@@ -1,10 +1,10 @@
 //! Pictures at full size, and OCR. These tests need `tesseract` with English.
 
 use base64::prelude::{BASE64_STANDARD, Engine};
-use serde_json::json;
+use serde_json::{Value, json};
 
 use super::{made::fixture, texts};
-use crate::support::{Client, Memos, assert_mentions, on_each_memos};
+use crate::support::{Client, Memos, Output, assert_mentions, on_each_memos};
 
 const OCR: [&str; 2] = ["--ocr", "eng"];
 
@@ -66,4 +66,36 @@ async fn a_missing_program_or_language_is_named() {
     memos.ana.file("r", "r.png", &fixture("receipt.png"), None).await;
     let tools = Client::of_program(memos.program().args(OCR).env("PATH", empty.path())).await;
     assert_mentions(&words(&tools, "r").await, &["Not read", "doctor"]);
+}
+
+#[tokio::test]
+async fn search_finds_a_receipt_by_a_word_on_it() {
+    on_each_memos(async |memos| {
+        memos.ana.memo("mine", "Shopping").await;
+        memos.ana.file("mine", "r.png", &fixture("receipt.png"), Some("mine")).await;
+        memos.ben.memo_with("his", json!({"content": "Shopping", "visibility": "PUBLIC"})).await;
+        memos.ben.file("his", "r.png", &fixture("receipt.png"), Some("his")).await;
+        let (folder, empty) = (tempfile::tempdir().unwrap(), tempfile::tempdir().unwrap());
+        let flags = ["--history", folder.path().to_str().unwrap(), "--cache", "on"];
+        let search = ["call", "search_memos", r#"{"query": "sourdough"}"#];
+
+        // The last process has no tesseract, so its answer is from the copy on disk.
+        let path = std::env::var_os("PATH").unwrap();
+        for (ocr, path, hits) in
+            [("", &*path, 0), ("eng", &path, 1), ("eng", empty.path().as_os_str(), 1)]
+        {
+            let mut program = memos.program();
+            let output = Output::of(
+                program.args(flags).args(search).env("MEMOS_OCR", ocr).env("PATH", path),
+            )
+            .await;
+            let found: Value = serde_json::from_str(&output.stdout).unwrap();
+            assert_eq!(found["total"], hits, "{found}");
+            if hits > 0 {
+                assert_eq!(found["memos"][0]["name"], "memos/mine");
+                assert_eq!(found["memos"][0]["found_in"][0]["machine_read"], true, "{found}");
+            }
+        }
+    })
+    .await;
 }
