@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, HashMap};
 
 use unpdf::{
-    Page,
+    Block, Page, TableCell,
     parser::{
         LayoutAnalyzer, TextLine, TextSpan,
         raw::{PdfDict, PdfObject, RawDocument},
@@ -30,7 +30,8 @@ pub(super) fn text(page: &Page, layout: &LayoutAnalyzer, annotations: Annotation
     let is_sideways = spans.iter().filter(|span| span.is_rotated()).count() > spans.len() / 2;
     // The library's layout repeats overprinted text, scatters a sideways table, and has no place
     // for a form's values.
-    let mut text = if is_overprinted || is_sideways || !annotations.fields.is_empty() {
+    let is_form = !annotations.fields.is_empty();
+    let mut text = if is_overprinted || is_sideways || is_form || has_merged_rows(page) {
         in_rows([spans.clone(), annotations.fields].concat(), is_sideways)
     } else {
         format!("{}\n{}", page.plain_text(), numbers_at_the_edge(&spans, layout, page.number))
@@ -53,6 +54,20 @@ pub(super) fn text(page: &Page, layout: &LayoutAnalyzer, annotations: Annotation
         }
     }
     text
+}
+
+/// Where a table has a rule only every few rows, the library makes those rows one. That shows as
+/// cells with several numbers in them.
+fn has_merged_rows(page: &Page) -> bool {
+    let extra_numbers = |cell: &TableCell| {
+        let text = cell.plain_text();
+        let numbers = text.split_whitespace().filter(|word| word.contains(char::is_numeric));
+        if text.contains(char::is_alphabetic) { 0 } else { numbers.skip(1).count() }
+    };
+    page.elements.iter().any(|block| {
+        let Block::Table(table) = block else { return false };
+        table.rows.iter().any(|row| row.cells.iter().map(extra_numbers).sum::<usize>() > 2)
+    })
 }
 
 fn is_from_tex(font: &str) -> bool {

@@ -97,3 +97,18 @@ async fn search_finds_a_word_that_is_split_over_two_lines() {
     let found = memos.tools().await.ok("search_memos", json!({"query": "maintenance"})).await;
     assert_eq!(found["memos"][0]["name"], "memos/boiler", "{found}");
 }
+
+#[tokio::test]
+async fn rows_between_two_rules_stay_rows() {
+    let rows =
+        ["Guam 0 171", "Iowa 5 209", "Ohio 8 330", "Utah 2 415", "Wales 7 502", "York 1 611"];
+    let mut page = String::new();
+    for (row, y) in rows.iter().zip([700, 686, 672, 658, 644, 630]) {
+        for (cell, x) in row.split(' ').zip([80, 180, 280]) {
+            page += &format!("BT /Text 10 Tf {x} {y} Td ({cell}) Tj ET ");
+        }
+    }
+    page.extend([712, 669, 626].map(|y| format!("72 {y} m 372 {y} l S ")));
+    page.extend([72, 172, 272, 372].map(|x| format!("{x} 626 m {x} 712 l S ")));
+    assert_eq!(read_one("a.pdf", &pdf(&[&page], "")).await, rows.join("\n"));
+}
