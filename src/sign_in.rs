@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use memos_mcp_serve::Server;
+use memos_mcp_serve::{RiskyWords, Server};
 use memos_mcp_tools::Context;
 use tokio::time::timeout;
 
@@ -11,7 +11,14 @@ use crate::{Options, client};
 /// The page is shown even while Memos is down.
 const WAIT_FOR_MEMOS: Duration = Duration::from_secs(2);
 
+const SHARING: RiskyWords = RiskyWords {
+    verb: "share",
+    doing: "sharing",
+    meaning: "Sharing is showing anyone else something new. A delete that cannot be undone counts too.",
+};
+
 pub fn describe(server: Server) -> Server {
+    let server = server.risky_words(SHARING);
     // Before 0.30 this opens the account's page, which has the tokens.
     server.token_page("Memos", "/setting#access-token").api_address(home_page)
 }

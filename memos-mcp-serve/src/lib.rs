@@ -53,7 +53,7 @@ pub use crate::{
     prompts::Prompts,
     resources::{Resources, Watch, Watcher},
     server::Server,
-    sign_in_page::{SignIn, SignInField},
+    sign_in_page::{RiskyWords, SignIn, SignInField},
     subscriber::Changes,
     tool_search::ToolSearchMode,
 };

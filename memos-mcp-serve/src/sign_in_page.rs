@@ -2,12 +2,29 @@
 
 #![cfg_attr(not(feature = "oauth"), expect(dead_code))]
 
-use std::collections::BTreeMap;
+use std::{collections::BTreeMap, sync::Arc};
 
 use futures_util::future::BoxFuture;
 use memos_mcp_tools::{Context, TokenCheck, Tools, endpoint::Place};
 
 use crate::Server;
+
+/// What the sign-in page calls a server's risky writes. By default they are deletes.
+#[derive(Debug, Clone, Copy)]
+pub struct RiskyWords {
+    /// As in "never delete".
+    pub verb: &'static str,
+    /// As in "ask before deleting".
+    pub doing: &'static str,
+    /// A sentence or two on what counts as that.
+    pub meaning: &'static str,
+}
+
+const DELETING: RiskyWords = RiskyWords {
+    verb: "delete",
+    doing: "deleting",
+    meaning: "Deleting means the writes that this server marks as risky. Others can still overwrite.",
+};
 
 /// A line of text that the sign-in page asks for beside the token. It may be left empty.
 #[derive(Debug, Clone, Copy)]
@@ -37,6 +54,8 @@ pub struct SignInField {
 /// ```
 #[derive(Debug, Clone)]
 pub struct SignIn {
+    /// Tells it from other sign-ins with the same API token.
+    pub(crate) id: Arc<str>,
     pub(crate) fields: BTreeMap<String, String>,
 }
 
@@ -59,6 +78,7 @@ pub struct SignInPage {
     pub token_prefix: Option<&'static str>,
     /// Neither the API's document nor its curation says how it takes a token.
     pub place_is_a_guess: bool,
+    pub risky_words: RiskyWords,
     pub fields: Vec<SignInField>,
 }
 
@@ -73,6 +93,7 @@ impl SignInPage {
             token_prefix: token.and_then(|token| token.prefix),
             place_is_a_guess: token.is_some_and(|it| it.prefix.is_none())
                 && tools.schemes().is_empty(),
+            risky_words: DELETING,
             fields: Vec::new(),
         }
     }
@@ -96,6 +117,13 @@ impl Server {
         Fut: Future<Output = Option<String>> + Send + 'static,
     {
         self.page.api_address = Some(Box::new(move |cx| Box::pin(find(cx))));
+        self
+    }
+
+    /// For the sign-in page: the words of its choices about risky writes.
+    #[must_use]
+    pub fn risky_words(mut self, words: RiskyWords) -> Self {
+        self.page.risky_words = words;
         self
     }
 

@@ -152,6 +152,28 @@ async fn each_well_known_client_s_requests_end_in_a_memo() {
 }
 
 #[tokio::test]
+async fn the_page_s_choices_decide_whether_a_memo_is_shared() {
+    let (memos, state) = (Memos::start().await, TempDir::new().unwrap());
+    let mut command = with_state(&memos.url, &state);
+    command.env("MEMOS_RISKY", "allow");
+    let served = Served::start(command, &FLAGS).await;
+    assert_mentions(
+        page(&served.url, CLAUDE_CODE).await.body(),
+        &["never share", "ask before sharing"],
+    );
+    for access in ["refuse", "ask", "write"] {
+        let answer = format!("token={}&access={access}", memos.ana.token);
+        let (_, token) = sign_in_with(&served.url, &request_of(CLAUDE_CODE), &answer).await;
+        let (client, name) = (served.client(&token).await, format!("memos/{access}"));
+        client.ok("memo_create_memo", json!({"memoId": access, "body": {"content": "Mine"}})).await;
+        let publish = json!({"memo": access, "body": {"visibility": "PUBLIC"}});
+        let result = client.call("memo_update_memo", publish).await;
+        assert_eq!(client.questions().len(), usize::from(access == "ask"), "{access}");
+        assert_eq!(memos.ben.can_read(&name).await, access != "refuse", "{access}: {result:?}");
+    }
+}
+
+#[tokio::test]
 async fn the_page_names_memos_by_the_address_that_people_use() {
     let profile = json!({"version": "26.11.2", "instanceUrl": "https://own.example/"});
     let public = listen(Router::new().fallback(Json(profile))).await;

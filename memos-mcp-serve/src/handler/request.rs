@@ -9,7 +9,7 @@ use tokio::sync::OwnedSemaphorePermit;
 
 use super::{Handler, Rmcp};
 use crate::{
-    Server,
+    Server, SignIn, UserId,
     cancellations::{Registration, Sender},
     narrowing::Narrowing,
     splice::Slot,
@@ -54,7 +54,7 @@ impl<'a> Request<'a> {
         }
         .unwrap_or_default();
         let mut caller = Caller::from_request(&rmcp, server.tools.schemes(), &handler.operator);
-        caller.session = handler.connection.as_ref().map(|connection| Arc::clone(&connection.id));
+        caller.session = session(handler, &caller);
         caller.progress.take_if(|_| admission.result_only);
         let _registration = admission.sender.take().map(|sender| {
             // With rmcp's own token cancelled, the HTTP request would get no answer.
@@ -100,6 +100,16 @@ impl<'a> Request<'a> {
         let finished = self.caller.cancellation.run_until_cancelled(read).await;
         finished.unwrap_or_else(|| Err(Error::new(ErrorKind::Cancelled, "Cancelled.")))
     }
+}
+
+/// What tells this caller from others who have the same credentials.
+fn session(handler: &Handler, Caller { extensions, .. }: &Caller) -> Option<Arc<str>> {
+    let parts = (
+        handler.connection.as_ref().map(|connection| &connection.id),
+        extensions.get::<SignIn>().map(|sign_in| &sign_in.id),
+        extensions.get::<UserId>(),
+    );
+    (parts != (None, None, None)).then(|| format!("{parts:?}").into())
 }
 
 pub fn protocol_error(error: Error) -> ErrorData {

@@ -8,6 +8,7 @@ use tower::Service;
 
 use super::{
     OAuth, choices, credential, metadata,
+    seal::hash,
     site::{Resource, Site, normal_path},
     token::{Access, AccessToken},
 };
@@ -28,6 +29,7 @@ where
     let Some(token) = open(oauth, site, sealed).filter(|it| it.is_for(&normal_path(path))) else {
         return challenge(oauth, site, path, true);
     };
+    let id = hash(&String::from_utf8_lossy(sealed.as_bytes())).into();
     let Some(credential) = credential::header(&oauth.server.page, &token.credential) else {
         return challenge(oauth, site, path, true);
     };
@@ -41,7 +43,12 @@ where
     if token.choices.access == Access::Read {
         headers.insert("x-mcp-readonly", HeaderValue::from_static("true"));
     }
-    request.extensions_mut().insert(SignIn { fields: token.choices.fields });
+    let extensions = request.extensions_mut();
+    // A middleware in front of the sign-in may have narrowed it already.
+    let risky =
+        choices::risky(token.choices.access).max(extensions.get().copied().unwrap_or_default());
+    extensions.insert(risky);
+    extensions.insert(SignIn { id, fields: token.choices.fields });
     let Ok(reply) = oauth.endpoint.clone().call(request).await;
     // The endpoint answers 401 when the API no longer takes the token inside.
     if reply.status() == StatusCode::UNAUTHORIZED {

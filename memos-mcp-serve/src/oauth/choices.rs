@@ -2,11 +2,13 @@
 
 use std::collections::BTreeMap;
 
+use memos_mcp_tools::{Risky, Tool};
+
 use super::{
     token::{Access, Choices},
     wire::Parameters,
 };
-use crate::{Server, SignInField};
+use crate::{RiskyWords, Server, SignInField};
 
 /// Sealed, all of them must still fit in a header.
 const MAX_FIELD_BYTES: usize = 500;
@@ -14,36 +16,50 @@ const MAX_FIELD_BYTES: usize = 500;
 /// One level of access, as the page shows it.
 pub struct Offer {
     pub access: Access,
-    /// In the form.
     pub value: &'static str,
     pub label: String,
-    pub note: String,
 }
 
-/// From the narrowest to the widest.
-pub fn offers(offers_writing: bool) -> Vec<Offer> {
-    let offer = |access, value, label: &str, note: &str| Offer {
-        access,
-        value,
-        label: label.to_owned(),
-        note: note.to_owned(),
+/// Each level's value in the form.
+const VALUES: [(Access, &str); 4] = [
+    (Access::Read, "read"),
+    (Access::Refuse, "refuse"),
+    (Access::Ask, "ask"),
+    (Access::Write, "write"),
+];
+
+/// The levels that the operator's setting leaves, from the narrowest to the widest.
+pub fn offers(server: &Server, offers_writing: bool) -> Vec<Offer> {
+    let RiskyWords { verb, doing, .. } = server.page.risky_words;
+    let has_risks = server.tools().iter().any(Tool::may_be_risky);
+    let label = |access| match access {
+        Access::Read => Some("Read only".to_owned()),
+        _ if !offers_writing => None,
+        _ if !has_risks => (access == Access::Write).then(|| "Read and write".to_owned()),
+        _ if risky(access) < server.risky() => None,
+        Access::Refuse => Some(format!("Write, but never {verb}")),
+        Access::Ask => Some(format!("Write, and ask before {doing}")),
+        Access::Write => Some(format!("Write and {verb} without asking")),
     };
-    let mut offers = vec![offer(Access::Read, "read", "Read only", "It can change nothing.")];
-    if offers_writing {
-        offers.push(offer(
-            Access::Write,
-            "write",
-            "Read and write",
-            "Also create, change and delete.",
-        ));
-    }
-    offers
+    let offer = |(access, value)| Some(Offer { access, value, label: label(access)? });
+    VALUES.into_iter().filter_map(offer).collect()
 }
 
-/// An answer that was not on offer counts as the narrowest.
+/// The widest level on offer that is within the answer.
 pub fn access(offers: &[Offer], form: &Parameters) -> Access {
-    let chosen = offers.iter().find(|offer| form.get("access") == Some(offer.value));
-    chosen.map_or(Access::Read, |offer| offer.access)
+    let answer = VALUES.into_iter().find(|(_, value)| form.get("access") == Some(value));
+    let answer = answer.map_or(Access::Read, |(access, _)| access);
+    let within = offers.iter().map(|offer| offer.access).filter(|access| *access <= answer);
+    within.max().unwrap_or(Access::Read)
+}
+
+/// How a level narrows the operator's `--risky`.
+pub fn risky(access: Access) -> Risky {
+    match access {
+        Access::Read | Access::Refuse => Risky::Refuse,
+        Access::Ask => Risky::Ask,
+        Access::Write => Risky::Allow,
+    }
 }
 
 /// Adds what was typed into the server's own fields. One that is too long is an error.

@@ -39,7 +39,7 @@ pub async fn decide(oauth: &OAuth, site: &Site, head: &Parts, body: &[u8]) -> Re
         return pending.callback.redirect(site, Err(declined));
     }
 
-    let access = choices::access(&choices::offers(pending.offers_writing), &form);
+    let access = choices::access(&choices::offers(&oauth.server, pending.offers_writing), &form);
     let mut choices = Choices { access, fields: BTreeMap::new() };
     let checked = match choices::add_fields(&oauth.server, &form, &mut choices) {
         Err(text) => Err(Problem::new(Cause::Field, text)),

@@ -16,7 +16,7 @@ use super::{
     credential::takes_password,
     redirects::PlainUrl,
     site::Site,
-    token::Choices,
+    token::{Access, Choices},
 };
 use crate::{
     SignInField,
@@ -94,6 +94,10 @@ impl Form<'_> {
         self.offers.len() == 1 || self.choices.as_ref().is_some_and(|it| it.access == offer.access)
     }
 
+    fn speaks_of_risks(&self) -> bool {
+        self.offers.iter().any(|offer| offer.access == Access::Refuse)
+    }
+
     fn typed(&self, field: &SignInField) -> &str {
         self.choices.as_ref().and_then(|it| it.fields.get(field.name)).map_or("", String::as_str)
     }
@@ -132,7 +136,7 @@ pub async fn form(
             0 | 1 => "a day".to_owned(),
             days => format!("{days} days"),
         },
-        offers: choices::offers(pending.offers_writing),
+        offers: choices::offers(&oauth.server, pending.offers_writing),
         problem,
         choices,
     };
