@@ -56,7 +56,7 @@ impl<'m> Emitter<'m> {
         }
         fields.extend(endpoint.queries.then(|| quote!(queries: true)));
         fields.extend(endpoint.confirm.then(|| quote!(confirm: true)));
-        if let Some(ReadWith { tool, arguments }) = &endpoint.read_with {
+        if let Some(ReadWith { tool, arguments, .. }) = &endpoint.read_with {
             let arguments = pairs(arguments);
             fields.push(
                 quote!(read_with: Some(endpoint::ReadWith { tool: #tool, arguments: #arguments })),

@@ -74,7 +74,6 @@ pub fn build<'d>(api: &mut Api<'d>, curation: Option<&Curation>, report: &mut Re
     for ((Wanted { heading, name, entry }, input), choices) in
         wanted.into_iter().zip(inputs).zip(&choices)
     {
-        let mut inferred = Vec::new();
         let media_type = media_type(&heading, choices, lowering.report);
         let problems = match lowering.api.operation(&heading, media_type) {
             Err(problem) => vec![*problem],
@@ -88,7 +87,6 @@ pub fn build<'d>(api: &mut Api<'d>, curation: Option<&Curation>, report: &mut Re
                 if flaws.is_empty() {
                     warnings.extend(passed_over(&heading, &tool).filter(|_| media_type.is_none()));
                     tool.handler = handlers.claim(&names::snake(&name, "tool"), "_");
-                    inferred = curation_lines(&tool);
                     tools.push(tool);
                     tools_choices.push(choices);
                 }
@@ -102,14 +100,24 @@ pub fn build<'d>(api: &mut Api<'d>, curation: Option<&Curation>, report: &mut Re
                 .map_or(heading.route(), str::to_owned),
             route: heading.route(),
             tool: name,
-            inferred,
+            inferred: Vec::new(),
             unsupported: problems.first().map(|problem| problem.message.clone()),
         });
         if let Some(entry) = entry {
             lowering.report.extend(problems.into_iter().map(|problem| blame(problem, entry)));
         }
     }
-    writes::pair_with_reads(&mut tools, &tools_choices, &lowering.definitions, lowering.report);
+    let is_uncurated = curation.tools.is_empty();
+    writes::pair_with_reads(
+        &mut tools,
+        &tools_choices,
+        is_uncurated,
+        &lowering.definitions,
+        lowering.report,
+    );
+    for (listing, tool) in listings.iter_mut().filter(|it| it.unsupported.is_none()).zip(&tools) {
+        listing.inferred = curation_lines(tool);
+    }
     let token = curation.token.as_ref().and_then(|table| lowering.token_check(table, &tools));
     let (mut definitions, reached) = (lowering.definitions, reach.into_order());
     layout::box_where_needed(&mut definitions, &reached);
@@ -155,12 +163,16 @@ fn curation_lines(tool: &Tool) -> Vec<String> {
     let slashed = tool.endpoint.parameters.iter().filter(|parameter| parameter.slashes);
     let slashed: Vec<_> = slashed.map(|it| serde_json::json!(it.name).to_string()).collect();
     let slashes = (!slashed.is_empty()).then(|| format!("slashes = [{}]", slashed.join(", ")));
-    let Endpoint { method, paging, confirm, .. } = &tool.endpoint;
+    let Endpoint { method, paging, confirm, read_with, .. } = &tool.endpoint;
     let is_likely_read = tool.advice.iter().any(|(concern, _)| *concern == Concern::LikelyRead);
     let lines = [
         (method == "POST" && tool.hints.read_only).then(|| READ_ONLY.to_owned()),
         is_likely_read.then(|| format!("# {READ_ONLY}    # if it changes nothing")),
         (method != "DELETE" && *confirm).then(|| "confirm = true".to_owned()),
+        read_with
+            .as_ref()
+            .filter(|it| it.is_of_the_list)
+            .map(|it| format!("read_with = \"{}\"", it.tool)),
         slashes,
         paging.as_ref().and_then(|paging| paging.as_toml()),
     ];

@@ -4,7 +4,7 @@ use std::collections::HashMap;
 
 use heck::ToSnakeCase;
 
-use super::{Definition, Parameter, Presence, Tool, Type, lookups::anonymous};
+use super::{By, Definition, Parameter, Presence, Tool, Type, lookups::anonymous};
 use crate::{api::Location, curation::Choices, report::Report};
 
 const DESTROYING: [&str; 10] =
@@ -18,6 +18,8 @@ pub struct ReadWith {
     pub tool: String,
     /// Pairs of its argument and the write's argument that fills it.
     pub arguments: Vec<(String, String)>,
+    /// Whether it is no default, so that a curation must name it.
+    pub is_of_the_list: bool,
 }
 
 pub fn confirm(tool: &Tool, choices: &Choices, report: &mut Report) -> bool {
@@ -39,10 +41,12 @@ pub fn plainly_destroys(tool: &Tool) -> bool {
     !tool.hints.read_only && has(&DESTROYING) && !has(&SPARING)
 }
 
-/// Gives each write the read that the curation names, or else the GET on its path.
+/// Gives each write the read that the curation names, or else the GET on its path. Without a
+/// curation, an update of something that has no GET gets that of its list, if that is one page.
 pub fn pair_with_reads(
     tools: &mut [Tool],
     choices: &[&Choices],
+    is_uncurated: bool,
     definitions: &[Definition],
     report: &mut Report,
 ) {
@@ -52,7 +56,16 @@ pub fn pair_with_reads(
     }
     let find = |(write, choices): (&Tool, &&Choices)| {
         let Some(stated) = &choices.read_with else {
-            let read = gets.get(&anonymous(&write.endpoint.path))?;
+            let path = anonymous(&write.endpoint.path);
+            let Some(read) = gets.get(&path) else {
+                let list = gets.get(path.strip_suffix("/{}")?).filter(|_| is_uncurated)?;
+                let is_whole =
+                    list.endpoint.paging.as_ref().is_some_and(|it| matches!(it.by, By::Nothing));
+                let read_with = pair(write, list, definitions).ok()?;
+                let updates = matches!(&*write.endpoint.method, "PUT" | "PATCH");
+                return (updates && is_whole)
+                    .then_some(ReadWith { is_of_the_list: true, ..read_with });
+            };
             // A POST to a collection adds to it, and the rest of the list says nothing of that.
             let is_one = write.endpoint.path.trim_end_matches('/').ends_with('}');
             let is_object = matches!(read.output.present(), Type::Named(_));
@@ -108,7 +121,7 @@ fn pair(write: &Tool, read: &Tool, definitions: &[Definition]) -> Result<ReadWit
             None => {}
         }
     }
-    Ok(ReadWith { tool: read.name.clone(), arguments })
+    Ok(ReadWith { tool: read.name.clone(), arguments, is_of_the_list: false })
 }
 
 /// The write's parameter at the same place of the path, or else of the same name.

@@ -139,3 +139,14 @@ fn each_piece_of_advice_has_a_line_that_settles_it() {
     let settled = Checked::curated(&api, &Source::new("tools.toml", curation)).unwrap();
     assert_eq!(settled.advice().to_string(), "");
 }
+
+#[test]
+fn an_update_of_what_has_no_get_is_shown_by_its_list() {
+    let api = api(json!({
+        "/jobs/{job}/times": {"get": {"operationId": "times", "responses": {"200": content(list())}}},
+        "/jobs/{job}/times/{time}": {"patch": {}, "delete": {}},
+    }));
+    let all = Checked::all(&api);
+    assert_eq!(all.listings()[1].inferred, [r#"read_with = "times""#]);
+    assert_eq!(all.listings()[2].inferred, [""; 0]);
+}

@@ -14,7 +14,7 @@ const OFFSET_ARGUMENTS: &str = "offset skip pageoffset startat startindex";
 const VAGUE_OFFSET_ARGUMENTS: &str = "start first";
 const SIZE_ARGUMENTS: &str = "limit max size count rows pagesize perpage maxresults";
 /// Those of them that are a page size whatever else there is.
-const LIMIT_ARGUMENTS: &str = "limit pagesize perpage maxresults maxitems maxkeys";
+const LIMIT_ARGUMENTS: &str = "limit max pagesize perpage maxresults maxitems maxkeys";
 const TOKEN_ARGUMENTS: &str = "pagetoken nextpagetoken continuationtoken nexttoken cursor \
     pagecursor startcursor marker continue after pageafter startingafter page offset";
 const LAST_ITEM_ARGUMENTS: &str = "startingafter afterid after";

@@ -164,7 +164,7 @@ impl Fetched<'_> {
             (None, By::Nothing, Some(total)) => total > items,
             // A limit that nobody named is the API's own, and those are round.
             _ => self.paging.size.is_some_and(|size| match self.number(size) {
-                Some(limit) => limit > 0 && items >= limit,
+                Some(limit) => limit > 0 && items == limit,
                 None => items > 0 && items.is_multiple_of(10),
             }),
         }
