@@ -6,7 +6,7 @@ use crate::vocabulary::{Text, Vocabulary};
 
 /// Duplicates share this much of their words, and this much of their pairs of neighbouring words.
 /// Without the second, two long texts on one subject would pass.
-const SAME_WORDS: f32 = 0.8;
+const SAME_WORDS: f32 = 0.88;
 const SAME_PAIRS: f32 = 0.5;
 /// Among texts that were filled in from one form, each would be compared with all the others.
 const MOST_COMPARISONS: usize = 200;

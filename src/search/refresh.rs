@@ -183,12 +183,13 @@ impl Search<'_> {
             if listing.read > Some(self.began) {
                 return Ok(());
             }
-            listing.read.map(|_| listing.news_read.seconds() - CLOCK_MARGIN)
+            listing.read.map(|_| listing.news_read.seconds())
         };
         let mut page_token = None;
         loop {
             let page = client::with_dialect(&self.requests.cx, |dialect| {
-                let changed = since.map(|since| format!("updated_ts >= {}", dialect.time(since)));
+                let changed = since
+                    .map(|since| format!("updated_ts >= {}", dialect.time(since - CLOCK_MARGIN)));
                 let exact =
                     self.criteria.filter(dialect).filter(|_| !self.criteria.is_filter_enough());
                 let filter =

@@ -263,18 +263,32 @@ impl<'a> Results<'a> {
     }
 }
 
-/// Memos with the same words and different files, such as two receipts, are no duplicates.
 fn duplicates_among<'a>(notebook: &Notebook, notes: &[&'a Note]) -> Vec<Vec<Match<'a>>> {
     let texts: Vec<&Text> = notes.iter().map(|note| &note.words).collect();
-    let sizes = |found: &Match| found.note.files.iter().map(|file| file.size).collect::<Vec<_>>();
-    let groups = notebook.state.vocabulary.duplicates(&texts).into_iter().map(|group| {
-        let mut group: Vec<Match> =
-            group.into_iter().map(|(number, score)| Match { note: notes[number], score }).collect();
-        let files = group.iter().map(sizes).find(|sizes| !sizes.is_empty());
-        group.retain(|found| found.note.files.is_empty() || Some(sizes(found)) == files);
-        group
-    });
-    groups.filter(|group| group.len() > 1).collect()
+    let mut groups = Vec::new();
+    for same_words in notebook.state.vocabulary.duplicates(&texts) {
+        let mut split: Vec<Vec<Match>> = Vec::new();
+        for (number, score) in same_words {
+            let found = Match { note: notes[number], score };
+            let fits = |group: &&mut Vec<Match>| {
+                group.iter().take(ENOUGH).all(|it| !differ(it.note, found.note))
+            };
+            match split.iter_mut().find(fits) {
+                Some(group) => group.push(found),
+                None => split.push(vec![found]),
+            }
+        }
+        groups.extend(split.into_iter().filter(|group| group.len() > 1));
+    }
+    groups
+}
+
+/// Memos with the same words are no duplicates if their files or places differ, as receipts do.
+fn differ(a: &Note, b: &Note) -> bool {
+    let same_files = a.files.iter().map(|file| file.size).eq(b.files.iter().map(|file| file.size));
+    let both_have_files = !a.files.is_empty() && !b.files.is_empty();
+    (both_have_files && !same_files)
+        || (a.place.is_some() && b.place.is_some() && a.place != b.place)
 }
 
 fn most_like<'a>(

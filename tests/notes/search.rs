@@ -345,12 +345,9 @@ async fn thin_results_explain_themselves() {
     for (arguments, expected) in [
         (
             json!({"query": "lake", "creator": "ben"}),
-            "Memos have these words, but the other arguments rule them out. Try other words in `also`.",
+            "Memos have these words, but the other arguments rule them out.",
         ),
-        (
-            json!({"query": "kayak"}),
-            "Archived memos match: give `state` ALL. Try other words in `also`.",
-        ),
+        (json!({"query": "kayak"}), "Archived memos match: give `state` ALL."),
         (json!({"query": "zebra"}), "No memo has these words. Try other words in `also`."),
     ] {
         let nothing = json!({"memos": [], "total": 0, "notice": expected});

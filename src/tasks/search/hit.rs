@@ -13,9 +13,13 @@ use super::{
 };
 use crate::{
     api::Visibility,
-    markdown::{self, passages, whole_lines},
+    markdown::{self, passages, tag_edits, whole_lines},
     search::{Match, Ranking, Results, Search, Unconfirmed},
 };
+
+/// The first hits are most often the answer, so they show more.
+const LEADING_HITS: usize = 3;
+const LINES_UNDER_A_TITLE: usize = 3;
 
 #[derive(Debug, Serialize, JsonSchema)]
 pub struct Hit {
@@ -81,12 +85,16 @@ pub(super) struct Hits<'a> {
     pub search: &'a Search<'a>,
     pub results: &'a Results<'a>,
     pub unconfirmed: Unconfirmed,
+    /// How many hits it has made.
+    pub count: usize,
 }
 
 impl<'a> Hits<'a> {
     pub fn hit(&mut self, found: Match, list: List) -> Hit {
         let (note, criteria) = (found.note, self.search.criteria);
         self.unconfirmed.add(note, note);
+        self.count += 1;
+        let is_leading = self.count <= LEADING_HITS;
         let mut title = markdown::title(&note.content);
         // A photo is often posted with no words.
         if let Some(file) = note.files.first().filter(|_| title.is_empty()) {
@@ -96,8 +104,22 @@ impl<'a> Hits<'a> {
         let (lines, more_lines) = if criteria.open_tasks {
             open_tasks(&note.content, &title, &criteria.query)
         } else if !is_full && (!criteria.query.has_terms() || self.shows(&note.words, list)) {
-            let most = if list == List::Near { 3 } else { 5 };
-            self.lines(&note.content, &markdown::plain(&note.content), list, most)
+            let most = match list {
+                List::Near if is_leading => 3,
+                List::Near => 1,
+                _ => 5,
+            };
+            let (mut lines, more) =
+                self.lines(&note.content, &markdown::plain(&note.content), list, most);
+            // A title alone says that the answer is in this memo, and not what it is.
+            if let [only] = &lines[..]
+                && is_leading
+                && criteria.query.has_terms()
+                && markdown::title(only) == title
+            {
+                lines.extend(lines_after(&note.content, only));
+            }
+            (lines, more)
         } else {
             (Vec::new(), 0)
         };
@@ -151,6 +173,12 @@ impl<'a> Hits<'a> {
         };
         (lines.into_iter().map(str::to_owned).collect(), more)
     }
+}
+
+fn lines_after(content: &str, title_line: &str) -> Vec<String> {
+    let after = content.lines().skip_while(|line| line.trim_end() != title_line).skip(1);
+    let telling = after.filter(|line| !line.trim().is_empty() && !tag_edits::is_only_tags(line));
+    telling.take(LINES_UNDER_A_TITLE).map(|line| passages::around(line, 0).to_owned()).collect()
 }
 
 /// Words of the title chose the note. Any others may be choosing among its tasks.

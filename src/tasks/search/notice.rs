@@ -64,8 +64,9 @@ pub(super) fn what_would_help(
     let criteria = search.criteria;
     let mut advice = Vec::new();
     if criteria.archived == [false] && !criteria.duplicates && results.has_archived_match() {
-        advice.push("Archived memos match: give `state` ALL.".to_owned());
-    } else if has_unread_archive {
+        return vec!["Archived memos match: give `state` ALL.".to_owned()];
+    }
+    if has_unread_archive {
         advice.push("Archived memos were not searched: give `state` ALL.".to_owned());
     }
     if !criteria.query.has_terms() || criteria.like.is_some() || criteria.duplicates {
@@ -73,8 +74,9 @@ pub(super) fn what_would_help(
     }
     if results.has_match_ruled_out() {
         advice.push("Memos have these words, but the other arguments rule them out.".to_owned());
+        return advice;
     }
-    if advice.is_empty() && results.near.is_empty() {
+    if advice.is_empty() && results.near.is_empty() && still_unread(&results.unread()).is_none() {
         advice.push("No memo has these words.".to_owned());
     }
     if criteria.with_also.is_none() {

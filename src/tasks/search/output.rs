@@ -95,7 +95,8 @@ impl View {
 
     pub fn page(&self, search: &Search, results: &Results, is_first: bool) -> Page {
         let (criteria, all) = (search.criteria, &results.all);
-        let mut hits = Hits { view: self, search, results, unconfirmed: Unconfirmed::new(search) };
+        let mut hits =
+            Hits { view: self, search, results, unconfirmed: Unconfirmed::new(search), count: 0 };
         let mut notices = Vec::from_iter(notice::still_unread(&results.unread()));
         let mut output = Output {
             total: all.len(),

@@ -56,6 +56,14 @@ async fn near_is_brief_and_keeps_to_the_page_size() {
 }
 
 #[tokio::test]
+async fn a_match_in_the_title_shows_what_stands_under_it() {
+    let memos = Memos::start().await;
+    memos.ana.memo("a", "# Boiler\n\nServiced for 276.\n\n#home").await;
+    let result = memos.tools().await.ok("search_memos", json!({"query": "boiler price"})).await;
+    assert_eq!(result["near"][0]["lines"], json!(["# Boiler", "Serviced for 276."]));
+}
+
+#[tokio::test]
 async fn also_ranks_near_and_a_miss_says_what_to_try() {
     let memos = Memos::start().await;
     memos.ana.memo("en", "The car is in the garage").await;

@@ -324,6 +324,7 @@ async fn a_failure_while_reading_is_told_and_tried_again() {
     });
     let failed = search(&memos, &tools, json!({"query": "heron"}), false).await;
     assert_mentions(failed["notice"].as_str().unwrap(), &["comments on 1 memo", "No route"]);
+    assert!(!failed.to_string().contains("No memo has"), "{failed}");
     failures.store(false, Ordering::Relaxed);
     assert_eq!(search(&memos, &tools, json!({"query": "heron"}), false).await["total"], 1);
 }
