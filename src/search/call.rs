@@ -19,6 +19,8 @@ use crate::{client, markdown};
 
 /// How long a search waits for reading before it answers from what it has.
 const LONGEST_WAIT: Duration = Duration::from_secs(4);
+/// A listing that is quick on most machines is worth waiting for on a slow one.
+const WAIT_FOR_QUICK_LISTING: Duration = Duration::from_secs(12);
 /// A large notebook takes minutes to read. Later searches wait only for what has just come.
 const WAIT_FOR_LONG_READING: Duration = Duration::from_secs(1);
 const WALKS_REMEMBERED: usize = 32;
@@ -38,7 +40,6 @@ pub(crate) struct Search<'a> {
 
 impl<'a> Search<'a> {
     pub async fn begin(cx: &Context, criteria: &'a Criteria) -> Result<Self, Error> {
-        let deadline = cx.time_left().map(|_| Instant::now() + LONGEST_WAIT);
         client::check_token(cx).await?;
         let me = if client::is_anonymous(cx).await {
             String::new()
@@ -49,6 +50,9 @@ impl<'a> Search<'a> {
         copy.restored.get_or_init(|| copy.restore()).await;
         let requests = Requests { cx: cx.clone(), copy: copy.clone(), is_background: false };
         let began = copy.clock.now();
+        let is_quick = criteria.archived.iter().all(|&it| copy.notebook().listing(it).is_quick());
+        let wait = if is_quick { WAIT_FOR_QUICK_LISTING } else { LONGEST_WAIT };
+        let deadline = cx.time_left().map(|left| Instant::now() + wait.min(left / 2));
         let mut search = Self { criteria, me, copy, requests, began, deadline, listed: None };
         search.refresh().await?;
         Ok(search)
