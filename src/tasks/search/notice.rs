@@ -77,7 +77,10 @@ pub(super) fn what_would_help(
         return advice;
     }
     if advice.is_empty() && results.near.is_empty() && still_unread(&results.unread()).is_none() {
-        advice.push("No memo has these words.".to_owned());
+        let is_old = results.as_of().is_some();
+        let miss =
+            if is_old { "No memo had these words at `as_of`." } else { "No memo has these words." };
+        advice.push(miss.to_owned());
     }
     if criteria.with_also.is_none() {
         advice.push(match languages(results) {
