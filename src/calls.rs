@@ -32,6 +32,7 @@ async fn run(cx: Context, mut call: ToolCall, is_ours: bool) -> Result<Outcome, 
     let tool = call.tool().info().name;
     let cx = guards::begin_call(&cx, Some(tool));
     if is_ours {
+        refuse_a_filter_on_hidden_text(&cx, &call)?;
         arguments::prepare(&cx, &mut call).await?;
     }
     if LISTINGS.contains(&tool) && client::is_anonymous(&cx).await {
@@ -41,4 +42,15 @@ async fn run(cx: Context, mut call: ToolCall, is_ours: bool) -> Result<Outcome, 
         Some(change) => error.advise(format!("What may have been done is the change {change}.")),
         None => error,
     })
+}
+
+/// How long a filter takes, or whether it fails, could tell what a hidden memo says.
+fn refuse_a_filter_on_hidden_text(cx: &Context, call: &ToolCall) -> Result<(), Error> {
+    let has_filter = call.arguments.get("filter").is_some_and(|it| !it.is_null() && it != "");
+    if has_filter && !client::HiddenTags::of(cx).is_empty() {
+        return Err(Error::refused(
+            "With hidden tags (--hide-tags), no tool takes a `filter`. Use search_memos.",
+        ));
+    }
+    Ok(())
 }

@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use memos_mcp_serve::{RiskyWords, Server};
+use memos_mcp_serve::{RiskyWords, Server, SignInField};
 use memos_mcp_tools::Context;
 use tokio::time::timeout;
 
@@ -20,7 +20,13 @@ const SHARING: RiskyWords = RiskyWords {
 pub fn describe(server: Server) -> Server {
     let server = server.risky_words(SHARING);
     // Before 0.30 this opens the account's page, which has the tokens.
-    server.token_page("Memos", "/setting#access-token").api_address(home_page)
+    let server = server.token_page("Memos", "/setting#access-token").api_address(home_page);
+    server.sign_in_field(SignInField {
+        name: client::HiddenTags::FIELD,
+        label: "Tags to hide",
+        help: "The assistant never sees memos with these tags or their children, nor their \
+            comments and files. Put commas or spaces between them, such as: diary, health",
+    })
 }
 
 /// Where people open Memos. The address that we use may be one that only this machine can reach.

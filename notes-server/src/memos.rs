@@ -42,8 +42,8 @@ pub fn show(store: &Store, memo: &Memo, call: &Call) -> Value {
         },
         "snippet": snippet(memo),
     });
-    let comments =
-        || store.memos.iter().filter(|other| other.parent.as_ref() == Some(&memo.id)).count();
+    let is_counted = |other: &&Memo| other.parent.as_ref() == Some(&memo.id) && !other.archived;
+    let comments = || store.memos.iter().filter(is_counted).count();
     let optional = [
         ("parent", memo.parent.as_ref().map(|id| format!("memos/{id}").into())),
         ("space", memo.space.as_ref().map(|id| format!("spaces/{id}").into())),

@@ -38,6 +38,9 @@ pub(super) async fn run(shared: &cli::Options, options: Options) -> Result<(), E
     report("Memo size", &bytes(limits.content_bytes));
     report("File size", &bytes(limits.upload_bytes));
     report("Time zone", &zone::name());
+    if !client::HiddenTags::of(&cx).is_empty() {
+        report("Hidden", &format!("{} memos", client::hidden_memos(&cx).await?.len()));
+    }
     report("History", &history(&cx).await?);
     #[cfg(feature = "file-readers")]
     if let Some(languages) = Options::of(&cx).ocr.as_ref().filter(|given| !given.is_empty()) {

@@ -1,33 +1,40 @@
-//! Who the caller is, asked once in a call.
+//! What is asked once in a call, such as who the caller is.
 //!
 //! Memos treats a wrong or expired token as none, and answers with what the public may see.
 
-use std::sync::Arc;
+use std::{collections::HashSet, sync::Arc};
 
 use http::StatusCode;
 use memos_mcp_tools::{Context, Error};
 use tokio::sync::OnceCell;
 
-use super::send;
+use super::{hidden::Findings, send};
 use crate::{
     Options,
     api::{AuthGetCurrentUserInput, User},
 };
 
-#[derive(Clone, Default)]
-struct Identity(Arc<OnceCell<Arc<User>>>);
+#[derive(Default)]
+pub(super) struct CallMemory {
+    me: OnceCell<Arc<User>>,
+    pub hidden: Findings,
+    /// The memos and comments under which the caller has archived a comment.
+    pub over_archived: OnceCell<HashSet<String>>,
+}
 
-/// A context that asks Memos who the caller is at most once.
+/// The context for a new call.
 pub fn begin_call(cx: &Context) -> Context {
-    cx.with(Identity::default())
+    cx.with(Arc::new(CallMemory::default()))
+}
+
+/// Outside a call, nothing is remembered.
+pub(super) fn call_memory(cx: &Context) -> Arc<CallMemory> {
+    cx.get::<Arc<CallMemory>>().cloned().unwrap_or_default()
 }
 
 /// The caller. A wrong token, or none, is an error.
 pub async fn me(cx: &Context) -> Result<Arc<User>, Error> {
-    match cx.get::<Identity>() {
-        Some(Identity(known)) => known.get_or_try_init(|| ask(cx)).await.cloned(),
-        None => ask(cx).await,
-    }
+    call_memory(cx).me.get_or_try_init(|| ask(cx)).await.cloned()
 }
 
 async fn ask(cx: &Context) -> Result<Arc<User>, Error> {

@@ -1,5 +1,7 @@
 //! Writing filters in the part of CEL that every version reads alike.
 
+use crate::markdown::tags::is_invisible;
+
 /// A string literal that holds `text` and nothing more.
 pub fn quote(text: &str) -> String {
     // JSON's escapes are CEL's too, and serde_json writes no surrogate pairs, which CEL refuses.
@@ -17,6 +19,15 @@ pub(super) fn all_of(condition: &str, filter: Option<&str>) -> String {
         Some(filter) if filter.contains("//") => format!("({filter}\n) && {condition}"),
         Some(filter) => format!("({filter}) && {condition}"),
     }
+}
+
+/// A filter that lets through every memo with this tag or a child of it, in any case.
+///
+/// Memos' tag test differs by version in case and children, so the tag is sought as text. The test
+/// adds the memos whose text spells it with invisible characters.
+pub fn may_have_tag(tag: &str) -> String {
+    let (text, listed) = (quote(&format!("#{tag}")), quote(&tag.replace(is_invisible, "")));
+    format!("(content.contains({text}) || tag in [{listed}])")
 }
 
 pub(super) fn names_parent(filter: &str) -> bool {

@@ -1,12 +1,14 @@
 //! A typed client that makes every version of Memos look like `openapi/memos.yaml`.
 //!
-//! It has no guard and takes no lock, and its requests pass through no wrapper. Only this folder
-//! compares versions: the others ask it about a difference by name.
+//! It takes no lock, and its requests pass through no wrapper. Its one guard is that memos with a
+//! hidden tag do not exist. Only this folder compares versions: the others ask it about a
+//! difference by name.
 
 mod call;
 mod detect;
 mod files;
 mod filter;
+mod hidden;
 mod instance;
 mod links;
 mod memos;
@@ -33,7 +35,8 @@ pub use self::{
     files::{
         Part, attachment, download, events, files_of, is_external, list_files, upload_request,
     },
-    filter::{as_meant, quote},
+    filter::{as_meant, may_have_tag, quote},
+    hidden::{HiddenTags, found_hidden, hidden_among, hidden_memos},
     instance::{StorageLimits, limits, version},
     links::{file_url, identity, memo_url, name_at, web_root},
     memos::{incoming_references, memo, references, tidy},
@@ -47,7 +50,7 @@ pub use self::{
     send::send,
     shares::live_links,
     stats::tag_counts,
-    threads::{Thread, comment_links, list_comments, thread},
+    threads::{Thread, comment_links, list_comments, may_have_comments, thread},
     written::{Write, note_written, written_since},
 };
 

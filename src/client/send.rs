@@ -9,7 +9,7 @@ use serde::de::DeserializeOwned;
 
 use super::{
     detect::{look_again, release},
-    memory,
+    hidden, memory,
     message::{self, is_html},
     refusals,
     release::Release,
@@ -35,6 +35,9 @@ pub(super) async fn read_json<T: DeserializeOwned>(cx: &Context, uri: &str) -> R
 
 /// Sends a request that is in the shipped document's terms.
 pub(super) async fn fetch(cx: &Context, request: Request<Bytes>) -> Result<Response<Bytes>, Error> {
+    if hidden::is_filtered(cx) {
+        return hidden::fetch(cx, request).await;
+    }
     let mut release = release(cx).await?;
     let mut result = attempt(cx, &release, &request).await;
     let may_be_upgraded = match &result {

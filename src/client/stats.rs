@@ -6,11 +6,14 @@ use memos_mcp_tools::{Context, Error, resource_id};
 use serde::Deserialize;
 
 use super::{
-    check_token,
+    HiddenTags, check_token,
     detect::{look_again, with_release},
+    hidden_memos,
     message::{segment, with_query},
+    names::id_of,
     send::read_json,
 };
+use crate::api::State;
 
 #[derive(Deserialize)]
 struct Everyone {
@@ -51,5 +54,16 @@ pub async fn tag_counts(
         let total: &mut u64 = counts.entry(tag).or_default();
         *total = total.saturating_add(count);
     }
+    for memo in hidden_memos(cx).await? {
+        if memo.state != Some(State::Archived)
+            && creator.is_none_or(|it| it == id_of(&memo.creator))
+        {
+            for tag in memo.tags {
+                counts.entry(tag).and_modify(|count| *count = count.saturating_sub(1));
+            }
+        }
+    }
+    let hidden = HiddenTags::of(cx);
+    counts.retain(|tag, count| *count > 0 && !hidden.cover(tag));
     Ok(counts)
 }

@@ -5,7 +5,10 @@ use std::collections::{HashSet, VecDeque};
 use memos_mcp_tools::{Context, Error};
 
 use super::{
-    Rows, memo,
+    Rows,
+    call::call_memory,
+    hidden::unfiltered,
+    is_anonymous, list_memos, memo,
     memos::count_comments,
     message::{segment, with_query},
     names::id_of,
@@ -15,7 +18,10 @@ use super::{
     release, send,
     send::read_json,
 };
-use crate::api::{ListMemoCommentsResponse, Memo, MemoListMemoCommentsInput, RelationType};
+use crate::api::{
+    ListMemoCommentsResponse, Memo, MemoListMemoCommentsInput, MemoListMemosInput, RelationType,
+    State,
+};
 
 /// Memos' time for a page grows with its size times the number of comments.
 const COMMENTS_PER_REQUEST: i32 = 100;
@@ -66,6 +72,26 @@ async fn page(
     Ok((page.memos, page.next_page_token))
 }
 
+/// Whether a memo or comment has a thread to read.
+pub async fn may_have_comments(cx: &Context, memo: &Memo) -> Result<bool, Error> {
+    Ok(memo.comment_count > 0 || has_archived_comments(cx, &memo.name).await?)
+}
+
+/// Where comments are memos, `commentCount` and their listing leave out the archived ones. One
+/// listing of those answers for the whole call.
+async fn has_archived_comments(cx: &Context, name: &str) -> Result<bool, Error> {
+    if !release(cx).await?.comments_are_memos() || is_anonymous(cx).await {
+        return Ok(false);
+    }
+    let read = || async {
+        let (filter, state) = (Some("parent != null".to_owned()), Some(State::Archived));
+        let input = MemoListMemosInput { filter, state, ..Default::default() };
+        let comments = list_memos(&unfiltered(cx), &input, usize::MAX).await?.items;
+        Ok::<_, Error>(comments.into_iter().map(|comment| comment.parent).collect())
+    };
+    Ok(call_memory(cx).over_archived.get_or_try_init(read).await?.contains(name))
+}
+
 /// One request that reading a thread still takes.
 enum Read {
     Page {
@@ -104,7 +130,7 @@ pub async fn thread(cx: &Context, root: &Memo, max_requests: usize) -> Result<Th
                 if !next.is_empty() {
                     let token = Some(advance(token, next)?);
                     pages.push_front(Read::Page { parent, token, archived });
-                } else if !archived && release(cx).await?.comments_are_memos() {
+                } else if !archived && has_archived_comments(cx, &parent).await? {
                     then = Some(first_page(&parent, true));
                 }
                 found
@@ -120,7 +146,7 @@ pub async fn thread(cx: &Context, root: &Memo, max_requests: usize) -> Result<Th
         };
         for comment in found {
             if seen.insert(comment.name.clone()) {
-                if comment.comment_count > 0 {
+                if may_have_comments(cx, &comment).await? {
                     pages.push_back(first_page(&comment.name, false));
                     linked.extend(comment_links(&comment).map(str::to_owned));
                 }

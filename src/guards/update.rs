@@ -275,8 +275,9 @@ fn check_visibility_was_taken(memo: &Memo, wanted: &Memo) -> Result<(), Error> {
 }
 
 async fn read_thread(cx: &Context, before: &Memo, after: &Memo) -> Result<Thread, Error> {
-    let has_comments = before.comment_count > 0 || after.comment_count > 0;
-    if !has_comments || after.visibility == Some(Visibility::Public) {
+    if after.visibility == Some(Visibility::Public)
+        || (after.comment_count == 0 && !client::may_have_comments(cx, before).await?)
+    {
         return Ok(Thread::default());
     }
     client::thread(cx, before, usize::MAX).await

@@ -24,7 +24,7 @@ pub use self::{
 use crate::{
     Options,
     api::Attachment,
-    client::{self, Part},
+    client::{self, HiddenTags, Part},
     guards::{Call, Recorder, Step},
 };
 
@@ -139,17 +139,55 @@ async fn owner(cx: &Context) -> Result<String, Error> {
 pub async fn changes(
     cx: &Context,
     memo: Option<String>,
-    from: Option<i64>,
+    mut from: Option<i64>,
     count: usize,
 ) -> Result<Vec<Change>, Error> {
     let (history, owner) = (History::of(cx)?, owner(cx).await?);
-    history.run(move |store| store.list(&owner, memo.as_deref(), from, count)).await
+    let mut found = Vec::new();
+    while found.len() < count {
+        let (owner, memo) = (owner.clone(), memo.clone());
+        let page =
+            history.run(move |store| store.list(&owner, memo.as_deref(), from, count)).await?;
+        from = page.last().filter(|_| page.len() == count).map(|last| last.number - 1);
+        found.extend(without_hidden(cx, page).await?);
+        if from.is_none() {
+            break;
+        }
+    }
+    found.truncate(count);
+    Ok(found)
+}
+
+/// Drops each change that concerns a memo that is hidden now, or that had a hidden tag then. It
+/// goes whole, since undoing a part could take text from one memo and give it to none.
+async fn without_hidden(cx: &Context, mut changes: Vec<Change>) -> Result<Vec<Change>, Error> {
+    let tags = HiddenTags::of(cx);
+    if tags.is_empty() {
+        return Ok(changes);
+    }
+    let names = |step: &Step| {
+        let file = if let Step::File { name, .. } = step { Some(name.as_str()) } else { None };
+        step.memos().into_iter().chain(file).map(str::to_owned).collect::<Vec<_>>()
+    };
+    let all = changes.iter().flat_map(|change| &change.steps).flat_map(names).collect();
+    let hidden = client::hidden_among(cx, all).await?;
+    let is_hidden = |step: &Step| match step {
+        Step::Memo { before, after, .. }
+            if before.iter().chain(after).any(|it| tags.are_in(&it.content)) =>
+        {
+            true
+        }
+        _ => names(step).iter().any(|name| hidden.contains(name)),
+    };
+    changes.retain(|change| !change.steps.iter().any(is_hidden));
+    Ok(changes)
 }
 
 /// The caller's change with this id.
 pub async fn change(cx: &Context, id: &str) -> Result<Change, Error> {
     let (history, owner, id) = (History::of(cx)?, owner(cx).await?, id.trim().to_owned());
-    history.run(move |store| store.get(&owner, &id)).await?.ok_or_else(|| {
+    let found = history.run(move |store| store.get(&owner, &id)).await?;
+    without_hidden(cx, Vec::from_iter(found)).await?.pop().ok_or_else(|| {
         Error::arguments(
             "You have no change with that id on this Memos. It may have expired; list_changes has \
              those that are kept.",

@@ -57,7 +57,7 @@ pub(crate) fn check(tag: &str) -> Result<(), String> {
     }
 }
 
-pub(super) fn is_tag_character(c: char) -> bool {
+pub(crate) fn is_tag_character(c: char) -> bool {
     const EMOJI_JOINER: char = '\u{200d}';
     matches!(c, '_' | '-' | '/' | '&' | '+' | EMOJI_JOINER)
         || matches!(

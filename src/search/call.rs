@@ -61,6 +61,8 @@ impl<'a> Search<'a> {
     /// Calls `show` with the results as the copy now has them.
     pub fn results<T>(&self, token: Option<&Token>, show: impl FnOnce(&Results) -> T) -> T {
         let mut notebook = self.copy.notebook();
+        // A memo that has gained a hidden tag is missing from the replies, and must not be counted.
+        client::found_hidden(&self.requests.cx).iter().for_each(|name| notebook.remove(name));
         let like = self.criteria.like.as_ref().map(|memo| {
             notebook.state.vocabulary.read(&markdown::plain(&memo.content), Field::BODY)
         });

@@ -19,7 +19,10 @@ use super::{
     clock::{Clock, Moment},
     notebook::Notebook,
 };
-use crate::{Options, client::unpoisoned};
+use crate::{
+    Options,
+    client::{HiddenTags, unpoisoned},
+};
 
 pub(super) const MAX_BYTES: usize = 512 << 20;
 /// After this long without a search, a caller's notes and token leave the memory.
@@ -65,7 +68,7 @@ impl SharedCopy {
         let missing = || Error::other("These tools were not made by `memos_mcp::tools`.");
         let copies = cx.get::<Arc<Copies>>().ok_or_else(missing)?;
         let options = Options::of(cx);
-        let view = format!("ocr: {:?}", options.ocr);
+        let view = format!("ocr: {:?}, {:?}", options.ocr, HiddenTags::of(cx));
         let whose = Whose { credentials: cx.credentials().clone(), user: user.to_owned(), view };
         let new = || {
             let mut notebook = Notebook::default();

@@ -28,10 +28,7 @@ pub(crate) mod walk;
 use memos_mcp_tools::{Context, Error, NameClash, Tools, resource_id};
 
 pub use self::typed::*;
-use crate::{
-    client::{self, quote},
-    markdown::tags::is_invisible,
-};
+use crate::client;
 
 pub(crate) fn add(tools: &mut Tools) -> Result<(), NameClash> {
     tools.provide(read_file::LongTexts::new());
@@ -74,13 +71,4 @@ async fn creator_name(cx: &Context, creator: Option<String>) -> Result<Option<St
             Some(format!("users/{}", resource_id("users/{user}", user.trim_start_matches('@'))?))
         }
     })
-}
-
-/// A filter that lets through every memo with this tag or a child of it, in any case.
-///
-/// Memos' tag test differs by version in case and children, so the tag is sought as text. The test
-/// adds the memos whose text spells it with invisible characters.
-fn may_have_tag(tag: &str) -> String {
-    let (text, listed) = (quote(&format!("#{tag}")), quote(&tag.replace(is_invisible, "")));
-    format!("(content.contains({text}) || tag in [{listed}])")
 }

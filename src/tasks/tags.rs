@@ -10,13 +10,13 @@ use super::{
     bulk::{self, Failure, Report},
     creator_name,
     edit::{new_text, store},
-    given, may_have_tag,
+    given,
     plan::{SizeCheck, Write},
     walk::Walk,
 };
 use crate::{
     api::{Memo, MemoListMemosInput, State},
-    client::{self, quote},
+    client::{self, may_have_tag, quote},
     guards,
     markdown::{
         passages::fold,

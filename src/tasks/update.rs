@@ -147,7 +147,7 @@ impl Update {
                 read => read?,
             };
             guards::check_may_change(cx, &memo).await?;
-            let planned = self.work_out(&memo)?;
+            let planned = self.work_out(cx, &memo).await?;
             if planned.write.after.content != memo.content {
                 size.check(cx, &planned.write.after).await?;
             }
@@ -209,7 +209,7 @@ impl Update {
         MemoUpdateMemoInput { memo, body, force: self.force, ..Default::default() }
     }
 
-    fn work_out(&self, memo: &Memo) -> Result<Planned, Error> {
+    async fn work_out(&self, cx: &Context, memo: &Memo) -> Result<Planned, Error> {
         let (text, mut request) = (self.text.apply(memo)?, self.request(&memo.name));
         let lines = Lines::between(memo, &text.content).filter(|_| self.dry_run || text.took_words);
         if text.content != memo.content {
@@ -218,7 +218,8 @@ impl Update {
         }
         let after = guards::updated(memo, request.body.clone());
         // An earlier try may have hidden the memo and not yet its comments.
-        let may_be_unfinished = self.fields.visibility.is_some() && memo.comment_count > 0;
+        let may_be_unfinished =
+            self.fields.visibility.is_some() && client::may_have_comments(cx, memo).await?;
         let request = (after != *memo || may_be_unfinished).then_some(request);
         let write = Write::new(Some(memo.clone()), after);
         Ok(Planned { write, request, lines, left: text.left, notice: None })
@@ -230,7 +231,7 @@ impl Update {
         let result = guards::edit(cx, &name, |cx, memo| {
             has_read.get_or_init(|| ());
             async move {
-                let mut planned = self.work_out(&memo)?;
+                let mut planned = self.work_out(&cx, &memo).await?;
                 guards::refuse_if_stale(&cx, &memo, &guards::updated(&memo, self.fields.clone()))?;
                 if let Some(request) = planned.request.take() {
                     planned.notice = guards::notice_of(&store(&cx, &memo, request).await?.extra);

@@ -5,7 +5,7 @@ use std::{process::Stdio, time::Duration};
 use serde_json::{Value, json};
 use tokio::{
     io::{AsyncBufReadExt, AsyncWriteExt, BufReader, Lines},
-    process::{Child, ChildStdout},
+    process::{Child, ChildStdout, Command},
 };
 
 use crate::support::{Memos, Rest, program};
@@ -22,7 +22,10 @@ pub struct Listener {
 impl Listener {
     /// With no handshake, as from 2026-07-28 on.
     pub fn spawn(memos: &Memos, user: &Rest) -> Self {
-        let mut command = program(&memos.url, &user.token);
+        Self::of(&mut program(&memos.url, &user.token))
+    }
+
+    fn of(command: &mut Command) -> Self {
         let mut process = command
             .stdin(Stdio::piped())
             .stdout(Stdio::piped())
@@ -34,7 +37,11 @@ impl Listener {
     }
 
     pub async fn start(memos: &Memos, user: &Rest) -> Self {
-        let mut listener = Self::spawn(memos, user);
+        Self::start_with(memos, user, &[]).await
+    }
+
+    pub async fn start_with(memos: &Memos, user: &Rest, flags: &[&str]) -> Self {
+        let mut listener = Self::of(program(&memos.url, &user.token).args(flags));
         let client = json!({"name": "test", "version": "0"});
         listener
             .request(

@@ -109,6 +109,26 @@ async fn nothing_is_heard_of_a_memo_that_may_not_be_read() {
 }
 
 #[tokio::test]
+async fn a_memo_that_gains_a_hidden_tag_is_heard_of_once_as_if_deleted() {
+    on_both_kinds(async |memos| {
+        for (id, text) in [("diary", "#diary"), ("a", "text"), ("marker", "Marker")] {
+            memos.ana.memo(id, text).await;
+        }
+        let mut client = Listener::start_with(memos, &memos.ana, &["--hide-tags", "diary"]).await;
+        for id in ["diary", "a", "marker"] {
+            let uri = json!({"uri": format!("memo://memos/{id}")});
+            let reply = client.request("resources/subscribe", uri).await;
+            assert_eq!(reply["error"].is_object(), id == "diary", "{reply}");
+        }
+        memos.ana.patch("memos/a", json!({"content": "#diary"})).await;
+        hears_of(&mut client, "a").await;
+        memos.ana.patch("memos/a", json!({"content": "secret #diary"})).await;
+        hears_only_of_the_marker(&mut client, &memos.ana).await;
+    })
+    .await;
+}
+
+#[tokio::test]
 async fn a_change_while_the_stream_is_down_is_not_lost() {
     let memos = Memos::playing(Release::V0_30).await;
     memos.ana.memo("a", "text").await;

@@ -119,6 +119,22 @@ async fn a_signed_in_client_works_as_its_user_and_holds_nothing_that_memos_takes
     );
 }
 
+#[tokio::test]
+async fn the_tags_that_a_person_hides_add_to_the_operators() {
+    let (memos, state) = (Memos::start().await, TempDir::new().unwrap());
+    for tag in ["diary", "health", "money", "work"] {
+        memos.ana.memo(tag, &format!("tea #{tag}")).await;
+    }
+    let flags = [&FLAGS[..], &["--hide-tags", "diary"]].concat();
+    let served = Served::start(with_state(&memos.url, &state), &flags).await;
+    for (typed, total) in [("", 3), ("%23Health%EF%BC%8Cmoney", 1), ("", 3)] {
+        let answer = format!("token={}&access=read&field-hide_tags={typed}", memos.ana.token);
+        let (_, token) = sign_in_with(&served.url, &request_of(CLAUDE_CODE), &answer).await;
+        let found = served.client(&token).await.ok("search_memos", json!({"query": "tea"})).await;
+        assert_eq!(found["total"], total, "{typed}");
+    }
+}
+
 /// No redirect is followed, so no client's host is contacted.
 #[tokio::test]
 async fn each_well_known_client_s_requests_end_in_a_memo() {

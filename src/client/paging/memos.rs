@@ -11,6 +11,7 @@ use crate::{
         Dialect,
         detect::{look_again, with_dialect},
         filter::{all_of, names_parent},
+        hidden::is_filtered,
         memos::count_comments,
         send,
     },
@@ -21,6 +22,8 @@ use crate::{
 const MEMOS_PER_REQUEST: usize = 260;
 /// Asked for beyond what is needed, since memos of a cursor's second that were returned come again.
 const SPARE_ROWS: usize = 10;
+/// With small pages, a long run of hidden memos would take many requests.
+const LEAST_IF_FILTERED: usize = 100;
 
 /// At least `count` memos from the input's token on, if there are that many.
 pub async fn list_memos(
@@ -39,13 +42,14 @@ async fn read(
 ) -> Result<Rows<Memo>, Error> {
     let order = Order::parse(input.order_by.as_deref(), dialect)?;
     let cursor = Cursor::parse(input.page_token.as_deref(), order)?;
+    let least = if is_filtered(cx) { LEAST_IF_FILTERED } else { 0 };
     let request_from = |cursor: Option<&Cursor>, rows: usize| MemoListMemosInput {
         filter: match cursor {
             Some(cursor) => Some(all_of(&onwards(cursor, dialect), input.filter.as_deref())),
             None => input.filter.clone(),
         },
         order_by: order.to_argument(),
-        page_size: rows.min(MEMOS_PER_REQUEST).try_into().ok(),
+        page_size: rows.clamp(least, MEMOS_PER_REQUEST).try_into().ok(),
         page_token: None,
         ..input.clone()
     };

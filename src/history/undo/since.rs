@@ -69,7 +69,10 @@ impl Undo<'_> {
             (since.has_a_link, since.has_a_new_link) = self.links_of(now).await?;
         }
         let is_shared = before.audience.visibility != Visibility::Private;
-        if (widens || (unarchives && is_shared)) && now.comment_count > 0 && now.parent.is_empty() {
+        if (widens || (unarchives && is_shared))
+            && now.parent.is_empty()
+            && client::may_have_comments(self.cx, now).await?
+        {
             since.has_new_comments = self.has_thread_changed(now).await?;
         }
         Ok(since)
