@@ -41,6 +41,7 @@ pub mod testing;
 mod tool_search;
 
 pub use futures_util::future::BoxFuture;
+use memos_mcp_tools::unpoisoned as lock;
 
 #[cfg(feature = "oauth")]
 pub use crate::oauth::{OAuthEndpoint, OAuthOptions};
@@ -57,8 +58,3 @@ pub use crate::{
     subscriber::Changes,
     tool_search::ToolSearchMode,
 };
-
-/// Locks a mutex whose contents stay valid even if a holder panicked.
-fn lock<T>(mutex: &std::sync::Mutex<T>) -> std::sync::MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(std::sync::PoisonError::into_inner)
-}

@@ -29,6 +29,9 @@ use crate::{
     splice::Slot,
 };
 
+/// A line of this length is given all its room at once. Growing by steps would hold it twice.
+const LONG_LINE_BYTES: usize = 1 << 20;
+
 pub async fn serve(
     server: Arc<Server>,
     operator: Credentials,
@@ -78,10 +81,18 @@ impl<R: AsyncRead + Send + Unpin, W: AsyncWrite + Send + Unpin + 'static> Lines<
     /// The next line, or none when the input has ended.
     async fn read(&mut self) -> Option<Result<Vec<u8>, Refusal>> {
         loop {
-            let room = (message::MAX_BYTES + 1).saturating_sub(self.line.len());
+            let is_short = self.line.len() < LONG_LINE_BYTES;
+            let room = if is_short { LONG_LINE_BYTES } else { message::MAX_BYTES + 1 };
+            let room = room.saturating_sub(self.line.len());
+            if !is_short {
+                self.line.reserve_exact(room);
+            }
             let mut input = (&mut self.input).take(room as u64);
             let read = input.read_until(b'\n', &mut self.line);
             self.server.shutdown.begun.run_until_cancelled(read).await?.ok()?;
+            if is_short && self.line.len() == LONG_LINE_BYTES && !self.line.ends_with(b"\n") {
+                continue;
+            }
             let line = std::mem::take(&mut self.line);
             if line.len() > message::MAX_BYTES && !line.ends_with(b"\n") {
                 self.overlong.get_or_insert_default().read(&line);

@@ -29,6 +29,8 @@ pub mod support;
 
 mod error;
 mod pointer;
+#[doc(hidden)]
+pub mod secrets;
 
 pub use rmcp;
 pub use schemars;
@@ -52,6 +54,12 @@ pub use crate::{
 #[doc(hidden)]
 pub use crate::{
     call::read_body,
-    request::read_beneath,
+    request::{json_bytes, read_upload},
     results::{former::CUT_NOTICE, size as json_size},
 };
+
+/// Locks a mutex whose value stays valid even if its last holder panicked.
+#[doc(hidden)]
+pub fn unpoisoned<T>(mutex: &std::sync::Mutex<T>) -> std::sync::MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(std::sync::PoisonError::into_inner)
+}

@@ -5,7 +5,7 @@ use std::{collections::HashMap, ops::Range};
 use base64::{Engine, engine::general_purpose::STANDARD};
 use bytes::Bytes;
 use http::{HeaderValue, StatusCode, header};
-use memos_mcp_tools::{Context, Error, FromReply, Media, ReplyBody};
+use memos_mcp_tools::{Context, Error, FromReply, Media, Operation, ReplyBody};
 
 use super::{
     Rows,
@@ -14,11 +14,11 @@ use super::{
     filter::{all_of, quote},
     me, memo,
     memos::SILENT_FILE_LIMIT,
-    message::{get, segment},
+    message::{edit, get, segment},
     names::id_of,
     paging::{Cursor, Order},
     release, seconds, send,
-    send::{fetch, not_from_memos},
+    send::{fetch, not_from_memos, send_request},
 };
 use crate::api::{
     Attachment, AttachmentCreateAttachmentBody, AttachmentCreateAttachmentInput,
@@ -51,6 +51,19 @@ pub fn upload_request(
         ..Default::default()
     };
     AttachmentCreateAttachmentInput { body, ..Default::default() }
+}
+
+/// Sends an upload. Its content goes straight into the body, where `send` would copy it first.
+pub async fn upload(
+    cx: &Context,
+    mut input: AttachmentCreateAttachmentInput,
+) -> Result<Attachment, Error> {
+    let content = std::mem::take(&mut input.body.content);
+    let mut request = input.to_request()?;
+    edit(request.body_mut(), |body| {
+        body.insert("content".to_owned(), content.into());
+    });
+    send_request::<AttachmentCreateAttachmentInput>(cx, request).await
 }
 
 /// Every file of a memo, in display order. An admin may ask for those of any memo.

@@ -2,7 +2,7 @@
 
 use bytes::Bytes;
 use http::{Request, Response, Uri, header};
-use memos_mcp_tools::Error;
+use memos_mcp_tools::{Error, json_bytes};
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 use serde_json::Value;
 
@@ -34,7 +34,7 @@ pub(super) fn with_query<K: AsRef<str>, V: AsRef<str>>(path: &str, pairs: &[(K, 
 pub(super) fn edit(body: &mut Bytes, change: impl FnOnce(&mut serde_json::Map<String, Value>)) {
     if let Ok(Value::Object(mut fields)) = serde_json::from_slice(body) {
         change(&mut fields);
-        *body = Value::Object(fields).to_string().into();
+        *body = json_bytes(&fields.into()).into();
     }
 }
 

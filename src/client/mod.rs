@@ -25,15 +25,17 @@ mod threads;
 mod translate;
 mod written;
 
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::Arc;
 
+pub use memos_mcp_tools::unpoisoned;
 use memos_mcp_tools::{Context, Error, Tools};
 
 pub use self::{
     call::{begin_call, check_token, is_anonymous, me},
     detect::{release, require_spaces, with_dialect},
     files::{
-        Part, attachment, download, events, files_of, is_external, list_files, upload_request,
+        Part, attachment, download, events, files_of, is_external, list_files, upload,
+        upload_request,
     },
     filter::{as_meant, may_have_tag, quote},
     hidden::{HiddenTags, found_hidden, hidden_among, hidden_memos},
@@ -43,7 +45,8 @@ pub use self::{
     names::{attachment_name, id_of, memo_name, new_id, some_of, stable_hash},
     pace::{pace, pace_in_background},
     paging::{
-        MAX_PAGE_SIZE, Rows, every, list_by_name, list_memos, list_unordered, page_size, seconds,
+        MAX_PAGE_SIZE, Rows, at_least, every, list_by_name, list_memos, list_unordered, page_size,
+        seconds,
     },
     refusals::{is_clash, is_hidden},
     release::{CommentVisibility, Dialect},
@@ -58,6 +61,7 @@ pub use self::{
 #[derive(Default)]
 struct Memory {
     detector: detect::Detector,
+    listing_speed: paging::ListingSpeed,
     pace: pace::Pace,
     written: written::Written,
 }
@@ -70,9 +74,4 @@ pub fn add(tools: &mut Tools) {
 fn memory(cx: &Context) -> Result<&Memory, Error> {
     let missing = || Error::other("These tools were not made by `memos_mcp::tools`.");
     cx.get::<Arc<Memory>>().map(Arc::as_ref).ok_or_else(missing)
-}
-
-/// Locks a mutex whose value stays valid even if its last holder panicked.
-pub fn unpoisoned<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }

@@ -157,6 +157,11 @@ impl Release {
         self.generation <= Generation::After0_30
     }
 
+    /// A page of memos takes as long whatever its size.
+    pub(super) fn pages_cost_the_same(&self) -> bool {
+        numbers(&self.version).starts_with(&[0, 27])
+    }
+
     pub fn has_rate_limit(&self) -> bool {
         self.generation >= Generation::V0_31
     }

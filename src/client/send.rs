@@ -18,7 +18,14 @@ use super::{
 
 /// Carries out one operation, past every wrapper and guard.
 pub async fn send<I: Operation>(cx: &Context, input: &I) -> Result<I::Output, Error> {
-    let request = input.to_request()?;
+    send_request::<I>(cx, input.to_request()?).await
+}
+
+/// Like [`send`], for the request that was made from an `I`.
+pub(super) async fn send_request<I: Operation>(
+    cx: &Context,
+    request: Request<Bytes>,
+) -> Result<I::Output, Error> {
     let method = request.method().clone();
     let reply = fetch(cx, request).await?;
     let has_fields = method != Method::DELETE && TypeId::of::<I::Output>() != TypeId::of::<Empty>();

@@ -160,10 +160,13 @@ pub(super) async fn create(
         memo: input.body.memo.clone().unwrap_or_default(),
         ..Default::default()
     };
+    let size = decoded_size(&input.body.content);
     let stored = || async {
         let file = client::attachment(&cx, &id).await?;
         let is_this = file.filename == planned.filename && file.memo == planned.memo;
-        Ok(Some(file).filter(|file| is_this && may_hold(file, &input.body.content)))
+        // Memos re-encodes photos.
+        let may_hold = file.r#type.starts_with("image/") || file.size.parse().unwrap_or(0) == size;
+        Ok(Some(file).filter(|_| is_this && may_hold))
     };
     if may_be_a_repeat {
         match stored().await.map_err(|error: Error| (error.status(), error)) {
@@ -192,7 +195,7 @@ pub(super) async fn create(
             )?
         }
     };
-    let file = match record::write(&cx, passed, vec![step], client::send(&cx, &input)).await {
+    let file = match record::write(&cx, passed, vec![step], client::upload(&cx, input)).await {
         Ok(file) => file,
         Err(error) => settle(error, "attachmentId", &id, stored()).await?,
     };
@@ -200,10 +203,8 @@ pub(super) async fn create(
     Ok(Attachment { memo: planned.memo, ..file })
 }
 
-/// Whether a stored file has the size of this base64 text. Memos re-encodes photos.
-fn may_hold(file: &Attachment, encoded: &str) -> bool {
-    let digits = encoded.bytes().filter(|byte| *byte != b'=' && !byte.is_ascii_whitespace());
-    file.r#type.starts_with("image/") || file.size.parse().unwrap_or(0) == digits.count() * 3 / 4
+fn decoded_size(base64: &str) -> usize {
+    base64.bytes().filter(|byte| *byte != b'=' && !byte.is_ascii_whitespace()).count() * 3 / 4
 }
 
 pub(super) async fn delete(

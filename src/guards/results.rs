@@ -29,8 +29,8 @@ pub(super) fn page<T: DeserializeOwned + 'static>(
     rows: Rows<T>,
     size: usize,
 ) -> (Vec<T>, String) {
-    let Rows { mut items, token_at } = rows;
-    let token = items.get(size).map(&token_at).unwrap_or_default();
+    let Rows { mut items, token_at, token_after } = rows;
+    let token = items.get(size).map(&token_at).or(token_after).unwrap_or_default();
     items.truncate(size);
     cx.may_cut(Cut::page(place, "nextPageToken", move |_, item| {
         T::deserialize(item).map(|item| token_at(&item)).unwrap_or_default()

@@ -99,16 +99,13 @@ async fn own(
     enough: usize,
 ) -> Result<Vec<Attachment>, Error> {
     let page_size = Some(enough.try_into().unwrap_or(MAX_PAGE_SIZE));
-    let mut input = AttachmentListAttachmentsInput { page_size, filter, page_token: None };
-    let mut files = Vec::new();
-    loop {
-        let page = api::attachment_list_attachments(cx, input.clone()).await?;
-        files.extend(page.attachments);
-        input.page_token = given(Some(page.next_page_token));
-        if input.page_token.is_none() || files.len() >= enough {
-            return Ok(files);
-        }
-    }
+    let page = |page_token| async {
+        let input =
+            AttachmentListAttachmentsInput { page_size, filter: filter.clone(), page_token };
+        let page = api::attachment_list_attachments(cx, input).await?;
+        Ok((page.attachments, page.next_page_token))
+    };
+    client::at_least(enough, page).await
 }
 
 #[derive(Deserialize, JsonSchema)]

@@ -3,13 +3,13 @@
 use std::{
     collections::{HashMap, HashSet},
     hash::{DefaultHasher, Hash, Hasher},
-    sync::{Arc, Mutex, MutexGuard, PoisonError, Weak},
+    sync::{Arc, Mutex, Weak},
     time::Duration,
 };
 
 use http::StatusCode;
 use memos_mcp_serve::{BoxFuture, Changes, Watch, Watcher};
-use memos_mcp_tools::{Context, Credentials, Error};
+use memos_mcp_tools::{Context, Credentials, Error, unpoisoned};
 use tokio::{sync::Notify, task::AbortHandle, time::sleep};
 
 use super::{
@@ -54,7 +54,7 @@ impl MemoWatcher {
         if !cx.caller().extensions.is_empty() {
             return Running::start(cx);
         }
-        let mut groups = lock(&self.groups);
+        let mut groups = unpoisoned(&self.groups);
         groups.retain(|_, running| running.strong_count() > 0);
         let known = groups.entry(cx.credentials().clone()).or_default();
         known.upgrade().unwrap_or_else(|| {
@@ -94,7 +94,7 @@ impl Watch for Handle {
         Box::pin(async move {
             let (group, name) = (&self.running.group, name_in(&uri)?);
             let seen = Seen::of(&guards::read_memo(&group.cx, name).await?);
-            lock(&self.subscriber.state).memos.insert(name.to_owned(), seen);
+            unpoisoned(&self.subscriber.state).memos.insert(name.to_owned(), seen);
             // Its event may have come between the read and now.
             self.subscriber.hint(&Hint::Memo(name.to_owned()));
             group.hinted.notify_one();
@@ -104,7 +104,7 @@ impl Watch for Handle {
 
     fn remove(&self, uri: &str) {
         if let Ok(name) = name_in(uri) {
-            lock(&self.subscriber.state).memos.remove(name);
+            unpoisoned(&self.subscriber.state).memos.remove(name);
         }
     }
 }
@@ -150,7 +150,7 @@ impl Seen {
 
 impl Group {
     fn admit(&self, subscriber: &Arc<Subscriber>) {
-        let mut subscribers = lock(&self.subscribers);
+        let mut subscribers = unpoisoned(&self.subscribers);
         subscribers.retain(|other| other.strong_count() > 0);
         subscribers.push(Arc::downgrade(subscriber));
         // An event may have come since it read the list.
@@ -158,7 +158,7 @@ impl Group {
     }
 
     fn present(&self) -> Vec<Arc<Subscriber>> {
-        lock(&self.subscribers).iter().filter_map(Weak::upgrade).collect()
+        unpoisoned(&self.subscribers).iter().filter_map(Weak::upgrade).collect()
     }
 
     async fn run(self: Arc<Self>) {
@@ -203,7 +203,7 @@ impl Group {
     fn take(&self, set: fn(&mut State) -> &mut HashSet<String>) -> Due {
         let mut due = Due::new();
         for subscriber in self.present() {
-            for name in std::mem::take(set(&mut lock(&subscriber.state))) {
+            for name in std::mem::take(set(&mut unpoisoned(&subscriber.state))) {
                 due.entry(name).or_default().push(Arc::clone(&subscriber));
             }
         }
@@ -257,7 +257,7 @@ impl Group {
 
 impl Subscriber {
     fn hint(&self, hint: &Hint) {
-        let State { memos, named, unsure, .. } = &mut *lock(&self.state);
+        let State { memos, named, unsure, .. } = &mut *unpoisoned(&self.state);
         match hint {
             Hint::Memo(name) => named.extend(memos.contains_key(name).then(|| name.clone())),
             Hint::Anything => unsure.extend(memos.keys().cloned()),
@@ -265,14 +265,15 @@ impl Subscriber {
     }
 
     fn compare_list(&self, now: u64) {
-        if std::mem::replace(&mut lock(&self.state).list, now) != now {
+        if std::mem::replace(&mut unpoisoned(&self.state).list, now) != now {
             self.changes.list_changed();
         }
     }
 
     /// Says nothing of a memo while the subscriber may not read it, not even that it was deleted.
     fn compare(&self, name: &str, now: Seen) {
-        let before = lock(&self.state).memos.get_mut(name).map(|seen| std::mem::replace(seen, now));
+        let before =
+            unpoisoned(&self.state).memos.get_mut(name).map(|seen| std::mem::replace(seen, now));
         let is_news = match (before, now) {
             (None, _) | (_, Seen::Hidden) | (Some(Seen::Hidden), Seen::Gone) => false,
             (Some(before), now) => before != now,
@@ -281,10 +282,6 @@ impl Subscriber {
             self.changes.updated(&uri_of(name));
         }
     }
-}
-
-fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
 /// Stands for the first page of `resources/list`.

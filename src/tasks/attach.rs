@@ -1,9 +1,7 @@
 //! `attach_file`: adding a file to a memo, without making a model spell out its bytes.
 
-use std::path::Path;
-
-use base64::{Engine, engine::general_purpose::STANDARD_PAD_INDIFFERENT};
-use memos_mcp_tools::{Context, Error, Hints, ToolInfo, read_beneath};
+use base64::{Engine, engine::general_purpose::STANDARD};
+use memos_mcp_tools::{Context, Error, File, Hints, ToolInfo, read_upload};
 use schemars::JsonSchema;
 use serde::Deserialize;
 
@@ -38,14 +36,16 @@ pub struct Input {
 pub(super) async fn attach_file(cx: Context, input: Input) -> Result<Attachment, Error> {
     let memo = client::memo_name(&input.memo)?;
     let mut filename = given(input.filename);
-    let bytes = match (given(input.text), given(input.base64), given(input.path)) {
-        (Some(text), None, None) => text.into_bytes(),
-        (None, Some(encoded), None) => decode(encoded)?,
+    let content = match (given(input.text), given(input.base64), given(input.path)) {
+        (text, base64, None) if text.is_some() != base64.is_some() => {
+            let mut file = File { text, base64, ..File::default() };
+            STANDARD.encode(file.take_bytes().map_err(Error::arguments)?)
+        }
         (None, None, Some(path)) => {
-            let own_name = Path::new(&path).file_name().map(|name| name.to_string_lossy().into());
-            filename = filename.or(own_name);
             crate::guards::uploads_own_files(&cx);
-            read(&cx, path).await?
+            let (own_name, content) = read(&cx, path).await?;
+            filename.get_or_insert(own_name);
+            content
         }
         _ => {
             return Err(Error::arguments(
@@ -55,22 +55,12 @@ pub(super) async fn attach_file(cx: Context, input: Input) -> Result<Attachment,
     };
     let filename =
         filename.ok_or_else(|| Error::arguments("Give a `filename`, such as notes.txt."))?;
-    let mut upload = client::upload_request(&filename, "", &bytes);
-    drop(bytes);
-    upload.body.memo = Some(memo);
+    let mut upload = client::upload_request(&filename, "", &[]);
+    (upload.body.memo, upload.body.content) = (Some(memo), content);
     api::attachment_create_attachment(&cx, upload).await
 }
 
-/// The `base64` command wraps its lines.
-fn decode(mut encoded: String) -> Result<Vec<u8>, Error> {
-    encoded.retain(|c| !c.is_ascii_whitespace());
-    STANDARD_PAD_INDIFFERENT.decode(encoded).map_err(|error| {
-        Error::arguments(format!("`base64` is not base64: {error}"))
-            .advise("Give it with no `data:` prefix.")
-    })
-}
-
-async fn read(cx: &Context, path: String) -> Result<Vec<u8>, Error> {
+async fn read(cx: &Context, path: String) -> Result<(String, String), Error> {
     if !cx.is_local() {
         return Err(Error::refused("`path` does not work over HTTP. Give `text` or `base64`."));
     }
@@ -79,11 +69,7 @@ async fn read(cx: &Context, path: String) -> Result<Vec<u8>, Error> {
             "`path` works only if the server was started with --files DIR. Give `text` or `base64`.",
         ));
     };
-    let read = tokio::task::spawn_blocking(move || {
-        read_beneath(&folder, &path).map_err(|error| {
-            let folder = folder.display();
-            Error::refused(format!("Cannot attach {path}: {error}. Files are read from {folder}."))
-        })
-    });
-    read.await.map_err(|error| Error::other(error.to_string()))?
+    let advice = format!("Files are read from {}.", folder.display());
+    let read = tokio::task::spawn_blocking(move || read_upload(&folder, &path)).await;
+    read.map_err(|error| Error::other(error.to_string()))?.map_err(|error| error.advise(advice))
 }

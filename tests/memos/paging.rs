@@ -1,13 +1,16 @@
 //! A walk through the memos skips none, whatever happens to those already seen.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::sync::{Arc, Mutex};
+use std::time::Duration;
 
 use fastrand::Rng;
 use jiff::Timestamp;
+use memos_mcp::{Backend, runtime::Limits};
 use serde_json::{Value, json};
 
 use crate::scene::{OLD, all, names, scenario};
-use crate::support::{Memos, Release, assert_mentions, each};
+use crate::support::{Direct, Memos, Release, assert_mentions, each};
 
 #[tokio::test]
 async fn archiving_each_page_hides_nothing() {
@@ -126,32 +129,99 @@ async fn dates_at_the_ends_of_the_calendar_are_paged_like_any_other() {
     .await;
 }
 
-#[tokio::test]
-async fn the_largest_page_is_read_in_parts_that_memos_can_serve() {
-    let memos = Memos::start().await;
-    // The page ends with m3, the newest of the four that share the first second.
+/// The tools on 1,003 memos, and the sizes that they ask for. The clock stands still, but for the
+/// milliseconds that `cost` gives for a page of that size.
+async fn timed_pages(
+    release: Release,
+    cost: fn(u64) -> u64,
+) -> (Memos, Direct, impl Fn() -> Vec<u64>) {
+    let memos = Memos::playing(release).await;
+    // A page of 1,000 ends with m3, the newest of the four that share the first second.
     for n in 0..1003 {
         let time = Timestamp::from_second(1_700_000_000 + n.max(3)).unwrap().to_string();
         memos.ana.memo_with(&format!("m{n}"), json!({"content": "x", "createTime": time})).await;
     }
-    let tools = memos.tools_as(&memos.ana, &["--max-result-bytes", "0"]).await;
-    let first = tools.ok("memo_list_memos", json!({"pageSize": 1000})).await;
-    assert_eq!(first["memos"][999]["name"], "memos/m3");
-    let requests = memos.take_requests();
-    let size = |query| form_urlencoded::parse(query).find(|(key, _)| key == "pageSize");
-    let queries = requests
-        .iter()
-        .filter(|it| !it.uri.to_string().contains("pageSize=1&"))
-        .filter_map(|it| size(it.uri.query()?.as_bytes()));
-    let sizes: Vec<usize> = queries.map(|(_, size)| size.parse().unwrap()).collect();
-    assert!(sizes.len() == 4 && sizes.iter().all(|size| *size <= 260), "{sizes:?}");
-    let rest = async || {
-        let page = tools.ok("memo_list_memos", json!({"pageToken": first["nextPageToken"]})).await;
-        assert_eq!(names(&page["memos"]), ["memos/m2", "memos/m1", "memos/m0"]);
+    let (backend, sizes) = (memos.backend(), Arc::new(Mutex::new(Vec::new())));
+    let asked = Arc::clone(&sizes);
+    let slowed = tower::service_fn(move |request: http::Request<bytes::Bytes>| {
+        let mut query = form_urlencoded::parse(request.uri().query().unwrap_or("").as_bytes());
+        let size = query.find(|(key, _)| key == "pageSize").map(|(_, size)| size.parse().unwrap());
+        asked.lock().unwrap().extend(size.filter(|size| *size > 1));
+        let reply = backend.send(request);
+        async move {
+            tokio::time::advance(Duration::from_millis(size.map_or(0, cost))).await;
+            reply.await
+        }
+    });
+    let mut direct = memos.direct(&[]);
+    direct.tools = memos_mcp::tools(Backend::new(slowed), &Default::default()).unwrap();
+    direct.tools.set_limits(Limits { max_result_bytes: 0, ..Limits::default() });
+    // While a blocking task runs, a paused clock does not skip ahead to the next timer.
+    let (running, stopped) = std::sync::mpsc::channel::<()>();
+    tokio::task::spawn_blocking(move || stopped.recv());
+    tokio::time::pause();
+    (memos, direct, move || {
+        let _running = &running;
+        std::mem::take(&mut *sizes.lock().unwrap())
+    })
+}
+
+async fn largest_page(tools: &Direct) -> Value {
+    let page = tools.ok("memo_list_memos", json!({"pageSize": 1000})).await;
+    assert_eq!(
+        (names(&page["memos"]).len(), &page["memos"][999]["name"]),
+        (1000, &json!("memos/m3"))
+    );
+    page
+}
+
+#[tokio::test]
+async fn a_quick_memos_is_asked_for_the_largest_page_at_once() {
+    let (memos, tools, sizes) = timed_pages(Release::V0_30, |size| 20 + size / 20).await;
+    let in_two = largest_page(&tools).await;
+    assert_eq!(sizes(), [260, 742]);
+    let in_one = largest_page(&tools).await;
+    assert_eq!(sizes(), [1000]);
+    let check_the_rest = async || {
+        for first in [&in_two, &in_one] {
+            let next = json!({"pageToken": first["nextPageToken"]});
+            let page = tools.ok("memo_list_memos", next).await;
+            assert_eq!(names(&page["memos"]), ["memos/m2", "memos/m1", "memos/m0"]);
+        }
     };
-    rest().await;
+    check_the_rest().await;
     memos.ana.delete("memos/m3").await;
-    rest().await;
+    check_the_rest().await;
+}
+
+#[tokio::test]
+async fn a_slow_memos_is_asked_only_for_small_pages() {
+    let (_memos, tools, sizes) = timed_pages(Release::V0_30, |_| 190).await;
+    for _ in 0..2 {
+        largest_page(&tools).await;
+        assert_eq!(sizes(), [260, 260, 260, 224]);
+    }
+}
+
+#[tokio::test]
+async fn a_version_that_is_as_slow_on_any_page_is_asked_once() {
+    let (_memos, tools, sizes) = timed_pages(Release::V0_27, |_| 4000).await;
+    for _ in 0..2 {
+        largest_page(&tools).await;
+        assert_eq!(sizes(), [1000]);
+    }
+}
+
+#[tokio::test]
+async fn a_large_page_that_was_slow_is_not_tried_again() {
+    let (_memos, tools, sizes) =
+        timed_pages(Release::V0_30, |size| if size > 260 { 3000 } else { 40 }).await;
+    largest_page(&tools).await;
+    assert_eq!(sizes(), [260, 742]);
+    for _ in 0..2 {
+        largest_page(&tools).await;
+        assert_eq!(sizes(), [260, 260, 260, 224]);
+    }
 }
 
 const ORDERS: [&str; 6] = [

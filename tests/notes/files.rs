@@ -89,8 +89,11 @@ async fn a_path_needs_the_folder_and_a_local_caller() {
     );
     let tools = memos.stdio(&flags).await;
     for (arguments, expected) in [
-        (json!({"memo": "a", "path": "../outside.txt"}), "outside of"),
-        (json!({"memo": "a", "path": root.path().join("outside.txt")}), "outside of"),
+        (json!({"memo": "a", "path": "../outside.txt"}), "outside the --files folder"),
+        (
+            json!({"memo": "a", "path": root.path().join("outside.txt")}),
+            "outside the --files folder",
+        ),
         (json!({"memo": "a", "path": "missing.txt"}), "missing.txt"),
         (json!({"memo": "a", "path": "inside.txt", "text": "x"}), "exactly one"),
         (json!({"memo": "a", "filename": "a.txt"}), "exactly one"),

@@ -53,6 +53,10 @@ impl Client {
         self.questions.lock().unwrap().clone()
     }
 
+    pub fn pid(&self) -> u32 {
+        self.process.as_ref().and_then(Child::id).expect("a program")
+    }
+
     /// Kills the program, as `kill -9` does.
     pub async fn kill(&mut self) {
         self.process.as_mut().expect("a program").kill().await.unwrap();

@@ -26,7 +26,8 @@ pub fn product(named: Option<PathBuf>, release: bool) -> Result<PathBuf> {
 /// Builds one of the workspace's binaries and returns its path.
 pub fn binary(name: &str, release: bool) -> Result<PathBuf> {
     // A debug build shares its dependencies with the tests; a release has only its own features.
-    let scope = if release { vec!["--release", "--package", name] } else { vec!["--workspace"] };
+    let scope =
+        if release { vec!["--profile=dist", "--package", name] } else { vec!["--workspace"] };
     let sh = shell()?;
     let messages =
         cmd!(sh, "cargo build {scope...} --bin {name} --message-format=json-render-diagnostics")

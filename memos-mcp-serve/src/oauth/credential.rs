@@ -2,15 +2,16 @@
 
 use base64::{Engine, engine::general_purpose::STANDARD};
 use http::{HeaderName, HeaderValue, header};
-use memos_mcp_tools::endpoint::Place;
+use memos_mcp_tools::{
+    endpoint::Place,
+    secrets::{bare, without},
+};
 use unicode_properties::{GeneralCategory, UnicodeGeneralCategory};
 
 use crate::sign_in_page::SignInPage;
 
 /// Sealed, it must still fit in a header.
 const MAX_BYTES: usize = 4096;
-/// Chat programs and word processors turn straight quotes into the others.
-const QUOTES: [char; 11] = ['"', '\'', '`', '‘', '’', '‚', '“', '”', '„', '«', '»'];
 
 /// The header in which a caller of plain `serve` would send a credential.
 pub fn header(page: &SignInPage, credential: &str) -> Option<(HeaderName, HeaderValue)> {
@@ -53,7 +54,7 @@ pub fn readings(page: &SignInPage, pasted: &str) -> Result<Vec<String>, String> 
     }
     let is_visible = |c: &char| c.general_category() != GeneralCategory::Format;
     let visible: String = pasted.chars().filter(is_visible).collect();
-    let token = token(page, without(unquoted(&visible), &name));
+    let token = token(page, bare(&visible, &name));
     if takes_password(page) {
         // With no colon, it is a pair that is already encoded, or a key that needs no user.
         return Ok(vec![token?, basic]);
@@ -66,7 +67,7 @@ pub fn readings(page: &SignInPage, pasted: &str) -> Result<Vec<String>, String> 
 
 fn token(page: &SignInPage, text: &str) -> Result<String, String> {
     let prefix = prefix(page);
-    let token = unquoted(without(unquoted(text), prefix));
+    let token = bare(text, prefix);
     // Where nothing goes before the token, people type the API's own word there.
     let is_plain = |c: char| c.is_ascii_graphic() || (c == ' ' && prefix.is_empty());
     match (token.chars().find(|c| !is_plain(*c)), page.token_place) {
@@ -80,17 +81,5 @@ fn token(page: &SignInPage, text: &str) -> Result<String, String> {
         }
         (_, Place::Cookie(name)) => Ok(format!("{name}={prefix}{token}")),
         _ => Ok(format!("{prefix}{token}")),
-    }
-}
-
-fn unquoted(text: &str) -> &str {
-    text.trim_matches(|c: char| c.is_whitespace() || QUOTES.contains(&c))
-}
-
-/// `text` without `start`, in any case.
-fn without<'a>(text: &'a str, start: &str) -> &'a str {
-    match text.split_at_checked(start.len()) {
-        Some((head, rest)) if head.eq_ignore_ascii_case(start) => rest,
-        _ => text,
     }
 }

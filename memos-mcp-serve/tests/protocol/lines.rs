@@ -39,6 +39,16 @@ impl Pipes {
 }
 
 #[tokio::test]
+async fn lines_around_the_length_at_which_the_buffer_is_enlarged_stay_apart() {
+    let mut pipes = Pipes::open(&Fixture::new(), "ana").await;
+    for length in (1 << 20) - 2..(1 << 20) + 2 {
+        let request = call("echo", &length.to_string()).to_string();
+        let reply = pipes.ask(" ".repeat(length - request.len()) + &request).await;
+        assert_eq!(reply["result"]["structuredContent"]["text"], length.to_string());
+    }
+}
+
+#[tokio::test]
 async fn a_bad_line_gets_an_error_and_the_next_works() {
     let mut pipes = Pipes::open(&Fixture::new(), "ana").await;
     let nested = |inner: String| call("echo", "@").to_string().replace("\"@\"", &inner);

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use http::{HeaderMap, HeaderName, HeaderValue, Request};
 
-use crate::{Caller, Error};
+use crate::{Caller, Error, secrets};
 
 /// Headers that say who is calling or how a request is framed.
 const RESERVED: [&str; 7] = [
@@ -123,18 +123,11 @@ impl ExtraHeaders {
 
     /// Removes the values from a text, since a server may quote what it was sent.
     pub(super) fn redact(&self, text: &str) -> String {
-        let mut text = text.to_owned();
-        for value in self.headers.values() {
+        self.headers.values().fold(text.to_owned(), |text, value| {
             let value = String::from_utf8_lossy(value.as_bytes());
             // The secret may be quoted without the cookie's name or the scheme before it.
-            let parts = value.split([' ', ';', '=']);
-            // Blanking a few letters wherever they occur would garble the message.
-            for secret in [&*value].into_iter().chain(parts).filter(|secret| secret.len() >= 6) {
-                let encoded: String = form_urlencoded::byte_serialize(secret.as_bytes()).collect();
-                text = text.replace(secret, "[secret]").replace(&encoded, "[secret]");
-            }
-        }
-        text
+            secrets::redact(&text, [&*value].into_iter().chain(value.split([' ', ';', '='])))
+        })
     }
 }
 

@@ -5,7 +5,7 @@ use std::{fmt, str::FromStr};
 use percent_encoding::{NON_ALPHANUMERIC, percent_decode_str, percent_encode};
 
 use super::BaseUrl;
-use crate::Error;
+use crate::{Error, secrets::bare};
 
 /// A forward proxy: `http://` or `socks5://`, then an optional `user:password@`, a host and a
 /// port. Printing it shows no password.
@@ -20,7 +20,7 @@ impl FromStr for Proxy {
 
     fn from_str(text: &str) -> Result<Self, Error> {
         let parse = || {
-            let text = text.trim().trim_matches(['"', '\'']);
+            let text = bare(text, "");
             let (scheme, rest) = text.split_once("://").unwrap_or(("http", text));
             let (scheme, default_port) = match &*scheme.to_ascii_lowercase() {
                 "http" => ("http", 80),

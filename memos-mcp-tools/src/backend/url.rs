@@ -9,7 +9,7 @@ use http::{
 use percent_encoding::percent_decode_str;
 use reqwest::Url;
 
-use crate::Error;
+use crate::{Error, secrets::bare};
 
 /// An `http` or `https` address with an optional path. It prints without a trailing slash.
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -53,7 +53,7 @@ impl FromStr for BaseUrl {
     fn from_str(text: &str) -> Result<Self, Error> {
         // The text is never quoted, since a wrong one may hold a password or a token.
         let wrong = |why: &str| Error::arguments(format!("The URL {why}."));
-        let text = text.trim().trim_matches(['"', '\'']);
+        let text = bare(text, "");
         let no_scheme = || wrong("must start with http:// or https:// and name a host");
         let parts = text.parse::<Uri>().map_err(|_| no_scheme())?.into_parts();
         let (Some(scheme), Some(authority), Some(path)) =

@@ -2,7 +2,7 @@
 
 use std::{
     future::Future,
-    sync::{Arc, Mutex, PoisonError},
+    sync::{Arc, Mutex},
     time::{Duration, Instant},
 };
 
@@ -65,7 +65,7 @@ impl Caller {
             let last = Mutex::new((0.0, None));
             Progress::new(move |done, total| {
                 let peer = peer.clone();
-                let mut last = last.lock().unwrap_or_else(PoisonError::into_inner);
+                let mut last = crate::unpoisoned(&last);
                 // MCP wants each figure above the one before, also while a call only waits.
                 last.0 = f64::max(done as f64, last.0 + 0.001);
                 if total > 0 {

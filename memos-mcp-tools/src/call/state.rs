@@ -1,6 +1,6 @@
 //! What one call of a tool gathers beside its typed output.
 
-use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::sync::{Mutex, MutexGuard};
 
 use bytes::Bytes;
 use http::{Request, Response};
@@ -64,7 +64,7 @@ impl CallState {
     }
 
     pub fn gathered(&self) -> MutexGuard<'_, Gathered> {
-        self.gathered.lock().unwrap_or_else(PoisonError::into_inner)
+        crate::unpoisoned(&self.gathered)
     }
 
     pub fn add_link_query(&self, request: &mut Request<Bytes>) -> Result<(), Error> {

@@ -7,6 +7,7 @@ use super::style::{self, Lists};
 use crate::{
     Error, File,
     endpoint::{Body, Content, Encoding, Parameter, Part},
+    results::size,
 };
 
 const BYTES: &str = "application/octet-stream";
@@ -14,11 +15,7 @@ const BYTES: &str = "application/octet-stream";
 pub(super) fn encode(body: &Body, value: Value) -> Result<(String, Vec<u8>), Error> {
     let declared = body.media_type.to_owned();
     match body.encoding {
-        Encoding::Json => {
-            let json =
-                serde_json::to_vec(&value).map_err(|error| Error::other(error.to_string()))?;
-            Ok((declared, json))
-        }
+        Encoding::Json => Ok((declared, json_bytes(&value))),
         Encoding::Text => Ok((declared, style::text(&value).into_owned().into_bytes())),
         Encoding::Form(styles) => Ok((declared, form(styles, &value).into_bytes())),
         Encoding::Multipart(parts) => multipart(body, parts, value),
@@ -28,6 +25,14 @@ pub(super) fn encode(body: &Body, value: Value) -> Result<(String, Vec<u8>), Err
             Ok((file.media_type.or(exact).unwrap_or_else(|| BYTES.to_owned()), bytes))
         }
     }
+}
+
+/// A value as JSON, in a buffer of its exact size. One that grows would hold a large value twice.
+pub fn json_bytes(value: &Value) -> Vec<u8> {
+    let mut json = Vec::with_capacity(size(value));
+    // Neither a `Value` nor a `Vec` can make this fail.
+    serde_json::to_writer(&mut json, value).ok();
+    json
 }
 
 fn form(styles: &[Parameter], value: &Value) -> String {

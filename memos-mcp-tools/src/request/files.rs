@@ -1,8 +1,7 @@
 //! Uploading from, and saving to, the one folder that the operator opened.
 
-use std::io;
+use std::{io, path::Path};
 
-use base64::{Engine, engine::general_purpose::STANDARD};
 use rmcp::model::JsonObject;
 use serde_json::{Value, json};
 
@@ -35,16 +34,25 @@ impl Folder {
         if ["text", "base64"].iter().any(|key| file.get(*key).is_some_and(|given| given != "")) {
             return Err(Error::arguments("Give only one of a file's `path`, `text` and `base64`."));
         }
-        let bytes = self.read(&path).map_err(|error| failure(PATH, &path, &error))?;
+        let (name, base64) = self.upload(&path)?;
         if file.get("filename").is_none_or(|given| given == "") {
-            let name = std::path::Path::new(&path).file_name().unwrap_or_default();
-            file.insert("filename".to_owned(), name.to_string_lossy().into());
+            file.insert("filename".to_owned(), name.into());
         }
         // An empty file has no base64, and is the empty text.
         file.insert("text".to_owned(), "".into());
-        file.insert("base64".to_owned(), STANDARD.encode(bytes).into());
+        file.insert("base64".to_owned(), base64.into());
         Ok(())
     }
+
+    fn upload(&self, path: &str) -> Result<(String, String), Error> {
+        let base64 = self.read_base64(path).map_err(|error| failure(PATH, path, &error))?;
+        Ok((Path::new(path).file_name().unwrap_or_default().to_string_lossy().into(), base64))
+    }
+}
+
+/// The name and the base64 of the file at `path` in `folder`. It blocks.
+pub fn read_upload(folder: &Path, path: &str) -> Result<(String, String), Error> {
+    Folder::open(folder)?.upload(path)
 }
 
 /// The files among a call's arguments that name a path.

@@ -6,11 +6,14 @@ use std::{
     path::{Path, PathBuf},
 };
 
+use base64::{engine::general_purpose::STANDARD, write::EncoderStringWriter};
 use cap_std::{
     ambient_authority,
     fs::{Dir, OpenOptions},
 };
 use memos_mcp_search::fold;
+
+use crate::Error;
 
 /// A file is held in memory while it is sent.
 const MAX_UPLOAD_BYTES: u64 = 100 << 20;
@@ -22,19 +25,15 @@ pub(crate) struct Folder {
     spellings: [PathBuf; 2],
 }
 
-/// Reads `path`, which is relative to `folder` or an absolute path inside it.
-pub fn read_beneath(folder: &Path, path: &str) -> io::Result<Vec<u8>> {
-    let opened = Folder::open(folder).map_err(|error| {
-        io::Error::other(format!("the --files folder cannot be opened: {error}"))
-    })?;
-    opened.read(path)
-}
-
 impl Folder {
-    pub fn open(folder: &Path) -> io::Result<Self> {
-        Ok(Self {
-            directory: Dir::open_ambient_dir(folder, ambient_authority())?,
-            spellings: [std::path::absolute(folder)?, folder.canonicalize()?],
+    pub fn open(folder: &Path) -> Result<Self, Error> {
+        let open = || {
+            let directory = Dir::open_ambient_dir(folder, ambient_authority())?;
+            let spellings = [std::path::absolute(folder)?, folder.canonicalize()?];
+            io::Result::Ok(Self { directory, spellings })
+        };
+        open().map_err(|error| {
+            Error::other(format!("The folder {} cannot be opened: {error}", folder.display()))
         })
     }
 
@@ -43,7 +42,8 @@ impl Folder {
         self.spellings.iter().find_map(|folder| path.strip_prefix(folder).ok()).unwrap_or(path)
     }
 
-    pub fn read(&self, path: &str) -> io::Result<Vec<u8>> {
+    /// A file in base64. Its bytes are never in memory beside that.
+    pub fn read_base64(&self, path: &str) -> io::Result<String> {
         let path = self.relative(path);
         // Asked before opening, since opening a pipe would wait for a writer.
         let metadata = self
@@ -56,9 +56,10 @@ impl Folder {
         if metadata.len() > MAX_UPLOAD_BYTES {
             return Err(io::Error::other(format!("it is over {} MiB", MAX_UPLOAD_BYTES >> 20)));
         }
-        let mut bytes = Vec::new();
-        self.directory.open(path)?.take(metadata.len()).read_to_end(&mut bytes)?;
-        Ok(bytes)
+        let encoded = String::with_capacity((metadata.len() as usize).div_ceil(3) * 4);
+        let mut encoder = EncoderStringWriter::from_consumer(encoded, &STANDARD);
+        io::copy(&mut self.directory.open(path)?.take(metadata.len()), &mut encoder)?;
+        Ok(encoder.into_inner())
     }
 
     /// Fails unless a new file could be made at `path`.
@@ -114,8 +115,8 @@ mod tests {
 
     use super::*;
 
-    fn read(folder: &Path, path: &Path) -> io::Result<Vec<u8>> {
-        read_beneath(folder, path.to_str().unwrap())
+    fn read(folder: &Path, path: &Path) -> io::Result<String> {
+        Folder::open(folder).unwrap().read_base64(path.to_str().unwrap())
     }
 
     #[test]
@@ -141,7 +142,7 @@ mod tests {
         symlink("..", folder.join("up")).unwrap();
 
         for path in ["a.txt".into(), "sub/../a.txt".into(), "near".into(), folder.join("a.txt")] {
-            assert_eq!(read(&folder, &path).unwrap(), b"inside");
+            assert_eq!(read(&folder, &path).unwrap(), "aW5zaWRl");
         }
         let escapes = ["../files-not.txt", "far", "up/files-not.txt"].map(Into::into);
         for path in escapes.into_iter().chain([outside, folder.join("../files-not.txt")]) {

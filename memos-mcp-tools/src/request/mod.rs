@@ -14,7 +14,7 @@ use serde_json::{Map, Value};
 
 pub(crate) use self::folder::Folder;
 use self::style::Lists;
-pub use self::{folder::read_beneath, path::resource_id};
+pub use self::{body::json_bytes, files::read_upload, path::resource_id};
 use crate::{
     Error,
     endpoint::{Endpoint, Location},

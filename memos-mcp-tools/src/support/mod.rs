@@ -149,13 +149,17 @@ pub struct File {
 }
 
 impl File {
-    pub(crate) fn take_bytes(&mut self) -> Result<Vec<u8>, String> {
+    /// Takes its content out.
+    #[doc(hidden)]
+    pub fn take_bytes(&mut self) -> Result<Vec<u8>, String> {
         match (self.text.take(), self.base64.take().filter(|encoded| !encoded.is_empty())) {
             (Some(text), None) => Ok(text.into_bytes()),
-            (text, Some(encoded)) if text.as_deref().is_none_or(str::is_empty) => {
-                STANDARD_PAD_INDIFFERENT
-                    .decode(encoded)
-                    .map_err(|error| format!("`base64` is not base64: {error}"))
+            (text, Some(mut encoded)) if text.as_deref().is_none_or(str::is_empty) => {
+                // The `base64` command wraps its lines.
+                encoded.retain(|letter| !letter.is_ascii_whitespace());
+                STANDARD_PAD_INDIFFERENT.decode(encoded).map_err(|error| {
+                    format!("`base64` must be base64, with no `data:` before it: {error}")
+                })
             }
             _ => Err("give exactly one of `text` and `base64`".into()),
         }

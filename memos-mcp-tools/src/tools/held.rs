@@ -3,14 +3,14 @@
 use std::{
     collections::VecDeque,
     hash::{BuildHasher, RandomState},
-    sync::{Arc, Mutex, PoisonError},
+    sync::{Arc, Mutex},
     time::Duration,
 };
 
 use rmcp::model::JsonObject;
 use tokio::time::Instant;
 
-use crate::{Caller, Error, Risk};
+use crate::{Caller, Error, Risk, unpoisoned};
 
 pub(super) const LIFETIME: Duration = Duration::from_secs(10 * 60);
 /// Of one call's arguments.
@@ -52,7 +52,7 @@ impl HeldCalls {
     pub fn add(&self, call: HeldCall, caller: &Caller) -> String {
         let (owner, now) = (self.owner(caller), Instant::now());
         let bytes = crate::results::size(&call.arguments) + call.risk.bytes();
-        let (added, waiting) = &mut *self.waiting.lock().unwrap_or_else(PoisonError::into_inner);
+        let (added, waiting) = &mut *unpoisoned(&self.waiting);
         *added += 1;
         let id = format!("{:016x}", self.hasher.hash_one(*added));
         waiting.retain(|entry| now < entry.ends);
@@ -78,7 +78,7 @@ impl HeldCalls {
         is_meant: impl Fn(&HeldCall) -> bool,
     ) -> Result<HeldCall, Error> {
         let (owner, now) = (self.owner(caller), Instant::now());
-        let (_, waiting) = &mut *self.waiting.lock().unwrap_or_else(PoisonError::into_inner);
+        let (_, waiting) = &mut *unpoisoned(&self.waiting);
         waiting.retain(|entry| now < entry.ends);
         let at = waiting.iter().position(|entry| entry.id == id && entry.owner == owner);
         if at.is_some_and(|at| !is_meant(&waiting[at].call)) {

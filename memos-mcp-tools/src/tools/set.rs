@@ -243,11 +243,7 @@ impl Tools {
     /// Lets generated tools upload files from `folder` and save replies in it. Only the operator
     /// can, over stdio or the shell, and no file is overwritten.
     pub fn set_files(&mut self, folder: impl AsRef<Path>) -> Result<&mut Self, Error> {
-        let folder = folder.as_ref();
-        let opened = Folder::open(folder).map_err(|error| {
-            Error::other(format!("The folder {} cannot be opened: {error}", folder.display()))
-        })?;
-        self.settings.folder = Some(Arc::new(opened));
+        self.settings.folder = Some(Arc::new(Folder::open(folder.as_ref())?));
         Ok(self.change(|_| true, |_| {}))
     }
 

@@ -2,8 +2,9 @@
 
 use std::{
     any::TypeId,
+    collections::BTreeMap,
     future::Future,
-    sync::{Arc, LazyLock, OnceLock},
+    sync::{Arc, LazyLock, Mutex, OnceLock},
 };
 
 use futures_util::future::BoxFuture;
@@ -19,6 +20,7 @@ use crate::{
     request::{Folder, files},
     results::{self, Output, paging::READ_FROM},
     schema::{Field, Shape, Shapes, derive},
+    unpoisoned,
 };
 
 pub(super) type Handler =
@@ -36,7 +38,6 @@ pub struct Tool {
     pub(super) parts: Parts,
     settings: Settings,
     input: OnceLock<Shapes>,
-    output: OnceLock<Option<Shapes>>,
     reply: OnceLock<Option<Shapes>>,
     definition: OnceLock<rmcp::model::Tool>,
 }
@@ -54,7 +55,17 @@ pub(super) struct Parts {
     gives_media: bool,
     input_schema: fn() -> Schema,
     output_schema: fn() -> Option<Schema>,
+    output: SharedShapes,
     reply_schema: fn() -> Option<Schema>,
+}
+
+type SharedShapes = Arc<OnceLock<Option<Shapes>>>;
+
+/// Many tools have one type of output, and deriving its schema is much of a start.
+static OUTPUTS: Mutex<BTreeMap<TypeId, SharedShapes>> = Mutex::new(BTreeMap::new());
+
+fn shapes_of_output(output: TypeId) -> SharedShapes {
+    Arc::clone(unpoisoned(&OUTPUTS).entry(output).or_default())
 }
 
 impl Tool {
@@ -89,14 +100,15 @@ impl Tool {
             gives_media: O::IS_MEDIA,
             input_schema,
             output_schema: O::schema,
+            output: shapes_of_output(TypeId::of::<O>()),
             reply_schema: O::reply_schema,
         };
         Self::of_parts(parts, Settings::default())
     }
 
     pub(super) fn of_parts(parts: Parts, settings: Settings) -> Self {
-        let (input, output, reply, definition) = Default::default();
-        Self { parts, settings, input, output, reply, definition }
+        let (input, reply, definition) = Default::default();
+        Self { parts, settings, input, reply, definition }
     }
 
     /// Its name, description, toolset and hints.
@@ -207,7 +219,8 @@ impl Tool {
     }
 
     pub(crate) fn output(&self) -> Option<&Shapes> {
-        self.output.get_or_init(|| (self.parts.output_schema)().as_ref().map(Shapes::new)).as_ref()
+        let derive = || (self.parts.output_schema)().as_ref().map(Shapes::new);
+        self.parts.output.get_or_init(derive).as_ref()
     }
 
     /// The shapes that its output is read from.

@@ -218,6 +218,18 @@ async fn a_password_that_the_api_quotes_is_removed() {
     assert_eq!(error, Err("403 Forbidden: bad [secret]".to_owned()));
 }
 
+#[test]
+fn a_token_is_the_same_however_it_was_pasted() {
+    let clean = Credentials::bearer(TOKEN).unwrap();
+    for pasted in [" X\r\n", "\"X\"", "“X”", "`X`", "bearer  X", "'Bearer X'", "Bearer \"X\""] {
+        assert_eq!(Credentials::bearer(&pasted.replace('X', TOKEN)), Ok(clean.clone()), "{pasted}");
+    }
+    for nothing in ["", "\"\"", "Bearer ", "'Bearer '"] {
+        assert!(Credentials::bearer(nothing).unwrap().is_empty(), "{nothing}");
+    }
+    assert!(Credentials::bearer("two words").is_err());
+}
+
 #[tokio::test]
 async fn a_token_that_the_api_quotes_is_removed() {
     let body = json!({"message": format!("bad token {TOKEN}")});

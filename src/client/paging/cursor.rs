@@ -15,6 +15,8 @@ pub(in crate::client) struct Cursor {
     pub is_pinned_first: bool,
     pub seconds: i64,
     pub id: String,
+    /// Whether the listing goes on after this item, and not with it.
+    pub is_after: bool,
     /// Memos' own token for the page on which the item was found.
     pub page: Option<String>,
 }
@@ -23,7 +25,7 @@ impl Cursor {
     pub fn new(order: Order, name: &str, time: &str, pinned: bool) -> Self {
         let is_pinned_first = order.pinned_first && pinned;
         let (seconds, id) = (super::seconds(time), id_of(name).to_owned());
-        Self { order, is_pinned_first, seconds, id, page: None }
+        Self { order, is_pinned_first, seconds, id, is_after: false, page: None }
     }
 
     /// Reads the caller's token, if there is one.
@@ -35,9 +37,11 @@ impl Cursor {
                 Some((id, page)) => (id, Some(page.to_owned())),
                 None => (rest, None),
             };
+            let is_after = time.ends_with('x');
+            let time = time.strip_suffix('x').unwrap_or(time);
             let seconds = time.strip_prefix('p').unwrap_or(time).parse().ok()?;
             let is_pinned_first = time.starts_with('p');
-            Some(Self { order, is_pinned_first, seconds, id: id.to_owned(), page })
+            Some(Self { order, is_pinned_first, seconds, id: id.to_owned(), is_after, page })
         };
         read().map(Some).ok_or_else(|| {
             Error::arguments(
@@ -60,7 +64,9 @@ impl Cursor {
         for (index, item) in items.enumerate() {
             match item.rank().cmp(&self.rank()) {
                 Ordering::Less => earlier = index + 1,
-                Ordering::Equal if item.id == self.id => return Some(index),
+                Ordering::Equal if item.id == self.id => {
+                    return Some(index + usize::from(self.is_after));
+                }
                 Ordering::Equal => {}
                 Ordering::Greater => return Some(earlier),
             }
@@ -78,7 +84,8 @@ impl Cursor {
 impl fmt::Display for Cursor {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
         let pinned = if self.is_pinned_first { "p" } else { "" };
-        write!(formatter, "{}{pinned}{}.{}", self.order.letter(), self.seconds, self.id)?;
+        let after = if self.is_after { "x" } else { "" };
+        write!(formatter, "{}{pinned}{}{after}.{}", self.order.letter(), self.seconds, self.id)?;
         self.page.iter().try_for_each(|page| write!(formatter, "~{page}"))
     }
 }
@@ -92,14 +99,14 @@ mod tests {
         let mut random = fastrand::Rng::with_seed(17);
         let pieces = ["", ".", "p", "x", "-", "+", "9", "99999999999999999999", "é", "\0", " "];
         for _ in 0..5000 {
-            let [pinned_first, by_update, ascending, is_pinned_first, has_page] =
+            let [pinned_first, by_update, ascending, is_pinned_first, is_after, has_page] =
                 std::array::from_fn(|_| random.bool());
             let order = Order { pinned_first, by_update, ascending };
             let any = random.i64(..);
             let seconds = random.choice([any, 0, i64::MIN, i64::MAX]).unwrap();
             let id = (0..3).filter_map(|_| random.choice(pieces)).collect();
             let page = has_page.then(|| "CGQ~=".to_owned());
-            let cursor = Cursor { order, is_pinned_first, seconds, id, page };
+            let cursor = Cursor { order, is_pinned_first, seconds, id, is_after, page };
             let mut token = cursor.to_string();
             assert_eq!(Cursor::parse(Some(&token), order).unwrap().as_ref(), Some(&cursor));
             assert!(Cursor::parse(Some(&token), Order { ascending: !ascending, ..order }).is_err());

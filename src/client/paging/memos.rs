@@ -3,23 +3,25 @@
 use std::collections::HashSet;
 
 use memos_mcp_tools::{Context, Error};
+use tokio::time::Instant;
 
-use super::{Cursor, Order, Rows, advance};
+use super::{
+    Cursor, Order, Rows, advance,
+    speed::{LARGE_PAGE, SMALL_PAGE},
+};
 use crate::{
     api::{ListMemosResponse, Memo, MemoListMemosInput},
     client::{
         Dialect,
-        detect::{look_again, with_dialect},
+        detect::{look_again, release, with_dialect},
         filter::{all_of, names_parent},
         hidden::is_filtered,
+        memory,
         memos::count_comments,
         send,
     },
 };
 
-/// Once any comment exists, Memos' time jumps with the size of a page: among 20,000 memos, 400
-/// take under a second and 700 take over twenty.
-const MEMOS_PER_REQUEST: usize = 260;
 /// Asked for beyond what is needed, since memos of a cursor's second that were returned come again.
 const SPARE_ROWS: usize = 10;
 /// With small pages, a long run of hidden memos would take many requests.
@@ -43,13 +45,14 @@ async fn read(
     let order = Order::parse(input.order_by.as_deref(), dialect)?;
     let cursor = Cursor::parse(input.page_token.as_deref(), order)?;
     let least = if is_filtered(cx) { LEAST_IF_FILTERED } else { 0 };
+    let (release, speed) = (release(cx).await?, &memory(cx)?.listing_speed);
     let request_from = |cursor: Option<&Cursor>, rows: usize| MemoListMemosInput {
         filter: match cursor {
             Some(cursor) => Some(all_of(&onwards(cursor, dialect), input.filter.as_deref())),
             None => input.filter.clone(),
         },
         order_by: order.to_argument(),
-        page_size: rows.clamp(least, MEMOS_PER_REQUEST).try_into().ok(),
+        page_size: rows.max(least).min(speed.page_size(&release)).try_into().ok(),
         page_token: None,
         ..input.clone()
     };
@@ -57,15 +60,23 @@ async fn read(
     let mut request = request_from(cursor.as_ref(), count.saturating_add(spare));
     let mut memos: Vec<Memo> = Vec::new();
     loop {
-        let page = page(cx, &request).await?;
+        let (sent, asked) = (Instant::now(), super::page_size(request.page_size));
+        let page = page(cx, &request).await;
+        speed.note(asked, page.as_ref().map_or(0, |page| page.memos.len()), sent.elapsed());
+        let page = page?;
         let (known, has_more) = (memos.len(), !page.next_page_token.is_empty());
         add_new(&mut memos, page.memos);
         let cursors = memos.iter().map(|memo| order.cursor_at(memo));
         let start = cursor.as_ref().map_or(Some(0), |at| at.position(cursors.clone(), !has_more));
         let missing = start.map_or(usize::MAX, |start| count.saturating_sub(memos.len() - start));
-        if !has_more || missing == 0 {
+        // One memo more than Memos' largest page would cost a request, only to name it in a token.
+        let stops_short = has_more && missing == 1 && count == LARGE_PAGE + 1;
+        if !has_more || missing == 0 || stops_short {
+            let last = cursors.clone().next_back().filter(|_| stops_short);
+            let token_after = last.map(|last| Cursor { is_after: true, ..last }.to_string());
             memos.drain(..start.unwrap_or(0));
-            return Ok(Rows::new(memos, move |memo| order.cursor_at(memo).to_string()));
+            let rows = Rows::new(memos, move |memo| order.cursor_at(memo).to_string());
+            return Ok(Rows { token_after, ..rows });
         }
 
         // Going on from the last memo skips nothing if others are removed meanwhile, but reads its
@@ -76,9 +87,9 @@ async fn read(
         let tied = cursors.rev().take(SPARE_ROWS + 1).take_while(is_tied).count();
         if last.is_some() && tied <= SPARE_ROWS {
             request = request_from(last.as_ref(), missing.saturating_add(tied));
-        } else if last.is_some() && request.page_size < MEMOS_PER_REQUEST.try_into().ok() {
+        } else if last.is_some() && request.page_size < SMALL_PAGE.try_into().ok() {
             // Memos' token keeps the size of its page, so a larger page has to start anew.
-            request = request_from(last.as_ref(), MEMOS_PER_REQUEST);
+            request = request_from(last.as_ref(), SMALL_PAGE);
         } else {
             request.page_token = Some(advance(request.page_token, page.next_page_token)?);
         }
@@ -87,7 +98,7 @@ async fn read(
 
 fn add_new(memos: &mut Vec<Memo>, mut page: Vec<Memo>) {
     if !memos.is_empty() {
-        let recent = memos.iter().rev().take(2 * MEMOS_PER_REQUEST);
+        let recent = memos.iter().rev().take(2 * SMALL_PAGE);
         let known: HashSet<&str> = recent.map(|memo| memo.name.as_str()).collect();
         page.retain(|memo| !known.contains(memo.name.as_str()));
     }

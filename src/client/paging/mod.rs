@@ -6,14 +6,15 @@ mod cursor;
 mod memos;
 mod offsets;
 mod order;
+mod speed;
 
 use jiff::fmt::temporal::Pieces;
 use memos_mcp_tools::Error;
 
-pub(super) use self::{cursor::Cursor, offsets::list_by_offset, order::Order};
+pub(super) use self::{cursor::Cursor, offsets::list_by_offset, order::Order, speed::ListingSpeed};
 pub use self::{
     memos::list_memos,
-    offsets::{every, list_by_name, list_unordered},
+    offsets::{at_least, every, list_by_name, list_unordered},
 };
 
 /// The most that one call returns.
@@ -25,6 +26,8 @@ pub struct Rows<T> {
     pub items: Vec<T>,
     /// The token for a listing that starts at this item.
     pub token_at: Box<dyn Fn(&T) -> String + Send + Sync>,
+    /// The token for what follows, if the items stop one short of those that were asked for.
+    pub token_after: Option<String>,
 }
 
 impl<T> Rows<T> {
@@ -32,7 +35,7 @@ impl<T> Rows<T> {
         items: Vec<T>,
         token_at: impl Fn(&T) -> String + Send + Sync + 'static,
     ) -> Self {
-        Self { items, token_at: Box::new(token_at) }
+        Self { items, token_at: Box::new(token_at), token_after: None }
     }
 }
 

@@ -14,12 +14,20 @@ use crate::client::stable_hash;
 pub async fn every<T, F: Future<Output = Result<(Vec<T>, String), Error>>>(
     page: impl Fn(Option<String>) -> F,
 ) -> Result<Vec<T>, Error> {
+    at_least(usize::MAX, page).await
+}
+
+/// Like [`every`], but stops at the page that makes `count` items.
+pub async fn at_least<T, F: Future<Output = Result<(Vec<T>, String), Error>>>(
+    count: usize,
+    page: impl Fn(Option<String>) -> F,
+) -> Result<Vec<T>, Error> {
     let mut all = Vec::new();
     let mut token = None;
     loop {
         let (items, next) = page(token.clone()).await?;
         all.extend(items);
-        if next.is_empty() {
+        if next.is_empty() || all.len() >= count {
             return Ok(all);
         }
         token = Some(advance(token, next)?);

@@ -128,3 +128,23 @@ async fn any_damage_gives_text_or_a_reason() {
     assert!(read.iter().any(|text| text == "Lease"));
     assert!(read.iter().any(|text| text.contains("it is damaged")));
 }
+
+#[cfg(target_os = "linux")]
+#[tokio::test]
+async fn an_upload_is_in_memory_no_more_than_twice() {
+    const ENCODED_MIB: usize = 24;
+    let memos = Memos::start().await;
+    memos.ana.memo("a", "a").await;
+    let folder = tempfile::tempdir().unwrap();
+    std::fs::write(folder.path().join("a.bin"), vec![7; (ENCODED_MIB << 20) / 4 * 3]).unwrap();
+    std::fs::write(folder.path().join("small.bin"), [7]).unwrap();
+    let tools = memos.stdio(&["--files", folder.path().to_str().unwrap()]).await;
+    let peak_mib_after = async |path: &str| {
+        tools.ok("attach_file", json!({"memo": "a", "path": path})).await;
+        let status = std::fs::read_to_string(format!("/proc/{}/status", tools.pid())).unwrap();
+        let peak = status.lines().find_map(|line| line.strip_prefix("VmHWM:")).unwrap();
+        peak.trim_end_matches("kB").trim().parse::<usize>().unwrap() >> 10
+    };
+    let (before, after) = (peak_mib_after("small.bin").await, peak_mib_after("a.bin").await);
+    assert!(after - before < ENCODED_MIB * 5 / 2, "from {before} to {after} MiB");
+}

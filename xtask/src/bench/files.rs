@@ -14,7 +14,8 @@ use crate::{
     tour::Step,
 };
 
-const SIZES: [usize; 2] = [2_500_000, 25_000_000];
+/// The second is just under the 30 MiB that Memos takes by default.
+const SIZES: [usize; 2] = [3_000_000, 31_450_000];
 const LINE_BYTES: usize = 25;
 const FILENAME: &str = "log.txt";
 

@@ -15,6 +15,7 @@ use http::{HeaderMap, HeaderValue, header};
 use crate::{
     Context, Error,
     endpoint::{Place, Scheme},
+    secrets,
 };
 
 const AUTHORIZATION: Place = Place::Header("authorization");
@@ -211,13 +212,7 @@ impl Credentials {
 
     /// Removes the secrets from an error, since an API may quote what it was sent.
     pub(crate) fn redact(&self, text: &str) -> String {
-        // Blanking a few letters wherever they occur would garble the message.
-        let spellings =
-            self.secrets.iter().flat_map(Secret::spellings).filter(|one| one.len() >= 6);
-        spellings.fold(text.to_owned(), |text, spelling| {
-            let encoded: String = form_urlencoded::byte_serialize(spelling.as_bytes()).collect();
-            text.replace(&spelling, "[secret]").replace(&encoded, "[secret]")
-        })
+        secrets::redact(text, self.secrets.iter().flat_map(Secret::spellings))
     }
 }
 
@@ -247,22 +242,20 @@ impl Secret {
         }
         let (place, value) = match place {
             Place::Basic => (AUTHORIZATION, format!("Basic {}", STANDARD.encode(typed))),
-            Place::Bearer | Place::OAuth { .. } => {
-                let mut words = typed.trim_matches(['"', '\'']).split_whitespace().peekable();
-                words.next_if(|word| word.eq_ignore_ascii_case("bearer"));
-                match (words.next(), words.next()) {
-                    (None, _) => return Ok(None),
-                    (Some(token), None) if token.bytes().all(|byte| byte.is_ascii_graphic()) => {
-                        (AUTHORIZATION, format!("Bearer {token}"))
-                    }
-                    _ => {
-                        return Err(Error::other(
-                            "the token has a space or a non-ASCII character inside it. \
-                             Copy it again, whole and on one line.",
-                        ));
-                    }
+            Place::Bearer | Place::OAuth { .. } => match secrets::bare(typed, "Bearer ") {
+                token if token.is_empty() || token.eq_ignore_ascii_case("Bearer") => {
+                    return Ok(None);
                 }
-            }
+                token if token.bytes().all(|byte| byte.is_ascii_graphic()) => {
+                    (AUTHORIZATION, format!("Bearer {token}"))
+                }
+                _ => {
+                    return Err(Error::other(
+                        "the token has a space or a non-ASCII character inside it. \
+                         Copy it again, whole and on one line.",
+                    ));
+                }
+            },
             other => (other, typed.to_owned()),
         };
         Ok(Some(Self { scheme, place, value }))

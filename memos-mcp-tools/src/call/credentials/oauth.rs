@@ -15,7 +15,7 @@ use tokio::{
     time::{Instant, timeout},
 };
 
-use crate::{Backend, Context, Error, HttpOptions, error::excerpt, read_body};
+use crate::{Backend, Context, Error, HttpOptions, error::excerpt, read_body, secrets};
 
 /// A token is renewed this long before it ends, or at half its life if that is shorter.
 const MARGIN: Duration = Duration::from_secs(30);
@@ -196,8 +196,7 @@ impl Client {
     }
 
     fn without_secret(&self, text: &str) -> String {
-        let spellings = [self.basic(), self.secret.clone(), encoded(&self.secret)];
-        spellings.iter().fold(text.to_owned(), |text, spelling| text.replace(spelling, "[secret]"))
+        secrets::redact(text, [&self.basic(), &self.secret])
     }
 
     fn identity(&self) -> (&str, &str, &str) {
