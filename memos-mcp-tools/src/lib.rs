@@ -55,7 +55,7 @@ pub use crate::{
 pub use crate::{
     call::read_body,
     request::{json_bytes, read_upload},
-    results::{former::CUT_NOTICE, size as json_size},
+    results::size as json_size,
 };
 
 /// Locks a mutex whose value stays valid even if its last holder panicked.

@@ -45,7 +45,7 @@ pub use self::{
     locks::lock_memos,
     patch::updated,
     relations::{change_references, referring_to},
-    results::{keep_what_fits, may_lose_texts, notice_of},
+    results::{may_lose_texts, notice_of},
     shown::{note_delivered, note_shown, refuse_if_stale},
     steps::{SavedFile, SavedMemo, Step},
     update::check_update,

@@ -38,17 +38,6 @@ pub(super) fn page<T: DeserializeOwned + 'static>(
     (items, token)
 }
 
-/// Cuts a list that has no pages down to the budget, and returns the notice if it did.
-pub fn keep_what_fits(
-    cx: &Context,
-    items: &mut Vec<impl Serialize>,
-    advice: &str,
-) -> Option<String> {
-    let left_out = items.drain(cx.fit(items, &[])..).count();
-    (left_out > 0)
-        .then(|| format!("Cut to fit the size limit: {left_out} more are left out. {advice}"))
-}
-
 /// Gives counts in place of a memo's long lists, which have tools that page them. A list or a
 /// count that is among the `named` fields is always given.
 pub(super) fn count_long_lists(cx: &Context, memo: &mut Memo, named: &[String]) {

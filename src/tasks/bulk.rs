@@ -8,7 +8,8 @@ use memos_mcp_tools::{Context, Cut, Error, ErrorKind};
 use schemars::JsonSchema;
 use serde::Serialize;
 
-use crate::client;
+use super::plan::Write;
+use crate::{client, guards};
 
 /// Hides the time that requests spend on the network. SQLite writes one at a time whatever we do.
 const MEMOS_AT_ONCE: usize = 4;
@@ -28,16 +29,28 @@ pub struct Failure {
 }
 
 impl<T> Report<T> {
-    /// Takes the memos that got through this stage through the next. The others stay as they are.
-    pub async fn then<U, F: Future<Output = Result<U, Error>>>(
-        self,
+    /// Asks once for the writes that were planned, and makes them. The failures stay as they are.
+    pub async fn write<U, F: Future<Output = Result<U, Error>>>(
+        mut self,
         cx: &Context,
+        planned: impl Fn(&T) -> &Write,
         change: impl Fn(String) -> F,
-    ) -> Report<U> {
+    ) -> Result<Report<U>, Error> {
+        let writes: Vec<_> = self.done.iter().map(|(_, it)| planned(it).for_the_gate()).collect();
+        let passed = guards::check_first(cx, &writes).await?;
+        for (name, _) in self.done.split_off(passed) {
+            let reason = format!("One call checks who can read {passed} memos at most.");
+            self.not_tried(name, reason);
+        }
         let names = self.done.into_iter().map(|(name, _)| name).collect();
         let mut next = each(cx, names, Stage::Writing, change).await;
         next.failed.splice(..0, self.failed);
-        Report { stopped: next.stopped.or(self.stopped), ..next }
+        Ok(Report { stopped: next.stopped.or(self.stopped), ..next })
+    }
+
+    fn not_tried(&mut self, name: String, reason: String) {
+        self.stopped.get_or_insert((reason, name.clone()));
+        self.failed.push(Failure { name, error: "Not tried.".to_owned() });
     }
 }
 
@@ -80,9 +93,7 @@ pub(super) async fn each<T, F: Future<Output = Result<T, Error>>>(
             Some(Ok(value)) => report.done.push((name, value)),
             Some(Err(error)) => report.failed.push(Failure { name, error: error.to_string() }),
             None => {
-                let reason = reason_to_stop.get().cloned().unwrap_or_default();
-                report.stopped.get_or_insert((reason, name.clone()));
-                report.failed.push(Failure { name, error: "Not tried.".to_owned() });
+                report.not_tried(name, reason_to_stop.get().cloned().unwrap_or_default());
                 continue;
             }
         }

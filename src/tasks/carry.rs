@@ -6,9 +6,9 @@ use memos_mcp_tools::{Context, Error};
 
 use super::plan::Write;
 use crate::{
-    api::{Attachment, Memo, State, Visibility},
+    api::{Attachment, Memo, State},
     client::{self, id_of},
-    guards::{self, Audience},
+    guards::{self, Audience, Readers},
     markdown::{Document, containing, spliced},
 };
 
@@ -22,30 +22,27 @@ pub(super) async fn read(cx: &Context, name: &str) -> Result<Memo, Error> {
     Ok(memo)
 }
 
-/// Only its owner reads an archived memo, whatever its visibility says.
-pub(super) fn readers(memo: &Memo) -> Audience {
-    let mut audience = Audience::of(memo);
-    if memo.state == Some(State::Archived) {
-        audience.visibility = Visibility::Private;
-    }
-    audience
-}
-
-pub(super) fn check_may_take_from(target: &Memo, source: &Memo) -> Result<(), Error> {
+pub(super) async fn check_may_take_from(
+    cx: &Context,
+    target: &Memo,
+    source: &Memo,
+) -> Result<(), Error> {
     if target.state == Some(State::Archived) {
         return Err(Error::refused(format!("{} is archived. Restore it first.", target.name)));
     }
-    if readers(target).is_within(&readers(source)) {
+    let (will, were) = (Readers::of(cx, target).await?, Readers::of(cx, source).await?);
+    if will.are_among(&were) {
         return Ok(());
     }
-    let is_archived = source.state == Some(State::Archived);
     Err(Error::refused(format!(
-        "{} is {} and {} is {}, so more people would see the text. Go the other way, or change \
-         one of the two first.",
+        "{} is {} and {} is open to {will}, so more people would see the text. Go the other way, \
+         or change one of the two first.",
         source.name,
-        if is_archived { "archived".to_owned() } else { readers(source).visibility.to_string() },
+        match source.state {
+            Some(State::Archived) => "archived".to_owned(),
+            _ => Audience::of(source).visibility.to_string(),
+        },
         target.name,
-        readers(target).visibility
     )))
 }
 

@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{
     carry, given,
-    plan::{SizeCheck, Write},
+    plan::{Write, check_all},
     walk::Walk,
 };
 use crate::{
@@ -100,7 +100,7 @@ impl Plan {
         let mut sources = Vec::new();
         for source in &from {
             let source = carry::read(cx, source).await?;
-            carry::check_may_take_from(&target.after, &source)?;
+            carry::check_may_take_from(cx, &target.after, &source).await?;
             sources.push(source);
         }
         target.after.content = carry::relinked(cx, &target.after.content, &from, &name).await;
@@ -115,10 +115,7 @@ impl Plan {
             (target.copied.len(), target.added_references.len());
         plan.writes.push(target);
         plan.redirect(cx, &sources).await?;
-        let size = SizeCheck::default();
-        for write in &plan.writes {
-            size.check(cx, &write.after).await?;
-        }
+        check_all(cx, &plan.writes).await?;
         for source in sources {
             let archived = Memo { state: Some(State::Archived), ..source.clone() };
             plan.writes.push(Write::new(Some(source), archived));

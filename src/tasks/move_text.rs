@@ -12,12 +12,12 @@ use super::{
     carry::{self, would_become_code},
     draft::section,
     given,
-    plan::{SizeCheck, Write},
+    plan::{Write, check_all},
 };
 use crate::{
-    api::{Memo, State},
+    api::{Memo, State, Visibility},
     client::{self, memo_name, quote},
-    guards,
+    guards::{self, Audience},
     markdown::{self, Document, excerpt, tag_edits, tags, whole_lines},
 };
 
@@ -172,10 +172,7 @@ impl Plan {
             let at_fault = |error: Error| error.advise(format!("That is `moves[{number}]`."));
             plan.add(cx, one).await.map_err(at_fault)?;
         }
-        let size = SizeCheck::default();
-        for write in &plan.writes {
-            size.check(cx, &write.after).await?;
-        }
+        check_all(cx, &plan.writes).await?;
         let gives = |name: &str| moves.iter().any(|it| it.from == name && it.leaves_its_memo());
         plan.writes.sort_by_key(|write| gives(&write.after.name));
         Ok(plan)
@@ -203,7 +200,9 @@ impl Plan {
                 self.writes.push(new);
             }
         }
-        carry::check_may_take_from(&self.writes[to].after, &source)?;
+        if let Some(target) = &self.writes[to].before {
+            carry::check_may_take_from(cx, target, &source).await?;
+        }
         let excerpt::Excerpt { mut text, rest } = excerpt::take(&source.content, &ranges, &link)
             .ok_or_else(|| would_become_code(&one.from))?;
 
@@ -257,7 +256,11 @@ impl Plan {
 /// An empty memo with the audience of `source`, or the one that an unfinished try has made.
 async fn new_memo(cx: &Context, source: &Memo, ranges: &[Range<usize>]) -> Result<Write, Error> {
     let hash = client::stable_hash(&format!("{}{}{ranges:?}", source.name, source.content));
-    let (name, audience) = (format!("memos/{hash:016x}"), carry::readers(source));
+    let (name, mut audience) = (format!("memos/{hash:016x}"), Audience::of(source));
+    // Only its owner reads an archived memo, whatever its visibility says.
+    if source.state == Some(State::Archived) {
+        audience.visibility = Visibility::Private;
+    }
     match carry::read(cx, &name).await {
         Ok(memo) => Ok(Write::of(memo)),
         Err(error) if client::is_hidden(&error) => {

@@ -46,6 +46,22 @@ impl Write {
         name
     }
 
+    /// The write as the gate reads it.
+    pub fn for_the_gate(&self) -> guards::Write<'_> {
+        let mut after = self.after.clone();
+        if !self.added_references.is_empty() {
+            let mut targets = client::references(&after);
+            self.change_references(&mut targets);
+            after = guards::referring_to(&after, &targets);
+        }
+        guards::Write { before: self.before.as_ref(), after, ..Default::default() }
+    }
+
+    fn change_references(&self, targets: &mut Vec<String>) {
+        targets.retain(|name| !self.dropped_references.contains(name));
+        targets.extend_from_slice(&self.added_references);
+    }
+
     /// Makes the memo what `after` says, unless it is no longer as it was planned from. What adds
     /// goes before what removes, so a call that stops between two requests loses nothing.
     pub async fn carry_out(&self, cx: &Context) -> Result<Option<String>, Error> {
@@ -60,11 +76,7 @@ impl Write {
             upload_copy(cx, file, copy).await?;
         }
         if !self.added_references.is_empty() {
-            let change = |targets: &mut Vec<String>| {
-                targets.retain(|name| !self.dropped_references.contains(name));
-                targets.extend_from_slice(&self.added_references);
-            };
-            guards::change_references(cx, &after.name, change).await?;
+            guards::change_references(cx, &after.name, |all| self.change_references(all)).await?;
         }
         let mut notice = None;
         if (&after.content, &after.state, &after.location)
@@ -109,6 +121,16 @@ impl Write {
         }
         store(&cx, &now, update).await
     }
+}
+
+/// Checks writes that belong together and carry the notebook's own text, with one question for all.
+pub(super) async fn check_all(cx: &Context, writes: &[Write]) -> Result<(), Error> {
+    let size = SizeCheck::default();
+    for write in writes {
+        size.check(cx, &write.after).await?;
+    }
+    let writes: Vec<_> = writes.iter().map(Write::for_the_gate).collect();
+    guards::check_plan(cx, &writes, guards::Source::Notebook).await
 }
 
 async fn upload_copy(cx: &Context, file: &Attachment, copy: &Attachment) -> Result<(), Error> {

@@ -106,7 +106,7 @@ pub(super) async fn rename_tag(cx: Context, input: RenameInput) -> Result<Rename
     let plan = rename.plan(&cx, memos).await;
     let report = match dry_run {
         true => plan,
-        false => plan.then(&cx, |name| rename.apply(&cx, name)).await,
+        false => plan.write(&cx, |write| write, |name| rename.apply(&cx, name)).await?,
     };
     let renamed: Vec<String> = report.done.into_iter().map(|(name, _)| name).collect();
     let failed = report.failed;

@@ -117,7 +117,8 @@ pub(super) async fn update_memos(cx: Context, input: Input) -> Result<Output, Er
     if !update.dry_run {
         let (busy, idle) =
             report.done.into_iter().partition(|(_, planned)| planned.request.is_some());
-        report = Report { done: busy, ..report }.then(&cx, |name| update.apply(&cx, name)).await;
+        let busy = Report::<Planned> { done: busy, ..report };
+        report = busy.write(&cx, |planned| &planned.write, |name| update.apply(&cx, name)).await?;
         report.done.extend::<Vec<_>>(idle);
     }
     let order: HashMap<&String, usize> = names.iter().zip(0..).collect();

@@ -5,7 +5,6 @@
 
 mod cut;
 mod delivered;
-pub(crate) mod former;
 mod media;
 mod outcome;
 pub(crate) mod paging;
