@@ -101,7 +101,7 @@ pub(super) async fn set(cx: Context, input: MemoSetMemoRelationsInput) -> Result
         Ok(_) => {}
     }
     if !is_fresh {
-        note_shown(&cx, &after, &[Field::References]);
+        note_shown(&cx, &after, [Field::References]);
     }
     Ok(Empty::default())
 }

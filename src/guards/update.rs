@@ -66,7 +66,7 @@ pub(super) async fn update(cx: Context, mut input: MemoUpdateMemoInput) -> Resul
         }
     }
     let mut memo = patch::send(&cx, &before, &input).await?;
-    note_shown(&cx, &memo, &known_to_caller(&body, is_fresh));
+    note_shown(&cx, &memo, known_to_caller(&body, is_fresh));
     if sets_audience {
         check_visibility_was_taken(&memo, &wanted)?;
         narrow_thread(&cx, &before, &mut memo, thread).await?;

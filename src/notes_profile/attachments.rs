@@ -26,7 +26,7 @@ pub(super) fn add(tools: &mut Tools) -> Result<(), NameClash> {
                 "list_attachments",
                 "List Attachments",
                 Hints::READ,
-                "List your own files, newest first, without their bytes.",
+                "List your own files, newest first.",
             ),
             list,
         )?

@@ -66,7 +66,7 @@ impl Resources for MemoResources {
     ) -> BoxFuture<'_, Result<Vec<ResourceContents>, Error>> {
         Box::pin(async move {
             let memo = guards::read_memo(&cx, name_in(&uri)?).await?;
-            guards::note_shown(&cx, &memo, &document::FIELDS);
+            guards::note_shown(&cx, &memo, document::FIELDS);
             let text = document::of(&memo)?;
             Ok(vec![ResourceContents::text(text, uri).with_mime_type(MEDIA_TYPE)])
         })

@@ -30,19 +30,18 @@ pub(super) async fn check_may_take_from(
     if target.state == Some(State::Archived) {
         return Err(Error::refused(format!("{} is archived. Restore it first.", target.name)));
     }
-    let (will, were) = (Readers::of(cx, target).await?, Readers::of(cx, source).await?);
-    if will.are_among(&were) {
-        return Ok(());
-    }
+    let Some(readers) = Readers::gained(cx, source, target).await? else { return Ok(()) };
+    let audience = |memo: &Memo| match memo.state {
+        Some(State::Archived) => "archived".to_owned(),
+        _ => Audience::of(memo).visibility.to_string(),
+    };
     Err(Error::refused(format!(
-        "{} is {} and {} is open to {will}, so more people would see the text. Go the other way, \
-         or change one of the two first.",
+        "{} is {} and {} is {}, where {readers} can read it. So more people would see the text. \
+         Go the other way, or change one of the two first.",
         source.name,
-        match source.state {
-            Some(State::Archived) => "archived".to_owned(),
-            _ => Audience::of(source).visibility.to_string(),
-        },
+        audience(source),
         target.name,
+        audience(target),
     )))
 }
 

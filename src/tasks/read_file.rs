@@ -24,7 +24,7 @@ use crate::{
 pub(super) const INFO: ToolInfo = ToolInfo {
     name: "read_attachment",
     title: "Read Attachment",
-    description: "Read a text, PDF, Word, Excel, PowerPoint or e-mail file, in parts if long, or look at a picture. Any other file is described, with its url.",
+    description: "Read a text, PDF, Word, Excel, PowerPoint or e-mail file, in parts if long, or look at a picture.",
     toolset: "attachments",
     hints: Hints::READ,
 };

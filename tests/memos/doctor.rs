@@ -43,7 +43,7 @@ async fn a_good_set_up_is_described() {
                 &[&memos.url, memos.release.version(), name, "8192"],
             );
             let has_count =
-                |line: &str| line.to_lowercase().contains("tools") && line.contains("31");
+                |line: &str| line.to_lowercase().contains("tools") && line.contains("32");
             assert!(output.stdout.lines().any(has_count), "{output:?}");
         }
         check_wire(memos);

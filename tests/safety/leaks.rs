@@ -123,3 +123,22 @@ async fn archiving_says_how_to_hide_the_files() {
     assert_eq!(hidden.get("notice"), None);
     assert_eq!(memos.public(&["attachments/a".into(), "attachments/b".into()]).await, [].into());
 }
+
+#[tokio::test]
+async fn no_text_is_merged_or_moved_into_a_private_memo_that_has_a_link() {
+    on_each_kind(async |memos| {
+        memos.ana.memo("linked", "For a friend").await;
+        memos.ana.memo("diary", "Door code\n\n4711").await;
+        memos.ana.post("memos/linked/shares", json!({})).await;
+        let tools = memos.direct(&["--risky", "allow"]);
+        for (tool, arguments) in [
+            ("merge_memos", json!({"name": "linked", "from": ["diary"]})),
+            ("move_text", json!({"moves": [{"from": "diary", "lines": ["4711"], "to": "linked"}]})),
+        ] {
+            assert_mentions(&tools.refused(tool, arguments).await, &["share link"]);
+            assert_eq!(memos.ana.content("linked").await, "For a friend");
+        }
+        tools.ok("merge_memos", json!({"name": "diary", "from": ["linked"]})).await;
+    })
+    .await;
+}

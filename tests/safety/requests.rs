@@ -74,8 +74,9 @@ fn calls() -> Vec<(&'static str, Value, usize)> {
         ),
         ("memo_list_memo_reactions", memo(), 2),
         ("memo_delete_memo_reaction", json!({"memo": "a", "reaction": "1"}), 3),
-        ("move_text", json!({"moves": [{"from": "a", "lines": ["z"], "to": "b"}]}), 7),
-        ("merge_memos", json!({"name": "a", "from": ["c"]}), 8),
+        // Each asks whether its target has a share link.
+        ("move_text", json!({"moves": [{"from": "a", "lines": ["z"], "to": "b"}]}), 8),
+        ("merge_memos", json!({"name": "a", "from": ["c"]}), 9),
         ("memo_delete_memo", json!({"memo": "c"}), 4),
     ]
 }
@@ -208,7 +209,9 @@ async fn threads_and_many_memos_cost_about_a_request_for_each_write() {
         assert!(
             refusal.is_err() && hidden.is_ok() && each(&all.unwrap()["updated"], "").len() == 100
         );
-        assert!(refusing <= 4 && hiding <= 55 && in_bulk <= 202);
+        // There, one listing finds the archived comments that `commentCount` leaves out.
+        let listings = usize::from(memos.release == Release::V26_11_2);
+        assert!(refusing <= 4 && hiding <= 55 && in_bulk <= 202 + listings);
         assert!(!memos.ben.can_read("memos/c7").await);
     })
     .await;

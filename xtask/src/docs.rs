@@ -9,8 +9,17 @@ use xshell::cmd;
 use crate::workspace;
 
 const PAGE: &str = "docs/tools.md";
-const TOOLSETS: [&str; 8] =
-    ["memos", "tags", "attachments", "relations", "reactions", "user", "spaces", "space-admin"];
+const TOOLSETS: [&str; 9] = [
+    "memos",
+    "tags",
+    "attachments",
+    "relations",
+    "reactions",
+    "user",
+    "spaces",
+    "share",
+    "space-admin",
+];
 const HEADER: &str = "\
 # Tool reference
 
@@ -28,10 +37,10 @@ pub struct Args {
 pub fn run(args: Args) -> Result<()> {
     let sh = workspace::shell()?;
     let program = workspace::binary("memos-mcp", false)?;
-    let history = tempfile::tempdir()?;
+    let folder = tempfile::tempdir()?;
     let list = |profile: &str, toolset: &str| -> Result<Vec<Value>> {
         let listing = cmd!(sh, "{program} tools --json --profile {profile} --toolsets {toolset}");
-        let listing = listing.env("MEMOS_HISTORY", history.path());
+        let listing = listing.env("MEMOS_HISTORY", folder.path()).env("MEMOS_FILES", folder.path());
         let mut listing: Value =
             serde_json::from_str(&listing.env_remove("MEMOS_READ_ONLY").read()?)?;
         Ok(std::mem::take(listing["tools"].as_array_mut().context("no list of tools")?))
@@ -42,8 +51,11 @@ pub fn run(args: Args) -> Result<()> {
     for toolset in TOOLSETS {
         writeln!(page, "\n## Toolset `{toolset}`")?;
         for tool in list("api", toolset)? {
-            describe(&mut page, &tool)?;
-            described.push(tool);
+            // `approve` comes with every toolset that writes.
+            if !described.contains(&tool) {
+                describe(&mut page, &tool)?;
+                described.push(tool);
+            }
         }
     }
     ensure!(described.len() == list("api", "all")?.len(), "a toolset is missing from TOOLSETS");

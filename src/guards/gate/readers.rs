@@ -27,14 +27,19 @@ pub struct Readers {
 }
 
 impl Readers {
-    /// Who can read this memo now. That takes one request for a memo of the caller's own that is
-    /// not public, and one for each memo that a comment is under.
-    pub async fn of(cx: &Context, memo: &Memo) -> Result<Self, Error> {
-        of(cx, memo, &[], true).await
+    /// The readers of `target`, if text from `source` would gain any there. That takes one request
+    /// for a target that is not public.
+    pub async fn gained(cx: &Context, source: &Memo, target: &Memo) -> Result<Option<Self>, Error> {
+        if source.name == target.name {
+            return Ok(None);
+        }
+        // Whoever has a link to the source cannot read the target by it.
+        let (were, will) = (of(cx, source, &[], false).await?, of(cx, target, &[], true).await?);
+        Ok((!will.are_among(&were)).then_some(will))
     }
 
     /// Whether all of them are among the others.
-    pub fn are_among(&self, others: &Self) -> bool {
+    pub(super) fn are_among(&self, others: &Self) -> bool {
         let (own, others) = (self.of_text(), others.of_text());
         let is_everyone = others.audience.visibility == Visibility::Public;
         let is_signed_in = is_everyone || others.audience.visibility == Visibility::Protected;
@@ -94,12 +99,12 @@ fn is_archived(memo: &Memo) -> bool {
     memo.state == Some(State::Archived)
 }
 
-/// `ancestors` are read if a comment's are not given. A memo that does not `exist` has no link.
+/// Who can read this memo now. `ancestors` are read if a comment's are not given.
 pub(super) async fn of(
     cx: &Context,
     memo: &Memo,
     ancestors: &[Memo],
-    exists: bool,
+    may_have_link: bool,
 ) -> Result<Readers, Error> {
     let mut readers = Readers {
         audience: Audience::of(memo),
@@ -141,7 +146,7 @@ pub(super) async fn of(
         readers.owner = authors.into_iter().find(|author| *author != me.name);
     }
     // A link shows no comments, and Memos tells only an author of theirs.
-    if exists && memo.parent.is_empty() && readers.owner.is_none() {
+    if may_have_link && memo.parent.is_empty() && readers.owner.is_none() {
         readers.linked = has_link(cx, &memo.name).await?.then(|| memo.name.clone());
     }
     Ok(readers)

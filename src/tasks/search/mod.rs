@@ -25,7 +25,7 @@ pub(super) const INFO: ToolInfo = ToolInfo {
     description: "Find memos by their text, comments, files and places. `memos` have all the words, in \
         any form; `total` counts them. `near` are the best of the rest. It knows no synonyms: list \
         them in `also`. Hits have only their matching lines, verbatim for edit_memo; to read the \
-        memos, give `detail` full. All arguments are optional and combine.",
+        memos, give `detail` full. Arguments combine.",
     toolset: "memos",
     hints: Hints::READ,
 };
