@@ -43,6 +43,7 @@ pub fn run(Args { rust_only }: Args) -> Result<()> {
     }
 
     cmd!(sh, "cargo test --workspace --test service -- --ignored").run()?;
+    cmd!(sh, "cargo test --workspace --test notes -- --ignored files::pictures").run()?;
     cmd!(sh, "cargo deny check bans licenses sources").run()?;
     check_on_oldest_rust(&sh)?;
     Scripts::install()?.lint()?;

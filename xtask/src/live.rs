@@ -42,6 +42,9 @@ pub async fn run(Args { memos, database, filters }: Args) -> Result<()> {
         cmd!(sh, "cargo test --workspace --no-fail-fast {tests...} -- {filters...}")
             .run()
             .with_context(|| format!("scenarios failed on {}", program.display()))?;
+        if filters.is_empty() {
+            cmd!(sh, "cargo test --workspace --test notes -- --ignored files::pictures").run()?;
+        }
         let version = RealMemos::start(&program).await.version;
         if filters.is_empty() && version.as_str() < FIRST_WITHOUT_FORMER_SERVER {
             cmd!(sh, "cargo test --workspace --test notes -- --ignored former_server").run()?;

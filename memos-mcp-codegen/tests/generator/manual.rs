@@ -2,7 +2,7 @@
 
 #![allow(clippy::unwrap_used)]
 
-use std::fs;
+use std::{fs, process::Command};
 
 use memos_mcp_codegen::{Checked, document::Document, report::Source};
 
@@ -33,4 +33,26 @@ fn its_curations_pass() {
 #[test]
 fn its_build_script_is_the_one_that_is_compiled_as_a_doctest() {
     assert!(blocks("rust").iter().all(|code| include_str!("../../src/builder.rs").contains(code)));
+}
+
+#[test]
+fn the_readme_shows_the_rust_and_the_error_that_its_curation_gives() {
+    let readme = fs::read_to_string("../README.md").unwrap();
+    let block = |language: &str| {
+        readme.split_once(&format!("```{language}\n")).unwrap().1.split_once("```").unwrap().0
+    };
+    let folder = tempfile::tempdir().unwrap();
+    fs::write(folder.path().join("tools.toml"), block("toml")).unwrap();
+    let document = fs::read_to_string("../examples/other_api/api.yaml").unwrap();
+    for (id, shown) in [("getBook", block("rust")), ("getBooks", block("text"))] {
+        fs::write(folder.path().join("api.yaml"), document.replace("getBook", id)).unwrap();
+        let mut expand = Command::new(env!("CARGO_BIN_EXE_memos-mcp-codegen"));
+        expand.args(["expand", "api.yaml", "--tools", "tools.toml"]).current_dir(&folder);
+        let output = expand.output().unwrap();
+        let printed = String::from_utf8([output.stdout, output.stderr].concat()).unwrap();
+        let mut lines = printed.lines().map(str::trim);
+        for line in shown.lines() {
+            assert!(lines.any(|it| it == line.trim()), "{line:?} is not in:\n{printed}");
+        }
+    }
 }

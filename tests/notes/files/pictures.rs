@@ -1,4 +1,4 @@
-//! Pictures at full size, and OCR. These tests need `tesseract` with English.
+//! Pictures at full size, and OCR.
 
 use base64::prelude::{BASE64_STANDARD, Engine};
 use serde_json::{Value, json};
@@ -29,6 +29,7 @@ async fn a_picture_can_be_had_at_full_size() {
 }
 
 #[tokio::test]
+#[ignore = "needs tesseract with English"]
 async fn ocr_reads_only_the_callers_own_pictures_and_scans() {
     on_each_memos(async |memos| {
         memos.ana.memo("mine", "Shopping").await;
@@ -48,6 +49,7 @@ async fn ocr_reads_only_the_callers_own_pictures_and_scans() {
 }
 
 #[tokio::test]
+#[ignore = "needs tesseract with English"]
 async fn a_missing_program_or_language_is_named() {
     let memos = Memos::start().await;
     let good = memos.run(&["doctor", "--ocr", "eng"]).await;
@@ -69,6 +71,7 @@ async fn a_missing_program_or_language_is_named() {
 }
 
 #[tokio::test]
+#[ignore = "needs tesseract with English"]
 async fn search_finds_a_receipt_by_a_word_on_it() {
     on_each_memos(async |memos| {
         memos.ana.memo("mine", "Shopping").await;
