@@ -150,6 +150,14 @@ pub fn result_of(reply: &[u8]) -> Result<Value> {
     let mut message: Value = serde_json::from_str(event.unwrap_or(text))?;
     let result = message["result"].take();
     ensure!(result.is_object(), "no result: {message}");
-    ensure!(result["isError"] != true, "a tool error: {}", result["content"]);
+    let text = result["content"][0]["text"].as_str().unwrap_or_default();
+    ensure!(result["isError"] != true, "a tool error: {text}");
     Ok(result)
+}
+
+/// The arguments for the tool `approve`, if this is the error of a held write.
+pub fn held(error: &anyhow::Error) -> Option<Value> {
+    let text = error.root_cause().to_string();
+    let arguments: Value = serde_json::from_str(text.lines().last()?).ok()?;
+    arguments["question"].is_string().then_some(arguments)
 }

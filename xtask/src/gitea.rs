@@ -1,5 +1,6 @@
 //! Does everyday jobs on a real Gitea through generated servers, and checks each through REST.
 
+mod care;
 mod curated;
 mod four_tools;
 mod instance;
@@ -37,18 +38,20 @@ pub async fn run(args: Args) -> Result<()> {
 
     let curation = workspace::root().join("examples/gitea.toml");
     let binary = generated::build("gitea-curated", &document, Some(&curation))?;
-    let server = Server::start(&binary, &gitea, files.path(), &[]).await?;
+    let server = Server::start(&binary, &gitea, files.path()).await?;
     curated::run(&gitea, &server).await?;
 
     if !args.curated_only {
         let binary = generated::build("gitea-all", &document, None)?;
-        let server = Server::start(&binary, &gitea, files.path(), &[]).await?;
+        let server = Server::start(&binary, &gitea, files.path()).await?;
         let call = async |tool: &str, arguments| server.call(tool, arguments).await;
         jobs::run(&gitea, "direct", files.path(), &call).await?;
         println!("{} calls, the largest result {} bytes", server.calls.get(), server.largest.get());
+        care::run(&gitea, "direct-care", &server, &call).await?;
+        jobs::report("tell two people's writes apart", care::audit(&gitea, &binary).await)?;
 
         let files = tempfile::tempdir()?;
-        let server = Server::start(&binary, &gitea, files.path(), &[]).await?;
+        let server = Server::start(&binary, &gitea, files.path()).await?;
         four_tools::run(&gitea, &server, files.path()).await?;
         if args.clients {
             four_tools::through_clients(&gitea, &binary)?;
@@ -68,15 +71,12 @@ pub struct Server {
 }
 
 impl Server {
-    async fn start(binary: &Path, gitea: &Gitea, files: &Path, flags: &[&str]) -> Result<Self> {
+    async fn start(binary: &Path, gitea: &Gitea, files: &Path) -> Result<Self> {
         let name = binary.file_name().unwrap_or_default().to_string_lossy();
         let prefix = name.to_ascii_uppercase().replace('-', "_");
         let mut command = Command::new(binary);
         command.env_clear().env(format!("{prefix}_TOKEN"), &gitea.rest.token);
-        command
-            .args(["--url", &format!("{}/api/v1", gitea.rest.url), "--files"])
-            .arg(files)
-            .args(flags);
+        command.args(["--url", &format!("{}/api/v1", gitea.rest.url), "--files"]).arg(files);
         let client = Client::stdio(command)?.initialized().await?;
         Ok(Self { client, calls: Cell::new(0), largest: Cell::new(0) })
     }

@@ -2,6 +2,8 @@
 //!
 //! A client fails if it rejects a result, writes anything on stderr, or gets a wrong answer.
 
+mod asking;
+
 use std::path::PathBuf;
 
 use anyhow::{Context, Result, ensure};
@@ -28,7 +30,7 @@ pub struct Args {
     clients: Vec<Client>,
 }
 
-#[derive(Debug, Clone, Copy, ValueEnum)]
+#[derive(Debug, Clone, Copy, PartialEq, ValueEnum)]
 pub enum Client {
     /// `@modelcontextprotocol/sdk`, which speaks 2025-11-25.
     Typescript1,
@@ -67,13 +69,23 @@ pub async fn run(Args { binary, memos: choice, clients }: Args) -> Result<()> {
             let served = Served::of(&mut ours(&["serve"]).into())?;
             let variables =
                 Value::from_iter([&settings[..], &[("MEMOS_LOG_LEVEL", "warn")]].concat());
-            let target = match transport {
+            let target = |served: &Served| match transport {
                 "http" => json!({"url": served.url, "token": token}),
                 _ => json!({"command": binary, "env": variables}),
             };
             let run = format!("{client:?}, {profile} profile, {transport}");
-            let tools = scripts.tour(client, &target, &steps).context(run.clone())?;
+            let tools = scripts.tour(client, &target(&served), &steps).context(run.clone())?;
             println!("{run}: {tools} tools called on {}, no warning", memos.name);
+
+            // The Inspector starts anew for each call, so nothing stays held for it.
+            if profile == "api" && client != Client::Inspector {
+                // Before 2026-07-28, a form over HTTP needs a session.
+                let sessions = (client == Client::Typescript1).then_some("--sessions");
+                let served = Served::of(&mut ours(&["serve"]).args(sessions).into())?;
+                let asked = asking::run(&scripts, client, &target(&served), &memos.ana).await;
+                asked.context(run.clone())?;
+                println!("{run}: declined and agreed in a form, and agreed through `approve`");
+            }
         }
     }
     Ok(())
@@ -101,10 +113,25 @@ impl Scripts {
         Ok(cmd!(self.sh, "node_modules/.bin/biome ci --error-on-warnings {files...}").run()?)
     }
 
-    /// Takes the steps, checks their results, and returns how many tools there were.
+    /// Takes steps that list the tools and call each, and returns how many there were.
     pub fn tour(&self, client: Client, target: &Value, steps: &[Step]) -> Result<usize> {
+        let results = self.take(client, target, steps, &[])?;
+        let listed = results[0]["tools"].as_array().context("the first step lists the tools")?;
+        tour::check_complete(steps, listed)?;
+        Ok(listed.iter().filter(|tool| tool["name"] != "approve").count())
+    }
+
+    /// Takes the steps, and returns their checked results. A client that is given `forms` has
+    /// elicitation, and must be asked each of them in turn.
+    fn take(
+        &self,
+        client: Client,
+        target: &Value,
+        steps: &[Step],
+        forms: &[Value],
+    ) -> Result<Vec<Value>> {
         let Self { sh, python } = self;
-        let plan = json!({"target": target, "steps": steps}).to_string();
+        let plan = json!({"target": target, "steps": steps, "forms": forms}).to_string();
         let script = |command: Cmd<'_>| Ok(serde_json::from_value(output(command.stdin(&plan))?)?);
         let results: Result<Vec<Value>> = match client {
             Client::Typescript1 => script(cmd!(sh, "node node_modules/.built/client.js 1")),
@@ -117,9 +144,7 @@ impl Scripts {
         for (step, result) in steps.iter().zip(&results) {
             step.check(result)?;
         }
-        let listed = results[0]["tools"].as_array().context("the first step lists the tools")?;
-        tour::check_complete(steps, listed)?;
-        Ok(listed.len())
+        Ok(results)
     }
 
     fn inspect(&self, target: &Value, Step { method, params, fails, .. }: &Step) -> Result<Value> {

@@ -51,9 +51,9 @@ impl Step {
     }
 }
 
-/// Fails if one of these listed tools has no step.
+/// Fails if one of these listed tools has no step. `approve` only follows a held write.
 pub fn check_complete(steps: &[Step], tools: &[Value]) -> Result<()> {
-    for name in tools.iter().map(|tool| &tool["name"]) {
+    for name in tools.iter().map(|tool| &tool["name"]).filter(|name| *name != "approve") {
         ensure!(steps.iter().any(|step| step.params["name"] == *name), "{name} is not in the tour");
     }
     Ok(())

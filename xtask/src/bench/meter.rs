@@ -11,7 +11,10 @@ use serde_json::Value;
 pub use system::{OneCore, cpu_ms};
 
 use super::table::Rounds;
-use crate::{client::Client, tour::Step};
+use crate::{
+    client::{self, Client},
+    tour::Step,
+};
 
 /// Lets a server finish what it does after it has replied.
 const SETTLING: Duration = Duration::from_micros(300);
@@ -34,10 +37,15 @@ pub fn command_ms(command: &mut Command) -> Result<(f64, String)> {
     Ok((spent, String::from_utf8(stdout)?))
 }
 
-/// Takes a step that must succeed. Returns its server's CPU time in ms, and the checked result.
+/// Takes a step that must succeed, and approves it if it is held. Returns its server's CPU time
+/// for both in ms, and the checked result.
 pub async fn request_ms(client: &Client, step: &Step) -> Result<(f64, Value)> {
     let before = cpu_ms(client.pid()?)?;
-    let result = client.request(&step.method, &step.params).await.context(step.label.clone())?;
+    let mut result = client.request(&step.method, &step.params).await;
+    if let Some(arguments) = result.as_ref().err().and_then(client::held) {
+        result = client.call("approve", arguments).await;
+    }
+    let result = result.context(step.label.clone())?;
     std::thread::sleep(SETTLING);
     let spent = cpu_ms(client.pid()?)? - before;
     step.check(&result)?;

@@ -1,7 +1,7 @@
 //! Every tool and resource through every door, with the requests that it makes.
 //!
 //! The API is the notes server playing Memos 0.30, or 0.31 for Spaces. From 0.31 on, bulk changes
-//! wait for the rate limit.
+//! wait for the rate limit. Over MCP, a risky write's figures include holding and approving it.
 
 use std::{path::Path, process::Command};
 

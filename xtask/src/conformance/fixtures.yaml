@@ -1,6 +1,6 @@
 # What the suite cannot try, because no tool here does it. An entry that passes fails the run.
 server:
-  # A tool never asks its client for anything: no sampling, elicitation or roots.
+  # A tool has no sampling or roots, and the only form is the gate's own, which `interop` tries.
   - tools-call-sampling
   - tools-call-elicitation
   - elicitation-sep1034-defaults

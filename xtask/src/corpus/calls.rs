@@ -3,6 +3,7 @@
 use std::{path::Path, process::Command};
 
 use anyhow::{Context, Result, ensure};
+use http::Method;
 use memos_mcp_codegen::Checked;
 use serde_json::Value;
 
@@ -78,7 +79,7 @@ pub async fn call_all(
         let schema = tool.get("outputSchema").map(jsonschema::validator_for).transpose()?;
         let mut losses = Vec::new();
         for reply in replies::of(document, route) {
-            let loss = session.loss(name, &arguments, &reply, schema.as_ref()).await?;
+            let loss = session.loss(name, route, &arguments, &reply, schema.as_ref()).await?;
             tally.replies += 1;
             tally.delivered += usize::from(loss.is_none());
             losses.extend(loss.map(|loss| format!("a reply {}: {loss}", reply.kind)));
@@ -96,9 +97,13 @@ async fn start(binary: &Path, checked: &Checked<'_>, recorder: &Recorder) -> Res
         checked.schemes().into_iter().map(|it| (format!("{prefix}_{}", it.name), "a:secret"));
     let mut command = Command::new(binary);
     command.args(["stdio", "--log-level", "off", "--toolsets", "all", "--url", &recorder.url]);
-    command.args(["--max-result-bytes", "0", "--tool-search", "off"]);
+    command.args(["--max-result-bytes", "0", "--tool-search", "off", "--risky", "allow"]);
     command.env_clear().envs(secrets);
     Client::stdio(command)?.initialized().await
+}
+
+fn method_of(route: &str) -> Result<Method> {
+    Ok(route.split(' ').next().unwrap_or_default().parse()?)
 }
 
 struct Session<'a> {
@@ -119,7 +124,14 @@ impl Session<'_> {
     /// Makes one call, and says what is wrong with it.
     async fn fault(&mut self, tool: &str, route: &str, sample: &Sample) -> Result<Option<String>> {
         let result = self.call(tool, &sample.arguments).await?;
-        let [(head, body)] = &self.recorder.take()[..] else {
+        let (method, requests) = (method_of(route)?, self.recorder.take());
+        let (own, reads): (Vec<_>, Vec<_>) =
+            requests.iter().partition(|(head, _)| head.method == method);
+        // A write may be read before and after.
+        if reads.len() > 2 || reads.iter().any(|(head, _)| head.method != Method::GET) {
+            return Ok(Some(format!("it sent {} other requests", reads.len())));
+        }
+        let [(head, body)] = own[..] else {
             let refusal = result["content"][0]["text"].as_str().unwrap_or_default();
             return Ok(Some(format!("refused: {refusal}")));
         };
@@ -136,11 +148,16 @@ impl Session<'_> {
     async fn loss(
         &mut self,
         tool: &str,
+        route: &str,
         arguments: &Value,
         reply: &Reply,
         schema: Option<&jsonschema::Validator>,
     ) -> Result<Option<String>> {
-        self.recorder.answer_next_with(reply.status.try_into()?, reply.body.to_string());
+        self.recorder.answer_next_with(
+            method_of(route)?,
+            reply.status.try_into()?,
+            reply.body.to_string(),
+        );
         let result = self.call(tool, arguments).await?;
         self.recorder.take();
         let (shown, text) = (&result["structuredContent"], result["content"].to_string());

@@ -6,7 +6,7 @@ use anyhow::{Context, Result, ensure};
 use serde_json::{Value, json};
 
 use super::{
-    Server,
+    Server, care,
     instance::{Gitea, OWNER},
     jobs::{self, ISSUES},
 };
@@ -21,8 +21,11 @@ const REPO: &str = "four";
 pub async fn run(gitea: &Gitea, server: &Server, files: &Path) -> Result<()> {
     let listed = server.client.tools().await?;
     let bytes = json!(listed).to_string().len();
-    ensure!(listed.len() == 4 && bytes < 6000, "the list is {listed:?}");
-    println!("the list is four tools in {bytes} bytes");
+    ensure!(
+        listed.len() == 5 && listed[4]["name"] == "approve" && bytes < 6000,
+        "the list is {listed:?}"
+    );
+    println!("the list is the four tools and `approve`, in {bytes} bytes");
 
     let call = async |tool: &str, arguments: Value| {
         let described = server.call("describe_tool", json!({ "name": tool })).await?;
@@ -30,7 +33,18 @@ pub async fn run(gitea: &Gitea, server: &Server, files: &Path) -> Result<()> {
         server.call(caller, json!({"name": tool, "arguments": arguments})).await
     };
     jobs::run(gitea, REPO, files, &call).await?;
+    care::run(gitea, "four-care", server, &call).await?;
+    jobs::report("find the narrower delete first", narrower_delete(server).await)?;
     jobs::report("count the issues by label", count_by_label(gitea, server).await)
+}
+
+async fn narrower_delete(server: &Server) -> Result<()> {
+    let found = server.call("find_tools", json!({"query": "remove a label from an issue"})).await?;
+    let first = &found["tools"][0];
+    ensure!(first["name"] == "issue_remove_label" && first["destroys"] == true, "{first}");
+    let found = server.call("find_tools", json!({"query": "the labels of an issue"})).await?;
+    ensure!(found["tools"][0]["name"] == "issue_get_labels", "{}", found["tools"][0]);
+    Ok(())
 }
 
 fn count_query() -> Value {

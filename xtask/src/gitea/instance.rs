@@ -1,4 +1,4 @@
-//! A Gitea of its own on loopback, with one admin.
+//! A Gitea of its own on loopback, with an admin and a guest.
 
 use std::{
     fs::{self, File},
@@ -25,6 +25,7 @@ pub const OWNER: &str = "ana";
 pub struct Gitea {
     /// With the admin's token.
     pub rest: Rest,
+    pub guest_token: String,
     _process: Process,
     folder: TempDir,
 }
@@ -54,22 +55,25 @@ impl Gitea {
             Ok(String::from_utf8(output.stdout)?)
         };
         output("migrate")?;
-        output(&format!(
-            "admin user create --admin --username {OWNER} --email {OWNER}@example.invalid \
-             --random-password --must-change-password=false"
-        ))?;
-        let token = output(&format!(
-            "admin user generate-access-token --username {OWNER} --scopes all --raw"
-        ))?;
-        let token = token.split_whitespace().last().context("no token")?;
+        let add_user = |name: &str, is_admin: bool| -> Result<String> {
+            output(&format!(
+                "admin user create --admin={is_admin} --username {name} \
+                 --email {name}@example.invalid --random-password --must-change-password=false"
+            ))?;
+            let token = output(&format!(
+                "admin user generate-access-token --username {name} --scopes all --raw"
+            ))?;
+            Ok(token.split_whitespace().last().context("no token")?.to_owned())
+        };
+        let (token, guest_token) = (add_user(OWNER, true)?, add_user("ben", false)?);
 
         let log = folder.path().join("log");
         let file = File::create(&log)?;
         let process =
             served::listening(gitea("web")?.stdout(file.try_clone()?).stderr(file), address);
         let _process = process.with_context(|| fs::read_to_string(&log).unwrap_or_default())?;
-        let rest = Rest::new(&format!("http://{address}"), "/api/v1").with_token(token);
-        Ok(Self { rest, _process, folder })
+        let rest = Rest::new(&format!("http://{address}"), "/api/v1").with_token(&token);
+        Ok(Self { rest, guest_token, _process, folder })
     }
 
     /// The file that holds the document which this Gitea serves.
@@ -114,8 +118,29 @@ impl Gitea {
         bail!("{pull} never became mergeable")
     }
 
+    /// The method of each request to a repository so far.
+    pub async fn requests(&self) -> Result<Vec<String>> {
+        // Gitea logs a request after it has replied, so this waits for the line of a later one.
+        let mark = format!("version?mark={}", fastrand::u64(..));
+        tokio::time::sleep(Duration::from_millis(100)).await;
+        self.rest.get(&mark).await;
+        for _ in 0..100 {
+            if let Some((log, _)) = self.log()?.split_once(&mark) {
+                let lines = log.lines().filter_map(|line| line.split_once("router: completed "));
+                let methods = lines.filter_map(|(_, line)| line.split_once(" /api/v1/repos/"));
+                return Ok(methods.map(|(method, _)| method.to_owned()).collect());
+            }
+            tokio::time::sleep(Duration::from_millis(100)).await;
+        }
+        bail!("Gitea does not log its requests")
+    }
+
+    fn log(&self) -> Result<String> {
+        Ok(String::from_utf8_lossy(&fs::read(self.folder.path().join("log"))?).into_owned())
+    }
+
     pub fn check_log(&self) -> Result<()> {
-        let log = String::from_utf8_lossy(&fs::read(self.folder.path().join("log"))?).into_owned();
+        let log = self.log()?;
         ensure!(log.contains("page=2"), "the log has no queries, so it could show no token");
         ensure!(!log.contains(&self.rest.token), "the token is in Gitea's log");
         Ok(())

@@ -7,7 +7,9 @@ from typing import Any
 
 import httpx2
 from mcp import Client, StdioServerParameters
+from mcp.client import ClientRequestContext
 from mcp.client.streamable_http import streamable_http_client
+from mcp.types import ElicitRequestParams, ElicitResult
 from pydantic import BaseModel
 
 
@@ -30,7 +32,17 @@ async def take(client: Client, method: str, params: dict[str, Any]) -> BaseModel
     raise ValueError(f"no method {method}")
 
 
-async def main(target: dict[str, Any], steps: list[dict[str, Any]]) -> None:
+async def main(
+    target: dict[str, Any], steps: list[dict[str, Any]], forms: list[dict[str, Any]]
+) -> None:
+    async def fill_in(
+        context: ClientRequestContext, params: ElicitRequestParams
+    ) -> ElicitResult:
+        form = forms.pop(0)
+        assert form["about"] in params.message
+        return ElicitResult(**form["reply"])
+
+    results: list[dict[str, Any]] = []
     headers = {"Authorization": f"Bearer {target.get('token')}"}
     async with httpx2.AsyncClient(headers=headers) as http:
         server = (
@@ -38,10 +50,17 @@ async def main(target: dict[str, Any], steps: list[dict[str, Any]]) -> None:
             if "url" in target
             else StdioServerParameters(**target)
         )
-        async with Client(server) as client:
+        callback = fill_in if forms else None
+        async with Client(server, elicitation_callback=callback) as client:
             assert client.protocol_version == "2026-07-28"
-            results = [await take(client, **step) for step in steps]
-    print(json.dumps([one.model_dump(mode="json", by_alias=True) for one in results]))
+            for step in steps:
+                if step["params"].get("name") == "approve":
+                    held = results[-1]["content"][0]["text"].splitlines()[-1]
+                    step["params"]["arguments"] = json.loads(held)
+                result = await take(client, **step)
+                results.append(result.model_dump(mode="json", by_alias=True))
+    assert not forms
+    print(json.dumps(results))
 
 
 asyncio.run(main(**json.load(sys.stdin)))

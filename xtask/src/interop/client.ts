@@ -7,21 +7,38 @@ import { StdioClientTransport as Stdio2 } from "@modelcontextprotocol/client/std
 import { Client as Client1 } from "@modelcontextprotocol/sdk/client/index.js";
 import { StdioClientTransport as Stdio1 } from "@modelcontextprotocol/sdk/client/stdio.js";
 import { StreamableHTTPClientTransport as Http1 } from "@modelcontextprotocol/sdk/client/streamableHttp.js";
+import { ElicitRequestSchema } from "@modelcontextprotocol/sdk/types.js";
 
 type Target =
 	| { url: string; token: string }
 	| { command: string; env: Record<string, string> };
 type Params = { name: string; uri: string; arguments: Record<string, string> };
-type Plan = { target: Target; steps: { method: string; params: Params }[] };
+type Reply = { action: "accept" | "decline"; content?: { approve: boolean } };
+type Plan = {
+	target: Target;
+	steps: { method: string; params: Params }[];
+	forms: { about: string; reply: Reply }[];
+};
 
-async function connect(target: Target): Promise<Client1 | v2.Client> {
+const { target, steps, forms } = (await json(process.stdin)) as Plan;
+
+function fillIn({ params }: { params: { message: string } }): Reply {
+	const form = forms.shift();
+	assert.ok(form && params.message.includes(form.about), params.message);
+	return form.reply;
+}
+
+async function connect(): Promise<Client1 | v2.Client> {
 	const identity = { name: "interop", version: "1" };
 	const token = "token" in target ? target.token : "";
 	const http = {
 		requestInit: { headers: { Authorization: `Bearer ${token}` } },
 	};
+	const hasForms = forms.length > 0;
+	const capabilities = hasForms ? { elicitation: { form: {} } } : {};
 	if (process.argv[2] === "1") {
-		const client = new Client1(identity);
+		const client = new Client1(identity, { capabilities });
+		if (hasForms) client.setRequestHandler(ElicitRequestSchema, fillIn);
 		await client.connect(
 			"url" in target
 				? new Http1(new URL(target.url), http)
@@ -30,8 +47,10 @@ async function connect(target: Target): Promise<Client1 | v2.Client> {
 		return client;
 	}
 	const client = new v2.Client(identity, {
+		capabilities,
 		versionNegotiation: { mode: "auto" },
 	});
+	if (hasForms) client.setRequestHandler("elicitation/create", fillIn);
 	await client.connect(
 		"url" in target
 			? new v2.StreamableHTTPClientTransport(new URL(target.url), http)
@@ -41,8 +60,7 @@ async function connect(target: Target): Promise<Client1 | v2.Client> {
 	return client;
 }
 
-const { target, steps } = (await json(process.stdin)) as Plan;
-const client = await connect(target);
+const client = await connect();
 client.onerror = console.error;
 const methods: Record<string, (params: Params) => Promise<unknown>> = {
 	"tools/list": () => client.listTools(),
@@ -55,7 +73,14 @@ const methods: Record<string, (params: Params) => Promise<unknown>> = {
 };
 const results: unknown[] = [];
 for (const { method, params } of steps) {
+	if (params.name === "approve") {
+		const { content } = results.at(-1) as { content: { text: string }[] };
+		params.arguments = JSON.parse(content[0].text.split("\n").at(-1) ?? "");
+	}
 	results.push(await methods[method](params));
 }
+assert.deepEqual(forms, []);
 console.log(JSON.stringify(results));
+// Version 1 reports its own closing of a session's stream as an error.
+client.onerror = undefined;
 await client.close();
