@@ -106,6 +106,11 @@ impl Error {
         self.location.as_deref()
     }
 
+    /// What the person would be asked about a write that the gate has held.
+    pub fn question(&self) -> Option<&str> {
+        self.risk.as_deref().map(Risk::question)
+    }
+
     pub(crate) fn risk(&self) -> Option<&Arc<Risk>> {
         self.risk.as_ref()
     }

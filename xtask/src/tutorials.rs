@@ -17,6 +17,8 @@ use crate::{
 const PAGES: [&str; 3] = ["README.md", "docs/tutorial-notes.md", "docs/tutorial-api.md"];
 /// Stands for the id of the latest change.
 const SHOWN_CHANGE: &str = "kbfagndxdz";
+/// How a command that is meant to fail begins its error.
+const REFUSAL: &str = "Not done";
 const SERVER_ADDRESS: &str = "127.0.0.1:8642";
 
 #[tokio::main]
@@ -82,7 +84,12 @@ impl Reader {
             return Ok(());
         }
         let command = command.replace(SHOWN_CHANGE, &self.change);
-        let printed = cmd!(self.sh, "sh -c {command}").read()?;
+        let command = cmd!(self.sh, "sh -c {command}");
+        let printed = if shown.starts_with(REFUSAL) {
+            command.ignore_status().read_stderr()?
+        } else {
+            command.read()?
+        };
         if let Some((_, rest)) = printed.split_once(r#""change":""#) {
             self.change = rest.chars().take_while(|letter| *letter != '"').collect();
         }

@@ -21,10 +21,10 @@ fn blocks(language: &str) -> Vec<String> {
 #[test]
 fn its_curations_pass() {
     let document = Document::load(fixture("cases/library.yaml")).unwrap();
-    // `cargo xtask gitea` builds and uses the first, from the document that Gitea serves.
-    let curations = blocks("toml");
-    assert_eq!(curations[0], fs::read_to_string("../examples/gitea.toml").unwrap());
-    assert!(curations[0].lines().count() <= 60);
+    // The first is from the file that `cargo xtask gitea` builds and uses.
+    let (curations, gitea) = (blocks("toml"), fs::read_to_string("../examples/gitea.toml").unwrap());
+    assert!(curations[0].lines().all(|shown| gitea.lines().any(|line| line == shown)));
+    assert!(gitea.lines().count() <= 60);
     for curation in curations.into_iter().skip(1) {
         Checked::curated(&document, &Source::new("tools.toml", curation)).unwrap();
     }

@@ -56,7 +56,12 @@ pub async fn call(
             Outcome::Failure(error) if error.kind() == ErrorKind::DryRun => {
                 print(error.to_string())
             }
-            Outcome::Failure(error) => Err(error),
+            Outcome::Failure(error) => Err(match error.question() {
+                Some(question) => {
+                    Error::refused(format!("{error}\n\nOver MCP, they are asked:\n{question}"))
+                }
+                None => error,
+            }),
         }
     })
     .await
