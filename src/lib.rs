@@ -46,6 +46,8 @@ mod resources;
 mod search;
 mod sign_in;
 pub mod tasks;
+#[cfg(feature = "transfer")]
+mod transfer;
 mod zone;
 
 mod generated {
@@ -115,6 +117,8 @@ fn all_tools(backend: Backend, options: &Options) -> Result<Tools, NameClash> {
         notes_profile::add(tools.retain(|_| false))?;
     }
     tasks::add(&mut tools)?;
+    #[cfg(feature = "transfer")]
+    transfer::add(&mut tools, options)?;
     #[cfg(feature = "history")]
     if let Some(folder) = history::folder(options) {
         history::add(&mut tools, folder, options.history_days);

@@ -13,7 +13,7 @@ pub struct Options {
     /// Which set of tools to offer
     #[cfg_attr(feature = "cli", arg(long, global = true, value_enum, default_value_t))]
     pub profile: Profile,
-    /// The folder from which `attach_file` may upload, over stdio and the shell
+    /// The folder for `attach_file`, `export_notes` and `import_notes`, over stdio and the shell
     #[cfg_attr(feature = "cli", arg(long, global = true, value_name = "DIR"))]
     pub files: Option<PathBuf>,
     /// Let an admin's token change and delete other people's memos

@@ -111,7 +111,7 @@ fn describe(change: &Change, max_lines: usize) -> String {
 }
 
 /// A note's text must not steer the terminal. A closed pipe is no error.
-fn print(text: &str) {
+pub(super) fn print(text: &str) {
     let text = text
         .replace(|letter: char| letter.is_control() && !matches!(letter, '\n' | '\t'), "\u{fffd}");
     writeln!(std::io::stdout(), "{text}").ok();

@@ -3,8 +3,9 @@
 mod doctor;
 mod history;
 mod settings;
+mod transfer;
 
-use std::process::ExitCode;
+use std::{path::PathBuf, process::ExitCode};
 
 use clap::{Parser, Subcommand};
 use memos_mcp_serve::{
@@ -46,6 +47,19 @@ enum Command {
         /// The change, as `history` shows it
         id: String,
     },
+    /// Save your memos in a folder, as Markdown with their files and comments
+    Export {
+        /// The folder. A later run writes only what changed
+        dir: PathBuf,
+    },
+    /// Make private memos of an export, an Obsidian vault or a folder of Markdown files
+    Import {
+        /// The folder. A later run adds only what is missing
+        dir: PathBuf,
+        /// Say what would happen, and change nothing
+        #[arg(long)]
+        dry_run: bool,
+    },
     /// Read one file for another process of this program
     #[cfg(feature = "file-readers")]
     #[command(hide = true)]
@@ -54,7 +68,7 @@ enum Command {
 
 /// Runs the program.
 pub fn main() -> ExitCode {
-    let Arguments { shared, memos, command } = APP.parse();
+    let Arguments { shared, mut memos, command } = APP.parse();
     let command = match command {
         Some(Command::Doctor) => return APP.block_on(&shared, doctor::run(&shared, memos)),
         Some(Command::History(arguments)) => {
@@ -62,6 +76,12 @@ pub fn main() -> ExitCode {
         }
         Some(Command::Undo { id }) => {
             return APP.block_on(&shared, history::undo(&shared, memos, id));
+        }
+        Some(Command::Export { dir }) => {
+            return APP.block_on(&shared, transfer::export(&shared, memos, dir));
+        }
+        Some(Command::Import { dir, dry_run }) => {
+            return APP.block_on(&shared, transfer::import(&shared, memos, dir, dry_run));
         }
         #[cfg(feature = "file-readers")]
         Some(Command::ReadFile { job }) => {
@@ -72,6 +92,8 @@ pub fn main() -> ExitCode {
         None => None,
     };
     let is_personal = !matches!(command, Some(cli::Command::Serve(_)));
+    // No caller of `serve` may use the folder, so it lists no tool that needs one.
+    memos.files.take_if(|_| !is_personal);
     APP.run::<Arguments>(command, &shared, || {
         server(&shared, settings::with_history(memos, is_personal)?)
     })

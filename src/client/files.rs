@@ -157,13 +157,14 @@ pub enum Part {
     Bytes(Range<usize>),
 }
 
-pub(super) fn file_path(attachment: &Attachment, filename: &str) -> String {
-    format!("/file/attachments/{}/{}", segment(id_of(&attachment.name)), segment(filename))
+/// Where Memos serves the file of this full name. Some versions fail on a `%` in `filename`.
+pub fn file_path(name: &str, filename: &str) -> String {
+    format!("/file/attachments/{}/{}", segment(id_of(name)), segment(&filename.replace('%', "_")))
 }
 
 pub async fn download(cx: &Context, attachment: &Attachment, part: Part) -> Result<Media, Error> {
-    // Memos ignores the name, and some versions fail on one with `%`.
-    let path = file_path(attachment, "file");
+    // Memos ignores the name.
+    let path = file_path(&attachment.name, "file");
     let range = match part {
         Part::Thumbnail => {
             return Media::from_reply(fetch(cx, get(&format!("{path}?thumbnail=true"))?).await?);

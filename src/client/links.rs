@@ -13,7 +13,7 @@ pub async fn memo_url(cx: &Context, name: &str) -> String {
 
 /// Where a browser downloads the file. Empty if nothing says where Memos is.
 pub async fn file_url(cx: &Context, attachment: &Attachment) -> String {
-    web_url(cx, &file_path(attachment, &attachment.filename.replace('%', "_"))).await
+    web_url(cx, &file_path(&attachment.name, &attachment.filename)).await
 }
 
 async fn web_url(cx: &Context, path: &str) -> String {

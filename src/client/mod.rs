@@ -56,6 +56,8 @@ pub use self::{
     threads::{Thread, comment_links, list_comments, may_have_comments, thread},
     written::{Write, note_written, written_since},
 };
+#[cfg(feature = "transfer")]
+pub use self::{files::file_path, pace::pace_creation};
 
 /// What the client remembers from one call to the next.
 #[derive(Default)]
@@ -63,6 +65,8 @@ struct Memory {
     detector: detect::Detector,
     listing_speed: paging::ListingSpeed,
     pace: pace::Pace,
+    /// Counts only the requests that make something.
+    creations: pace::Pace,
     written: written::Written,
 }
 

@@ -46,7 +46,18 @@ impl Pace {
 /// Call this before each item of bulk work. It waits until the rate limit has room, and fails if
 /// the call has to stop before its client gives up on it.
 pub async fn pace(cx: &Context) -> Result<(), Error> {
-    let wait = memory(cx)?.pace.time_to_wait(cx, OUR_SHARE);
+    wait_for_room(cx, memory(cx)?.pace.time_to_wait(cx, OUR_SHARE)).await
+}
+
+/// Like [`pace`], before a new memo, comment or file. Memos allows 120 of those a minute.
+#[cfg(feature = "transfer")]
+pub async fn pace_creation(cx: &Context) -> Result<(), Error> {
+    const OUR_CREATIONS: usize = 100;
+    wait_for_room(cx, memory(cx)?.creations.time_to_wait(cx, OUR_CREATIONS)).await?;
+    pace(cx).await
+}
+
+async fn wait_for_room(cx: &Context, wait: Duration) -> Result<(), Error> {
     if !cx.wait(wait).await {
         return Err(Error::other(format!(
             "The call stopped to stay under Memos' rate limit. Wait {} s.",

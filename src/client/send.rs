@@ -71,6 +71,9 @@ async fn attempt(
     let Translated { request, renamed } = translate::request(release, request.clone())?;
     if release.has_rate_limit() {
         memory.pace.count(cx);
+        if request.method() == Method::POST {
+            memory.creations.count(cx);
+        }
     }
     let reply = cx.fetch(request).await.inspect_err(|error| {
         // A Memos that went away may come back as another version.

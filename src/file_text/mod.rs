@@ -4,7 +4,7 @@
 //! Without the `file-readers` feature, only UTF-8 text is read.
 
 mod format;
-mod plain;
+pub(crate) mod plain;
 #[cfg(feature = "file-readers")]
 pub(crate) mod process;
 #[cfg(feature = "file-readers")]

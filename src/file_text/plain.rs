@@ -2,7 +2,7 @@
 
 use super::{FileText, Unreadable};
 
-pub(super) fn text(file: Vec<u8>) -> Result<FileText, Unreadable> {
+pub(crate) fn text(file: Vec<u8>) -> Result<FileText, Unreadable> {
     let mut text = String::from_utf8(file).or_else(|error| decode(error.as_bytes()))?;
     if text.starts_with('\u{feff}') {
         text.remove(0);

@@ -35,6 +35,8 @@ use memos_mcp_tools::{Context, Error, Next, Operation, Tools};
 
 #[cfg(feature = "history")]
 pub use self::record::Recorder;
+#[cfg(feature = "transfer")]
+pub use self::relations::request as set_references_request;
 pub use self::{
     attachments::request as set_files_request,
     audience::Audience,

@@ -44,7 +44,8 @@ pub(super) async fn check_targets(cx: &Context, targets: &[String]) -> Result<()
     Ok(())
 }
 
-pub(super) fn request(memo: &str, targets: &[String]) -> MemoSetMemoRelationsInput {
+/// The call that gives a memo these references.
+pub fn request(memo: &str, targets: &[String]) -> MemoSetMemoRelationsInput {
     let relation = |name: &String| MemoSetMemoRelationsBodyRelations {
         memo: Some(MemoRefInput { name: memo.to_owned() }),
         related_memo: MemoRefInput { name: name.clone() },

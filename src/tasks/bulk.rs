@@ -13,9 +13,10 @@ use crate::{client, guards};
 
 /// Hides the time that requests spend on the network. SQLite writes one at a time whatever we do.
 const MEMOS_AT_ONCE: usize = 4;
+pub(crate) const NOT_TRIED: &str = "Not tried.";
 
 /// What became of each memo, in the order in which they were named.
-pub(super) struct Report<T> {
+pub(crate) struct Report<T> {
     pub done: Vec<(String, T)>,
     pub failed: Vec<Failure>,
     /// Why the last memos were not tried, and the first of them.
@@ -50,19 +51,19 @@ impl<T> Report<T> {
 
     fn not_tried(&mut self, name: String, reason: String) {
         self.stopped.get_or_insert((reason, name.clone()));
-        self.failed.push(Failure { name, error: "Not tried.".to_owned() });
+        self.failed.push(Failure { name, error: NOT_TRIED.to_owned() });
     }
 }
 
 /// Progress must only grow, so only the writing reports it.
 #[derive(PartialEq)]
-pub(super) enum Stage {
+pub(crate) enum Stage {
     Planning,
     Writing,
 }
 
 /// Works on the memos, until the call has to stop or no other could succeed.
-pub(super) async fn each<T, F: Future<Output = Result<T, Error>>>(
+pub(crate) async fn each<T, F: Future<Output = Result<T, Error>>>(
     cx: &Context,
     names: Vec<String>,
     stage: Stage,
@@ -104,7 +105,7 @@ pub(super) async fn each<T, F: Future<Output = Result<T, Error>>>(
     report
 }
 
-fn would_recur(error: &Error) -> bool {
+pub(crate) fn would_recur(error: &Error) -> bool {
     error.retry_after().is_some()
         || error.is_outcome_unknown()
         || matches!(

@@ -6,7 +6,7 @@
 #![allow(missing_docs, reason = "a doc comment here becomes text that a model must read")]
 
 mod attach;
-mod bulk;
+pub(crate) mod bulk;
 mod carry;
 #[cfg(feature = "history")]
 mod changes;
