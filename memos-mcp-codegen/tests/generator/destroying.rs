@@ -24,11 +24,14 @@ fn one_comes_first_only_if_the_task_asks_for_it() {
         ("delete a run", "delete_run"),
         ("unwatch a run", "unwatch_run"),
         ("remove a log from a run", "delete_log"),
+        ("remove a tag from a run", "update_run"),
+        ("add a tag to a run", "update_run"),
         ("remove all logs of a run", "delete_logs"),
     ] {
         assert_eq!(hits(task)[0]["name"], first, "{task}");
     }
     assert_eq!(hits("logs of a run")[0].get("destroys"), None);
+    assert_ne!(hits("remove the owner from a run")[0]["name"], "delete_run");
     let listed = hits("list runs");
     let rank = |name: &str| listed.iter().position(|hit| hit["name"] == name).unwrap();
     assert!(rank("read_runs") < rank("delete_run"));

@@ -43,7 +43,7 @@ async fn narrower_delete(server: &Server) -> Result<()> {
     let first = &found["tools"][0];
     ensure!(first["name"] == "issue_remove_label" && first["destroys"] == true, "{first}");
     let found = server.call("find_tools", json!({"query": "the labels of an issue"})).await?;
-    ensure!(found["tools"][0]["name"] == "issue_get_labels", "{}", found["tools"][0]);
+    ensure!(found["tools"][0]["call_with"] == "call_read_tool", "{}", found["tools"][0]);
     Ok(())
 }
 

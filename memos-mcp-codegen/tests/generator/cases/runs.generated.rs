@@ -19,6 +19,7 @@ mod generated_tools {
         let mut tools = rt::Tools::new(backend);
         tools.operation::<ReadRunsInput>();
         tools.operation::<ReadRunInput>();
+        tools.operation::<UpdateRunInput>();
         tools.operation::<DeleteRunInput>();
         tools.operation::<SetRunStateInput>();
         tools.operation::<DeleteLogsInput>();
@@ -82,6 +83,51 @@ mod generated_tools {
         input: ReadRunInput,
     ) -> impl support::Future<Output = Result<support::Undescribed, rt::Error>> + '_ {
         cx.call(input)
+    }
+
+    rt::object! {
+        pub struct UpdateRunInput {
+            #[json(required)]
+            pub id: String,
+            pub body: Option<UpdateRunBody>,
+        }
+    }
+
+    impl rt::Operation for UpdateRunInput {
+        type Output = rt::Empty;
+        const INFO: rt::ToolInfo = rt::ToolInfo {
+            name: "update_run",
+            title: "Update Run",
+            description: "PATCH /runs/{id}",
+            toolset: "api",
+            hints: rt::Hints::CHANGE,
+        };
+        const ENDPOINT: endpoint::Endpoint = endpoint::Endpoint {
+            parameters: &[endpoint::Parameter::path("id")],
+            body: Some(endpoint::Body::JSON),
+            read_with: Some(endpoint::ReadWith {
+                tool: "read_run",
+                arguments: &[("id", "id")],
+            }),
+            keywords: "tags logs",
+            ..endpoint::Endpoint::new("PATCH", "/runs/{id}")
+        };
+    }
+
+    /// `PATCH /runs/{id}`
+    #[inline]
+    pub fn update_run(
+        cx: &rt::Context,
+        input: UpdateRunInput,
+    ) -> impl support::Future<Output = Result<rt::Empty, rt::Error>> + '_ {
+        cx.call(input)
+    }
+
+    rt::object! {
+        pub struct UpdateRunBody {
+            pub tags: Option<Vec<String>>,
+            pub logs: Option<bool>,
+        }
     }
 
     rt::object! {

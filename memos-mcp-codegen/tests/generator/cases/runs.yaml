@@ -6,6 +6,10 @@ paths:
   /runs/{id}:
     parameters: [{name: id, in: path, required: true, schema: {type: string}}]
     get: {operationId: read_run, summary: Get a run by id., responses: {"200": {description: ok}}}
+    patch:
+      operationId: update_run
+      requestBody: {content: {application/json: {schema: {type: object, properties: {tags: {type: array, items: {type: string}}, logs: {type: boolean}}}}}}
+      responses: {"204": {description: ok}}
     delete: {operationId: delete_run, summary: Delete a run by id., responses: {"204": {description: ok}}}
   /runs/{id}/set_state:
     parameters: [{name: id, in: path, required: true, schema: {type: string}}]

@@ -20,6 +20,8 @@ const DESTROYING: [&str; 12] = [
     "delete", "remove", "destroy", "purge", "erase", "wipe", "drop", "clear", "prune", "truncate",
     "revoke", "rid",
 ];
+/// The same for the update that has the field which a task adds to or removes from.
+const EDITS_THE_PART: f32 = 3.0;
 const DEPRECATED: f32 = 0.8;
 /// A deep path repeats its parents' words, and would otherwise outrank them.
 const PER_SEGMENT: f32 = 0.05;
@@ -50,6 +52,7 @@ pub(super) struct Index {
 enum Effect {
     Reads,
     Writes,
+    Updates,
     /// With its own word for that, such as `unstar`, which its name or its summary starts with.
     Destroys {
         verbs: Vec<String>,
@@ -79,6 +82,7 @@ impl Index {
             priors.push(age / (1.0 + PER_SEGMENT * depth));
             effects.push(match (entry.read_only, entry.destroys) {
                 (true, _) => Effect::Reads,
+                (false, false) if matches!(entry.method, "PATCH" | "PUT") => Effect::Updates,
                 (false, false) => Effect::Writes,
                 (false, true) => Effect::Destroys {
                     verbs: [entry.name, summary]
@@ -95,16 +99,18 @@ impl Index {
 
     /// The numbers of the tools that have any of the task's words, best first.
     pub fn rank(&self, task: &str) -> Vec<usize> {
-        let matcher = Matcher::new(&self.vocabulary, &Query::parse(&spaced(task)));
-        let mut ranked = matcher.rank(&self.documents);
+        let mut ranked = self.matcher(task).rank(&self.documents);
         let (asks, words) = (is_question(task), words(task));
         let says = |any: &[&str]| words.iter().any(|word| any.contains(&word.as_str()));
+        let part = self.part_of_a_whole(&words);
         let is_unasked = |number: usize| match &self.effects[number] {
             Effect::Destroys { verbs, .. } => {
-                !says(&DESTROYING) && !words.iter().any(|it| verbs.contains(it))
+                let has_verb = says(&DESTROYING) || words.iter().any(|it| verbs.contains(it));
+                !has_verb || part.as_ref().is_some_and(|it| it.is_whole(&self.documents[number]))
             }
-            Effect::Reads | Effect::Writes => false,
+            Effect::Reads | Effect::Writes | Effect::Updates => false,
         };
+        let field = part.as_ref().filter(|part| !self.documents.iter().any(|it| part.is_part(it)));
         for (number, score) in &mut ranked {
             *score *= self.priors[*number];
             if asks && !matches!(self.effects[*number], Effect::Reads) {
@@ -115,6 +121,11 @@ impl Index {
                 Effect::Destroys { is_bulk: true, .. } if !says(&["all", "every", "bulk"]) => {
                     UNASKED_BULK
                 }
+                Effect::Updates
+                    if field.is_some_and(|it| it.is_field(&self.documents[*number])) =>
+                {
+                    EDITS_THE_PART
+                }
                 _ => 1.0,
             };
         }
@@ -124,6 +135,45 @@ impl Index {
             ranked[..=harmless].rotate_right(1);
         }
         ranked.into_iter().map(|(number, _)| number).collect()
+    }
+
+    fn matcher(&self, text: &str) -> Matcher {
+        Matcher::new(&self.vocabulary, &Query::parse(&spaced(text)))
+    }
+
+    fn part_of_a_whole(&self, words: &[String]) -> Option<Part> {
+        let (verb, rest) = words.split_first()?;
+        let link = match verb.as_str() {
+            "add" => "to",
+            verb if DESTROYING.contains(&verb) => "from",
+            _ => return None,
+        };
+        let at = rest.iter().position(|word| word == link)?;
+        let (part, whole) = (rest[..at].join(" "), rest[at + 1..].join(" "));
+        Some(Part { part: self.matcher(&part), whole: self.matcher(&whole) })
+    }
+}
+
+/// The two things in a task such as "remove a tag from a job", which does not ask to delete the job.
+struct Part {
+    part: Matcher,
+    whole: Matcher,
+}
+
+impl Part {
+    /// Whether a tool acts on the whole.
+    fn is_whole(&self, [_, subject, ..]: &[Text; 5]) -> bool {
+        self.whole.has_any(subject) && !self.part.has_any(subject)
+    }
+
+    /// Whether a tool acts on that part of the whole.
+    fn is_part(&self, [headline, subject, ..]: &[Text; 5]) -> bool {
+        self.part.has_any(subject) && self.whole.has_any(headline)
+    }
+
+    /// Whether a tool acts on the whole, and has the part among its fields.
+    fn is_field(&self, tool @ [.., keywords]: &[Text; 5]) -> bool {
+        self.is_whole(tool) && self.part.has_any(keywords)
     }
 }
 
