@@ -171,7 +171,7 @@ fn curation_lines(tool: &Tool) -> Vec<String> {
         (method != "DELETE" && *confirm).then(|| "confirm = true".to_owned()),
         read_with
             .as_ref()
-            .filter(|it| it.is_of_the_list)
+            .filter(|it| it.is_from_above)
             .map(|it| format!("read_with = \"{}\"", it.tool)),
         slashes,
         paging.as_ref().and_then(|paging| paging.as_toml()),

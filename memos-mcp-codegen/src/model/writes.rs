@@ -18,8 +18,8 @@ pub struct ReadWith {
     pub tool: String,
     /// Pairs of its argument and the write's argument that fills it.
     pub arguments: Vec<(String, String)>,
-    /// Whether it is no default, so that a curation must name it.
-    pub is_of_the_list: bool,
+    /// Whether it is the GET one step up the path. That is no default, so a curation must name it.
+    pub is_from_above: bool,
 }
 
 pub fn confirm(tool: &Tool, choices: &Choices, report: &mut Report) -> bool {
@@ -42,7 +42,8 @@ pub fn plainly_destroys(tool: &Tool) -> bool {
 }
 
 /// Gives each write the read that the curation names, or else the GET on its path. Without a
-/// curation, an update of something that has no GET gets that of its list, if that is one page.
+/// curation, an update of something that has no GET gets that of its list or its owner, if that is one
+/// page.
 pub fn pair_with_reads(
     tools: &mut [Tool],
     choices: &[&Choices],
@@ -58,13 +59,15 @@ pub fn pair_with_reads(
         let Some(stated) = &choices.read_with else {
             let path = anonymous(&write.endpoint.path);
             let Some(read) = gets.get(&path) else {
-                let list = gets.get(path.strip_suffix("/{}")?).filter(|_| is_uncurated)?;
-                let is_whole =
-                    list.endpoint.paging.as_ref().is_some_and(|it| matches!(it.by, By::Nothing));
-                let read_with = pair(write, list, definitions).ok()?;
+                let above = gets.get(path.trim_end_matches('/').rsplit_once('/')?.0)?;
+                let is_whole = match &above.endpoint.paging {
+                    Some(paging) => matches!(paging.by, By::Nothing) && path.ends_with('}'),
+                    None => above.endpoint.path.ends_with('}'),
+                };
+                let read_with = pair(write, above, definitions).ok()?;
                 let updates = matches!(&*write.endpoint.method, "PUT" | "PATCH");
-                return (updates && is_whole)
-                    .then_some(ReadWith { is_of_the_list: true, ..read_with });
+                return (is_uncurated && updates && is_whole)
+                    .then_some(ReadWith { is_from_above: true, ..read_with });
             };
             // A POST to a collection adds to it, and the rest of the list says nothing of that.
             let is_one = write.endpoint.path.trim_end_matches('/').ends_with('}');
@@ -121,7 +124,7 @@ fn pair(write: &Tool, read: &Tool, definitions: &[Definition]) -> Result<ReadWit
             None => {}
         }
     }
-    Ok(ReadWith { tool: read.name.clone(), arguments, is_of_the_list: false })
+    Ok(ReadWith { tool: read.name.clone(), arguments, is_from_above: false })
 }
 
 /// The write's parameter at the same place of the path, or else of the same name.

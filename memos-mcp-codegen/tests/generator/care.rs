@@ -53,6 +53,30 @@ fn an_update_says_what_changed_and_what_it_dropped() {
 }
 
 #[test]
+fn what_an_item_of_a_list_lost_is_named_even_if_the_list_is_reordered() {
+    let (kept, edited) = (json!({"id": 1}), json!({"id": 2, "boss": {"login": "cy"}}));
+    let before = json!([kept, {"id": 2, "boss": {"login": "bo", "age": 50}}]);
+    for (after, changes) in [(json!([kept, edited]), 2), (json!([edited, kept]), 3)] {
+        let lists = Mutex::new(vec![after, before.clone()]);
+        let api = StandIn::new(tools, move |request| match request.method().as_str() {
+            "GET" => json_reply(&json!({"staff": lists.lock().unwrap().pop()})),
+            _ => reply(204, &[], ""),
+        });
+        let result = api.result("update_user", json!({"who": "1", "boss": {"login": "cy"}}));
+        assert_eq!(result["changed"]["staff.1.boss.age"], json!({"from": 50, "to": null}));
+        assert_eq!(result["changed"].as_object().unwrap().len(), changes, "{result}");
+        assert!(result["notice"].to_string().contains("from `staff.1.boss.age`."), "{result}");
+    }
+}
+
+#[test]
+fn with_read_with_false_a_write_is_one_request() {
+    let api = api();
+    assert_eq!(api.result("replace_user", json!({"id": "1"})), json!({"ok": true}));
+    assert_eq!(methods(&api), ["PUT"]);
+}
+
+#[test]
 fn a_delete_returns_what_was_there_within_the_budget_and_without_what_is_omitted() {
     let previous = &api().result("delete_user", json!({"id": "1"}))["previous"];
     assert_eq!((&previous["login"], previous.get("salary")), (&json!("ada"), None));

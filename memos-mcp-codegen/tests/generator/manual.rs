@@ -22,7 +22,8 @@ fn blocks(language: &str) -> Vec<String> {
 fn its_curations_pass() {
     let document = Document::load(fixture("cases/library.yaml")).unwrap();
     // The first is from the file that `cargo xtask gitea` builds and uses.
-    let (curations, gitea) = (blocks("toml"), fs::read_to_string("../examples/gitea.toml").unwrap());
+    let (curations, gitea) =
+        (blocks("toml"), fs::read_to_string("../examples/gitea.toml").unwrap());
     assert!(curations[0].lines().all(|shown| gitea.lines().any(|line| line == shown)));
     assert!(gitea.lines().count() <= 60);
     for curation in curations.into_iter().skip(1) {

@@ -1,6 +1,9 @@
 //! Saying what a write did, from the read that the generator paired it with.
 
-use std::{collections::HashSet, sync::Arc};
+use std::{
+    collections::{HashMap, HashSet},
+    sync::Arc,
+};
 
 use rmcp::model::JsonObject;
 use serde_json::{Value, json};
@@ -83,7 +86,7 @@ impl Watch {
                     changed: JsonObject::new(),
                     dropped: Vec::new(),
                 };
-                comparison.add(&mut Vec::new(), before, &after);
+                comparison.add("", &[], before, &after);
                 if !comparison.dropped.is_empty() {
                     cx.notice(format!(
                         "This also dropped what the call did not name, from {}. `changed` has the \
@@ -145,19 +148,29 @@ struct Comparison<'a> {
 }
 
 impl Comparison<'_> {
-    fn add<'v>(&mut self, path: &mut Vec<&'v str>, from: &'v Value, to: &'v Value) {
+    /// `steps` is the end of `path` that lies inside the innermost item of a list.
+    fn add(&mut self, path: &str, steps: &[&str], from: &Value, to: &Value) {
+        let below = |step: &str| match path {
+            "" => step.to_owned(),
+            _ => format!("{path}.{step}"),
+        };
         if let (Value::Object(before), Value::Object(after)) = (from, to) {
             let added = after.keys().filter(|key| !before.contains_key(*key));
             for key in before.keys().chain(added) {
-                path.push(key);
-                self.add(path, &from[key], &to[key]);
-                path.pop();
+                self.add(&below(key), &[steps, &[key]].concat(), &from[key], &to[key]);
             }
         } else if from != to {
-            if self.drops(path, from, to) {
-                self.dropped.push(format!("`{}`", path.join(".")));
+            let pairs = same_items(from, to);
+            for (at, (from, to)) in pairs.iter().flatten().enumerate() {
+                self.add(&below(&at.to_string()), &[], from, to);
             }
-            self.changed.insert(path.join("."), json!({"from": from, "to": to}));
+            if pairs.is_some() && ids(from) == ids(to) {
+                return;
+            }
+            if self.drops(steps, from, to) {
+                self.dropped.push(format!("`{path}`"));
+            }
+            self.changed.insert(path.to_owned(), json!({"from": from, "to": to}));
         }
     }
 
@@ -175,6 +188,20 @@ impl Comparison<'_> {
         let is_inside_replaced = (1..path.len()).any(|depth| self.named.has_path(&path[..depth]));
         !is_empty(from) && !self.named.has_path(path) && (is_empty(to) || is_inside_replaced)
     }
+}
+
+/// The ids of a list's items, if each has one.
+fn ids(list: &Value) -> Option<Vec<String>> {
+    list.as_array()?.iter().map(|item| Some(item.get("id")?.to_string())).collect()
+}
+
+/// Each item before and after, if a list has the same ones, in any order.
+fn same_items<'v>(from: &'v Value, to: &'v Value) -> Option<Vec<(&'v Value, &'v Value)>> {
+    let (before, after) = (from.as_array()?, to.as_array()?);
+    let mut by_id: HashMap<_, _> = ids(to)?.into_iter().zip(after).collect();
+    let pairs =
+        ids(from)?.into_iter().zip(before).map(|(id, item)| Some((item, by_id.remove(&id)?)));
+    pairs.collect::<Option<_>>().filter(|_| before.len() == after.len())
 }
 
 /// What stays the same about a list's item when it is edited.

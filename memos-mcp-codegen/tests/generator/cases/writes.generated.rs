@@ -22,6 +22,7 @@ mod generated_tools {
         tools.operation::<CreateUserInput>();
         tools.operation::<GetUserInput>();
         tools.operation::<UpdateUserInput>();
+        tools.operation::<ReplaceUserInput>();
         tools.operation::<DeleteUserInput>();
         tools.operation::<GetLockInput>();
         tools.operation::<LockUserInput>();
@@ -278,6 +279,41 @@ mod generated_tools {
     pub fn update_user(
         cx: &rt::Context,
         input: UpdateUserInput,
+    ) -> impl support::Future<Output = Result<rt::Empty, rt::Error>> + '_ {
+        cx.call(input)
+    }
+
+    rt::object! {
+        pub struct ReplaceUserInput {
+            #[json(required)]
+            pub id: String,
+            pub realm: Option<String>,
+        }
+    }
+
+    impl rt::Operation for ReplaceUserInput {
+        type Output = rt::Empty;
+        const INFO: rt::ToolInfo = rt::ToolInfo {
+            name: "replace_user",
+            title: "Replace User",
+            description: "PUT /users/{id}",
+            toolset: "api",
+            hints: rt::Hints::REPLACE,
+        };
+        const ENDPOINT: endpoint::Endpoint = endpoint::Endpoint {
+            parameters: &[
+                endpoint::Parameter::path("id"),
+                endpoint::Parameter::query("realm"),
+            ],
+            ..endpoint::Endpoint::new("PUT", "/users/{id}")
+        };
+    }
+
+    /// `PUT /users/{id}`
+    #[inline]
+    pub fn replace_user(
+        cx: &rt::Context,
+        input: ReplaceUserInput,
     ) -> impl support::Future<Output = Result<rt::Empty, rt::Error>> + '_ {
         cx.call(input)
     }

@@ -22,6 +22,7 @@ paths:
       operationId: update_user
       requestBody: {content: {application/json: {schema: {$ref: "#/components/schemas/User"}}}}
       responses: {"204": {description: Done.}}
+    put: {operationId: replace_user, responses: {"204": {description: Done.}}}
     delete: {operationId: delete_user, responses: {"204": {description: Gone.}}}
   /users/{user}/lock:
     parameters: [{name: user, in: path, required: true, schema: {type: string}}]
