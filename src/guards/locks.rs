@@ -55,6 +55,14 @@ pub(super) async fn lock_loose_files(cx: &Context) -> Result<Context, Error> {
     lock(cx, vec![LOCKS + client::stable_hash(&owner) % LOCKS]).await
 }
 
+/// Lets one import of the caller's run at a time, since two would each find the other half done.
+#[cfg(feature = "transfer")]
+pub async fn lock_imports(cx: &Context) -> Result<Context, Error> {
+    let owner = instance(cx).await? + &client::me(cx).await?.name;
+    let locked = lock(cx, vec![3 * LOCKS + client::stable_hash(&owner) % LOCKS]).await;
+    locked.map_err(|_| Error::refused("Another import is still running. Try again after it."))
+}
+
 /// The same for two processes that reach one Memos by different addresses, where Memos tells.
 async fn instance(cx: &Context) -> Result<String, Error> {
     let release = client::release(cx).await?;

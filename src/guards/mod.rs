@@ -35,8 +35,6 @@ use memos_mcp_tools::{Context, Error, Next, Operation, Tools};
 
 #[cfg(feature = "history")]
 pub use self::record::Recorder;
-#[cfg(feature = "transfer")]
-pub use self::relations::request as set_references_request;
 pub use self::{
     attachments::request as set_files_request,
     audience::Audience,
@@ -52,6 +50,8 @@ pub use self::{
     steps::{SavedFile, SavedMemo, Step},
     update::check_update,
 };
+#[cfg(feature = "transfer")]
+pub use self::{locks::lock_imports, relations::request as set_references_request};
 use crate::{api::*, client};
 
 pub fn add(tools: &mut Tools) {

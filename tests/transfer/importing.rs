@@ -26,7 +26,7 @@ with: \"[[Rui]]\"
 ---
 
 [[café|Coffee]], [[Café#Menu]], [again](../Caf%C3%A9.md), [[Nowhere#part]], [[#Day 1]], `[[Rui]]`
-![[tram.png|300]] ![a tram](../img/tram.png) ![[fares.pdf]] ![](fares.pdf) ![](gone.png)
+![[tram 28.png|300]] ![a tram](../img/tram%2028.png) ![[fares.pdf]] ![](fares.pdf) ![](gone.png)
 
 | a |
 |---|
@@ -44,7 +44,7 @@ async fn a_vault_keeps_its_links_files_tags_and_dates() {
             ("unused.txt", ""),
             (".trash/Old.md", "gone"),
         ]);
-        put(folder.path(), "img/tram.png", picture());
+        put(folder.path(), "img/tram 28.png", picture());
         let rui = std::fs::File::options().write(true).open(folder.path().join("people/Rui.md"));
         rui.unwrap().set_modified(UNIX_EPOCH + Duration::from_secs(1_600_000_000)).unwrap();
         let summary = memos.over(&folder).ok("import_notes", here()).await;
@@ -56,12 +56,12 @@ async fn a_vault_keeps_its_links_files_tags_and_dates() {
         let cafe = memos.titled("# Café").await;
         let to = format!("/memos/{}", id(&cafe));
         let [tram, fares] = each(&trip["attachments"], "/name")[..] else { panic!("{trip}") };
-        let (tram, fares) = (format!("/file/{tram}/tram.png"), format!("/file/{fares}/fares.pdf"));
+        let (tram, fares) = (format!("/file/{tram}/tram-28.png"), format!("/file/{fares}/fares.pdf"));
         let expected = format!(
             "# Lisbon
 
-[Coffee]({to}), [Café > Menu]({to}), [again]({to}), [[Nowhere\\#part]], [Day 1](#day-1), `[[Rui]]`
-![tram.png]({tram}) ![a tram]({tram}) [fares.pdf]({fares}) [fares.pdf]({fares}) ![](gone.png)
+[Coffee]({to}), [Café > Menu]({to}#menu), [again]({to}), [[Nowhere\\#part]], [Day 1](#day-1), `[[Rui]]`
+![tram 28.png]({tram}) ![a tram]({tram}) [fares.pdf]({fares}) [fares.pdf]({fares}) ![](gone.png)
 
 | a |
 |---|
@@ -172,6 +172,20 @@ async fn a_second_run_leaves_every_edit() {
         let requests = tools.tap.take();
         assert!(requests.len() < 12 && requests.iter().all(|request| request.method == "GET"));
     }
+}
+
+#[tokio::test]
+async fn two_imports_at_once_make_each_memo_once() {
+    let linking = [("a.md", "[[A]] [[f.txt]]"), ("b/A.md", "[[../a]] [[f.txt]]"), ("f.txt", "x")];
+    let (memos, folder) = (Memos::start().await, folder_with(&linking));
+    let arguments = ["import", text(&folder)];
+    let runs = <[_; 2]>::from(tokio::join!(memos.run(&arguments), memos.run(&arguments)));
+    let mut said = runs.map(|run| run.all());
+    said.sort();
+    assert_eq!(
+        said,
+        ["Imported 0 notes and 0 files.\nAlready there: 2.\n", "Imported 2 notes and 2 files.\n"]
+    );
 }
 
 #[tokio::test]

@@ -35,7 +35,8 @@ async fn notebook(memos: &Memos) -> Vec<String> {
         json!({"attachments": [{"name": "attachments/tram"}, {"name": "attachments/plan"}]}),
     )
     .await;
-    let trip = "# Lisbon\n\n![](/file/attachments/tram/tram%2028.png)\n\nSee [the list](/memos/list). #travel";
+    let trip =
+        "# Lisbon\n\n![](/file/attachments/tram/a.png)\n\nSee [the list](/memos/list). #travel";
     ana.patch("memos/trip", json!({"content": trip})).await;
     ana.refer("trip", &["list"]).await;
     ana.refer("list", &["trip"]).await;

@@ -17,13 +17,17 @@ use std::{
 
 use cap_std::fs::Dir;
 use memos_mcp_tools::{Context, Error};
+use unicode_normalization::UnicodeNormalization;
 
 use self::{
     note::Note,
     vault::{Vault, note_title},
 };
-use super::{Remark, Summary, format::path_key, take_turns};
-use crate::client::{self, stable_hash};
+use super::{Remark, Summary, take_turns};
+use crate::{
+    client::{self, stable_hash},
+    guards,
+};
 
 /// Far deeper than people reply, and an end to a thread that loops.
 const MAX_DEPTH: usize = 64;
@@ -49,6 +53,7 @@ struct Entry {
 }
 
 pub(super) async fn run(cx: &Context, directory: Dir, is_dry: bool) -> Result<Summary, Error> {
+    let cx = &if is_dry { cx.clone() } else { guards::lock_imports(cx).await? };
     let mut summary = Summary::default();
     let source = Source::read(cx, Vault::open(directory, &mut summary)?, &mut summary).await?;
     if source.names.is_empty() && summary.failed.is_empty() {
@@ -74,7 +79,7 @@ impl Source {
         for path in vault.paths.iter().filter(|path| note_title(path).is_some()) {
             take_turns(cx).await?;
             // Two users of one Memos may import the same folder, and cannot share an id.
-            let id = stable_hash(&format!("{}/{}", me.name, path_key(path)));
+            let id = stable_hash(&format!("{}/{}", me.name, path.nfc()));
             let mut entry =
                 Entry { path: path.clone(), name: format!("memos/{id:016x}"), ..Entry::default() };
             // A note that cannot be read is reported later. Links to it work once it is mended.

@@ -115,6 +115,12 @@ impl Links<'_> {
         let found = self.address(target).or_else(|| self.address(&decoded.decode_utf8_lossy()));
         let written = &text[link.range.clone()];
         let (address, is_picture) = match found {
+            // Memos has no address for a block, such as `#^a1`.
+            Some((memo, _)) if memo.starts_with("/memos/") && !section.starts_with('^') => (
+                memo + anchor(&percent_decode_str(section).decode_utf8_lossy())
+                    .trim_end_matches('#'),
+                false,
+            ),
             Some(found) => found,
             None if is_wiki && target.is_empty() => (anchor(section), false),
             None => {
@@ -164,8 +170,9 @@ impl Links<'_> {
             r#type: mime_guess::from_path(path).first_raw().unwrap_or_default().to_owned(),
             path: path.to_owned(),
         });
-        let found =
-            (client::file_path(&file.name, &file.filename), file.r#type.starts_with("image/"));
+        // Some versions refuse a picture whose address has an escape, and none reads the name there.
+        let plain = file.filename.replace(|it: char| !it.is_ascii_alphanumeric() && it != '.', "-");
+        let found = (client::file_path(&file.name, &plain), file.r#type.starts_with("image/"));
         if files.iter().all(|known| known.path != path) {
             files.push(file);
         }

@@ -52,7 +52,7 @@ pub(super) async fn make<'a>(
 ) -> Result<Vec<Job<'a>>, Error> {
     let (limits, hidden_tags) = (client::limits(cx).await?, HiddenTags::of(cx));
     let present = Present::read(cx, source.entries.len()).await?;
-    let (mut jobs, mut to_ask) = (Vec::new(), Vec::new());
+    let (mut jobs, mut to_ask, mut too_long) = (Vec::new(), Vec::new(), Vec::new());
     let (mut is_private, mut hidden, mut linked) = (HashMap::new(), HashSet::new(), HashSet::new());
     for entry in &source.entries {
         take_turns(cx).await?;
@@ -78,9 +78,12 @@ pub(super) async fn make<'a>(
         let job = Job::new(entry, &note, found);
         match (job.state, parent.map(|parent| is_private.get(parent))) {
             (State::Same, _) => summary.unchanged += 1,
-            (State::Different, _) => skip(
-                "Its memo has another text, which stays. Delete the memo to import the file again.",
-            ),
+            (State::Different, _) if note.origin.format > 0 => {
+                skip("Its memo has another text, which stays. Delete the memo to get this one.");
+            }
+            (State::Different, _) => {
+                skip("Its memo has another text, which stays. Rename the file to import it anew.");
+            }
             (_, Some(None)) => {
                 skip("It is a comment on a note that was left out.");
                 continue;
@@ -89,8 +92,12 @@ pub(super) async fn make<'a>(
                 skip("It is a comment on a shared memo, so others would see it.");
                 continue;
             }
+            _ if limits.content_bytes.is_some_and(|limit| note.text.len() > limit) => {
+                too_long.push((&entry.path, note.text.len()));
+                continue;
+            }
             _ => {
-                let mut passed = check_sizes(source, &note, &limits);
+                let mut passed = check_files(source, &note, &limits);
                 if passed.is_ok() && cx.risky() != Risky::Allow {
                     passed = check_or_keep(cx, &note, &mut to_ask).await;
                 }
@@ -107,6 +114,7 @@ pub(super) async fn make<'a>(
         is_private.insert(&entry.name, job.is_private && is_under_private);
         jobs.push(job);
     }
+    name_too_long(&too_long, &limits, summary);
     summary.hidden = hidden.len();
     let is_unused = |path: &&String| !linked.contains(*path) && !source.names.contains_key(*path);
     let unused = source.vault.paths.iter().filter(is_unused);
@@ -148,14 +156,18 @@ impl<'a> Job<'a> {
     }
 }
 
-fn check_sizes(source: &Source, note: &Note, limits: &StorageLimits) -> Result<(), Error> {
-    let bytes = note.text.len();
-    if let Some(limit) = limits.content_bytes.filter(|limit| bytes > *limit) {
-        return Err(Error::refused(format!(
-            "It has {bytes} bytes, and Memos takes {limit}. An admin can raise \"Content length \
-             limit\" in Memos' settings. Then import again."
-        )));
-    }
+/// Gives all of them the one setting that takes the longest.
+fn name_too_long(notes: &[(&String, usize)], limits: &StorageLimits, summary: &mut Summary) {
+    let why = format!(
+        "It is over Memos' limit of {} bytes. Have an admin raise \"Content length limit\" in \
+         Memos' settings to {}, and import again.",
+        limits.content_bytes.unwrap_or(0),
+        notes.iter().map(|(_, bytes)| *bytes).max().unwrap_or(0),
+    );
+    summary.failed.extend(notes.iter().map(|(path, _)| Remark::new(path, &why)));
+}
+
+fn check_files(source: &Source, note: &Note, limits: &StorageLimits) -> Result<(), Error> {
     for file in &note.origin.files {
         let bytes = source.vault.size(&file.path);
         if let Some(limit) = limits.upload_bytes.filter(|limit| bytes > *limit as u64) {
