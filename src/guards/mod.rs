@@ -51,7 +51,10 @@ pub use self::{
     update::check_update,
 };
 #[cfg(feature = "transfer")]
-pub use self::{locks::lock_imports, relations::request as set_references_request};
+pub use self::{
+    locks::lock_imports,
+    relations::{KnownTargets, request as set_references_request},
+};
 use crate::{api::*, client};
 
 pub fn add(tools: &mut Tools) {

@@ -1,6 +1,6 @@
 //! References. Memos replaces them all at once, and older versions erase before they check.
 
-use std::collections::HashSet;
+use std::{collections::HashSet, sync::Arc};
 
 use http::StatusCode;
 use memos_mcp_tools::{Context, Empty, Error};
@@ -34,8 +34,14 @@ pub async fn change_references(
     .await
 }
 
+/// In a context, the memos that the call has seen or made. They are not read again to be referred
+/// to, since each read costs Memos a pass over all memos.
+#[derive(Clone, Default)]
+pub struct KnownTargets(pub Arc<HashSet<String>>);
+
 pub(super) async fn check_targets(cx: &Context, targets: &[String]) -> Result<(), Error> {
-    for target in targets {
+    let KnownTargets(known) = cx.get().cloned().unwrap_or_default();
+    for target in targets.iter().filter(|target| !known.contains(*target)) {
         let unusable = |error: Error| {
             error.advise(format!("{target} cannot be referred to; nothing was changed."))
         };

@@ -189,6 +189,19 @@ async fn two_imports_at_once_make_each_memo_once() {
 }
 
 #[tokio::test]
+async fn a_link_costs_no_request() {
+    let mut counts = Vec::new();
+    for links in ["[[b]]", "[[b]] [[c]] [[d]]"] {
+        let folder = folder_with(&[("a.md", links), ("b.md", ""), ("c.md", ""), ("d.md", "")]);
+        let memos = Memos::start().await;
+        let tools = memos.over(&folder);
+        assert_eq!(tools.ok("import_notes", here()).await["notes"], 4);
+        counts.push(tools.tap.take().len());
+    }
+    assert_eq!(counts[0], counts[1]);
+}
+
+#[tokio::test]
 async fn two_users_can_import_one_folder() {
     let (memos, folder) = (Memos::start().await, folder_with(&[("a.md", "x")]));
     for user in [&memos.ana, &memos.ben] {

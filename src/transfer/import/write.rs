@@ -6,7 +6,7 @@
 use std::{
     collections::{HashMap, HashSet},
     sync::{
-        OnceLock,
+        Arc, OnceLock,
         atomic::{AtomicUsize, Ordering},
     },
 };
@@ -66,7 +66,11 @@ pub(super) async fn all<'a>(
     });
     let steps = new.len() + unfinished.len();
     let (undone, missing, stopped, steps_done) = Default::default();
-    let mut writer = Writer { cx, source, jobs, undone, missing, stopped, steps_done, steps };
+    // `targets` leaves out any of these that could not be made.
+    let known =
+        guards::KnownTargets(Arc::new(all.iter().map(|job| job.entry.name.clone()).collect()));
+    let mut writer =
+        Writer { cx: &cx.with(known), source, jobs, undone, missing, stopped, steps_done, steps };
     for (step, jobs) in [(Step::Create, new), (Step::Finish, unfinished)] {
         for level in jobs.chunk_by(|one, next| one.entry.depth == next.entry.depth) {
             writer.take_step(step, level, summary).await;
