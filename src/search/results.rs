@@ -21,7 +21,7 @@ use crate::client;
 /// `memos` and `near` have this many between them, if they can.
 const ENOUGH: usize = 10;
 /// Other phrasings may find what the query cannot, however many memos that has.
-const NEAR_WITH_ALSO: usize = 5;
+const NEAR_WITH_ALSO: usize = 4;
 /// What scores less than this share of the best memo is hardly ever the answer.
 const LEAST_SHARE_OF_THE_BEST: f32 = 0.25;
 /// Two texts on different subjects can share about this much.
@@ -125,24 +125,28 @@ impl<'a> Results<'a> {
         };
 
         let (mut near, mut duplicates) = (Vec::new(), Vec::new());
-        let least_near = if criteria.with_also.is_some() { NEAR_WITH_ALSO } else { 0 };
+        let has_also = criteria.with_also.is_some();
         if let Some(model) = like {
             near = most_like(notebook, criteria, model, &std::mem::take(&mut all));
         } else if criteria.duplicates {
             all.sort_unstable_by_key(|note| order(note));
             duplicates = duplicates_among(notebook, &std::mem::take(&mut all));
-        } else if all.len() < ENOUGH || least_near > 0 {
+        } else if all.len() < ENOUGH || has_also {
             let scored =
                 |&note: &&'a Note| Match { note, score: near_ranking.score(criteria.texts(note)) };
             rest.retain(|note| !ranking.matcher.rules_out(criteria.texts(note)));
             near = rest.iter().map(scored).collect();
             let scores = all.iter().map(scored).chain(near.iter().copied()).map(|it| it.score);
             let least = scores.fold(0.0, f32::max) * LEAST_SHARE_OF_THE_BEST;
-            // A translation has none of the query's words, and so scores less than the query's hits.
-            near.retain(|found| found.score > if least_near > 0 { 0.0 } else { least });
+            near.retain(|found| found.score > least);
         }
         near.sort_unstable_by(best_first);
-        near.truncate(ENOUGH.saturating_sub(all.len()).max(least_near));
+        let is_second_best = has_also && !all.is_empty();
+        near.truncate(if is_second_best {
+            NEAR_WITH_ALSO
+        } else {
+            ENOUGH.saturating_sub(all.len())
+        });
 
         let ranked = |&note: &&'a Note| {
             let score = if criteria.best_first { ranking.score(criteria.texts(note)) } else { 0.0 };

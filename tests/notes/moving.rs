@@ -208,7 +208,7 @@ async fn a_stopped_move_loses_nothing_and_a_repeat_adds_no_twin() {
             );
             ana.patch(&format!("memos/{id}"), json!({"content": note})).await;
             let holders = async || {
-                let mut all = ana.memos("pageSize=1000").await;
+                let mut all = ana.memos("").await;
                 all.retain(|memo| memo["content"].as_str().unwrap().contains(&word));
                 all
             };

@@ -54,6 +54,14 @@ impl Undo<'_> {
                 *after = guards::referring_to(after, &all);
             }
         }
+        // A reference shows the start of a memo even while that is archived.
+        let links: Vec<_> = memos.values().flat_map(|(_, after)| after.relations.clone()).collect();
+        for link in links {
+            let target = link.related_memo.as_ref().and_then(|it| memos.get_mut(&*it.name));
+            if let Some((_, after)) = target.filter(|(_, after)| !after.relations.contains(&link)) {
+                after.relations.push(link);
+            }
+        }
         for (name, _, emoji) in reactions() {
             if let Some((_, after)) = memos.get_mut(name) {
                 after

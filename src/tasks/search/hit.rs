@@ -14,17 +14,21 @@ use super::{
 use crate::{
     api::Visibility,
     markdown::{self, passages, tag_edits, whole_lines},
-    search::{Match, Ranking, Results, Search, Unconfirmed},
+    search::{Match, Note, Ranking, Results, Search, Unconfirmed},
 };
 
 /// The first hits are most often the answer, so they show more.
 const LEADING_HITS: usize = 3;
 const LINES_UNDER_A_TITLE: usize = 3;
+const SHORT_THREAD: usize = 2;
+const SHORT_THREAD_BYTES: usize = 300;
 
 #[derive(Debug, Serialize, JsonSchema)]
 pub struct Hit {
     pub name: String,
     pub date: String,
+    /// Left out where `lines` or `content` starts with it.
+    #[serde(skip_serializing_if = "is_unset")]
     pub title: String,
     /// Only with `detail` full.
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -51,7 +55,7 @@ pub struct Hit {
     /// How many it has.
     #[serde(skip_serializing_if = "is_unset")]
     pub comments: usize,
-    /// With `detail` full: its latest comments, oldest first.
+    /// Its latest comments, oldest first: with `detail` full, or if they are short.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub thread: Vec<Comment>,
     /// Only with `like` and `duplicates`. 1 is the same words.
@@ -123,8 +127,17 @@ impl<'a> Hits<'a> {
         } else {
             (Vec::new(), 0)
         };
-        let thread = if is_full { self.thread(note) } else { Vec::new() };
+        let first_shown = if is_full { Some(&note.content) } else { lines.first() };
+        if self.view.is_for_a_model && first_shown.is_some_and(|it| markdown::title(it) == title) {
+            title.clear();
+        }
+        let mut thread = if is_full { self.thread(note) } else { Vec::new() };
         let found_in = self.found_in(note, list, &thread);
+        // A comment often answers or corrects its memo, in none of the query's words.
+        let is_by_its_text = criteria.query.has_terms() && !lines.is_empty() && found_in.is_empty();
+        if is_leading && is_by_its_text && criteria.creator.is_none() && has_short_thread(note) {
+            thread = self.thread(note);
+        }
         let is_found = |name: &str| found_in.iter().any(|part| part.name == name);
         let shared = note.visibility.as_ref().filter(|it| **it != Visibility::Private);
         Hit {
@@ -173,6 +186,11 @@ impl<'a> Hits<'a> {
         };
         (lines.into_iter().map(str::to_owned).collect(), more)
     }
+}
+
+fn has_short_thread(note: &Note) -> bool {
+    let bytes: usize = note.thread.iter().map(|comment| comment.content.len()).sum();
+    (1..=SHORT_THREAD).contains(&note.thread.len()) && bytes <= SHORT_THREAD_BYTES
 }
 
 fn lines_after(content: &str, title_line: &str) -> Vec<String> {

@@ -62,6 +62,7 @@ pub(super) struct View {
     pub zone: TimeZone,
     pub detail: Detail,
     pub has_unread_archive: bool,
+    pub is_for_a_model: bool,
     group_by: Option<GroupBy>,
     size: usize,
     /// Hits past this many bytes would be cut, so they are not worth reading again.
@@ -83,6 +84,7 @@ impl View {
             zone: zone::time_zone()?,
             detail: input.detail.unwrap_or(Detail::Lines),
             has_unread_archive: false,
+            is_for_a_model: cx.makes_result(),
             group_by: input.group_by,
             size: client::page_size(input.page_size),
             budget: cx.max_result_bytes().unwrap_or(usize::MAX),
@@ -151,6 +153,9 @@ impl View {
             let list = if hits.search.criteria.like.is_some() { List::Alike } else { List::Near };
             let near = results.near.iter().take(self.size - output.memos.len());
             output.near = near.map(|&found| hits.hit(found, list)).collect();
+            // With nothing to show, it matched only by a word's form in another language.
+            let shows_why = |hit: &Hit| !hit.lines.is_empty() || !hit.found_in.is_empty();
+            output.near.retain(|hit| list == List::Alike || shows_why(hit));
         }
     }
 

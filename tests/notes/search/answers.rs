@@ -194,3 +194,15 @@ async fn duplicates_come_in_groups_and_like_gives_nothing_unrelated() {
     assert_eq!(tagged["duplicates"], json!([]));
     assert_eq!(ids(&tools.ok("search_memos", json!({"like": "soup"})).await["near"]), ["again"]);
 }
+
+#[tokio::test]
+async fn a_first_hit_has_the_short_comment_that_corrects_it() {
+    on_each_memos(async |memos| {
+        memos.ana.memo("a", "The plumber is on 0412").await;
+        memos.comment(&memos.ana, "a", "c", "Changed to 0873").await;
+        let hit = memos.tools().await.ok("search_memos", json!({"query": "plumber"})).await;
+        assert_eq!(each(&hit["memos"][0]["thread"], "/content"), ["Changed to 0873"]);
+        assert_eq!(hit["memos"][0].get("title"), None);
+    })
+    .await;
+}
