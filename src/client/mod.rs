@@ -38,7 +38,7 @@ pub use self::{
         upload_request,
     },
     filter::{as_meant, may_have_tag, quote},
-    hidden::{HiddenTags, found_hidden, hidden_among, hidden_memos},
+    hidden::{HiddenTags, found_hidden, hidden_among, hidden_memos, is_missing},
     instance::{StorageLimits, limits, version},
     links::{file_url, identity, memo_url, name_at, web_root},
     memos::{incoming_references, memo, references, tidy},

@@ -162,6 +162,11 @@ impl Release {
         numbers(&self.version).starts_with(&[0, 27])
     }
 
+    /// A comment can have a share link of its own.
+    pub fn shares_comments(&self) -> bool {
+        self.generation <= Generation::V0_30
+    }
+
     pub fn has_rate_limit(&self) -> bool {
         self.generation >= Generation::V0_31
     }

@@ -18,6 +18,9 @@ pub(super) async fn create(
     let Claim { cx, memo, .. } = claim(&cx, &input.memo).await?;
     let memo =
         memo.ok_or_else(|| Error::refused("You cannot read that memo, so it was not shared."))?;
+    if !memo.parent.is_empty() {
+        return Err(Error::refused(format!("That is a comment. Share its memo, {}.", memo.parent)));
+    }
     // In whole days, so that the question is the same when the call runs again.
     let until = match input.body.expire_time.as_deref().filter(|time| !time.is_empty()) {
         Some(time) => {

@@ -70,6 +70,12 @@ pub(super) async fn update(cx: Context, mut input: MemoUpdateMemoInput) -> Resul
     if sets_audience {
         check_visibility_was_taken(&memo, &wanted)?;
         narrow_thread(&cx, &before, &mut memo, thread).await?;
+        // The memo is hidden by now, so not knowing is no failure.
+        let is_hidden_now = !Audience::of(&before).is_within(&Audience::of(&memo));
+        if is_hidden_now && gate::has_link(&cx, &memo).await.unwrap_or(false) {
+            let notice = "Its share link still shows it. The person can end the link in Memos.";
+            add_notice(&mut memo.extra, notice);
+        }
     }
 
     if body.content.is_some() {

@@ -9,7 +9,7 @@ mod store;
 mod undo;
 mod words;
 
-use std::{path::PathBuf, sync::Arc, time::Duration};
+use std::{collections::HashSet, path::PathBuf, sync::Arc, time::Duration};
 
 use futures_util::future::BoxFuture;
 use memos_mcp_tools::{Context, Error, Tools};
@@ -169,8 +169,24 @@ async fn without_hidden(cx: &Context, mut changes: Vec<Change>) -> Result<Vec<Ch
         let file = if let Step::File { name, .. } = step { Some(name.as_str()) } else { None };
         step.memos().into_iter().chain(file).map(str::to_owned).collect::<Vec<_>>()
     };
-    let all = changes.iter().flat_map(|change| &change.steps).flat_map(names).collect();
-    let hidden = client::hidden_among(cx, all).await?;
+    let all: HashSet<String> = changes.iter().flat_map(|it| &it.steps).flat_map(names).collect();
+    let mut hidden = client::hidden_among(cx, all.clone()).await?;
+    // A memo that was deleted elsewhere may have been hidden first.
+    let (history, owner) = (History::of(cx)?, owner(cx).await?);
+    for name in all.into_iter().filter(|it| it.starts_with("memos/") && client::is_missing(cx, it))
+    {
+        let (owner, memo) = (owner.clone(), name.clone());
+        let its = history.run(move |store| store.list(&owner, Some(&memo), None, 1)).await?;
+        let was_deleted_in_sight = |step: &Step| match step {
+            Step::Memo { name: deleted, before: Some(before), after: None } => {
+                *deleted == name && !tags.are_in(&before.content)
+            }
+            _ => false,
+        };
+        if !its.iter().flat_map(|change| &change.steps).any(was_deleted_in_sight) {
+            hidden.insert(name);
+        }
+    }
     let is_hidden = |step: &Step| match step {
         Step::Memo { before, after, .. }
             if before.iter().chain(after).any(|it| tags.are_in(&it.content)) =>

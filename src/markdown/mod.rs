@@ -2,8 +2,6 @@
 //!
 //! Text that is returned is a slice of the source, so that it can be quoted back in an edit.
 
-#![allow(dead_code, reason = "the gate and the import are still to use some of this")]
-
 mod document;
 mod embeds;
 pub(crate) mod excerpt;
@@ -44,6 +42,21 @@ pub(crate) fn spliced(
 /// The one of these ranges, which are in order and apart, that holds the byte `at`.
 pub(crate) fn containing(ranges: &[Range<usize>], at: usize) -> Option<&Range<usize>> {
     ranges.get(ranges.partition_point(|range| range.end <= at)).filter(|range| range.start <= at)
+}
+
+/// Where a text has the id of the file with this full name in an address, outside code.
+pub(crate) fn places_of_file(text: &str, name: &str) -> Vec<Range<usize>> {
+    let (path, id) = (format!("/file/{name}"), name.trim_start_matches("attachments/"));
+    let ends = text.match_indices(&path).map(|(at, _)| at + path.len());
+    let goes_on =
+        |end: usize| text[end..].starts_with(|c: char| c.is_ascii_alphanumeric() || c == '-');
+    let mut places: Vec<_> =
+        ends.filter(|&end| !goes_on(end)).map(|end| end - id.len()..end).collect();
+    if !places.is_empty() {
+        let code = Document::parse(text).code;
+        places.retain(|place| containing(&code, place.start).is_none());
+    }
+    places
 }
 
 /// The text as it reads: `**steep** a\_b` is `steep a_b`. It has the same lines, and its addresses.

@@ -284,6 +284,8 @@ fn duplicates_among<'a>(notebook: &Notebook, notes: &[&'a Note]) -> Vec<Vec<Matc
         }
         groups.extend(split.into_iter().filter(|group| group.len() > 1));
     }
+    // Short notes are alike by habit, so the long ones come first.
+    groups.sort_by_key(|group| Reverse(group[0].note.content.len()));
     groups
 }
 

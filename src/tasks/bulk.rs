@@ -4,7 +4,7 @@ use std::{future::Future, sync::OnceLock};
 
 use futures_util::{StreamExt, stream};
 use http::StatusCode;
-use memos_mcp_tools::{Context, Cut, Error, ErrorKind};
+use memos_mcp_tools::{Context, Cut, Error, ErrorKind, Risky};
 use schemars::JsonSchema;
 use serde::Serialize;
 
@@ -30,23 +30,34 @@ pub struct Failure {
 }
 
 impl<T> Report<T> {
-    /// Asks once for the writes that were planned, and makes them. The failures stay as they are.
-    pub async fn write<U, F: Future<Output = Result<U, Error>>>(
+    /// Asks once for the writes that were planned. A dry run asks nobody, but can be refused.
+    pub(super) async fn pass_the_gate(
         mut self,
         cx: &Context,
+        is_dry_run: bool,
         planned: impl Fn(&T) -> &Write,
-        change: impl Fn(String) -> F,
-    ) -> Result<Report<U>, Error> {
+    ) -> Result<Self, Error> {
+        if is_dry_run && cx.risky() != Risky::Refuse {
+            return Ok(self);
+        }
         let writes: Vec<_> = self.done.iter().map(|(_, it)| planned(it).for_the_gate()).collect();
         let passed = guards::check_first(cx, &writes).await?;
         for (name, _) in self.done.split_off(passed) {
-            let reason = format!("One call checks who can read {passed} memos at most.");
-            self.not_tried(name, reason);
+            self.not_tried(name, format!("One call checks who can read {passed} memos at most."));
         }
+        Ok(self)
+    }
+
+    /// Takes the memos that got through this stage through the next. The others stay as they are.
+    pub async fn then<U, F: Future<Output = Result<U, Error>>>(
+        self,
+        cx: &Context,
+        change: impl Fn(String) -> F,
+    ) -> Report<U> {
         let names = self.done.into_iter().map(|(name, _)| name).collect();
         let mut next = each(cx, names, Stage::Writing, change).await;
         next.failed.splice(..0, self.failed);
-        Ok(Report { stopped: next.stopped.or(self.stopped), ..next })
+        Report { stopped: next.stopped.or(self.stopped), ..next }
     }
 
     fn not_tried(&mut self, name: String, reason: String) {

@@ -1,7 +1,5 @@
 //! What merging and moving have in common: where text may go, and the addresses in it.
 
-use std::ops::Range;
-
 use memos_mcp_tools::{Context, Error};
 
 use super::plan::Write;
@@ -9,7 +7,7 @@ use crate::{
     api::{Attachment, Memo, State},
     client::{self, id_of},
     guards::{self, Audience, Readers},
-    markdown::{Document, containing, spliced},
+    markdown::{Document, containing, places_of_file, spliced},
 };
 
 /// Reads a memo that text is to leave or enter.
@@ -45,25 +43,10 @@ pub(super) async fn check_may_take_from(
     )))
 }
 
-/// Where a text has the id of this file in an address, outside code.
-pub(super) fn places_of(text: &str, file: &Attachment) -> Vec<Range<usize>> {
-    let path = format!("/file/{}", file.name);
-    let ends = text.match_indices(&path).map(|(at, _)| at + path.len());
-    let goes_on =
-        |end: usize| text[end..].starts_with(|c: char| c.is_ascii_alphanumeric() || c == '-');
-    let mut places: Vec<_> =
-        ends.filter(|&end| !goes_on(end)).map(|end| end - id_of(&file.name).len()..end).collect();
-    if !places.is_empty() {
-        let code = Document::parse(text).code;
-        places.retain(|place| containing(&code, place.start).is_none());
-    }
-    places
-}
-
 /// Plans a copy of the file for `target`, and returns the text with the copy in its place.
 pub(super) fn with_copy(text: &str, file: &Attachment, target: &mut Write) -> String {
     let copy = target.copy(file);
-    spliced(text, places_of(text, file).into_iter().map(|place| (place, id_of(&copy))))
+    spliced(text, places_of_file(text, &file.name).into_iter().map(|place| (place, id_of(&copy))))
 }
 
 /// The text with its links to any of the memos `from` leading to the memo `to`.

@@ -115,11 +115,11 @@ impl Plan {
             (target.copied.len(), target.added_references.len());
         plan.writes.push(target);
         plan.redirect(cx, &sources).await?;
-        check_all(cx, &plan.writes).await?;
         for source in sources {
             let archived = Memo { state: Some(State::Archived), ..source.clone() };
             plan.writes.push(Write::new(Some(source), archived));
         }
+        check_all(cx, &plan.writes).await?;
         Ok(plan)
     }
 

@@ -13,9 +13,10 @@ use super::{
     draft::section,
     given,
     plan::{Write, check_all},
+    walk::Walk,
 };
 use crate::{
-    api::{Memo, State, Visibility},
+    api::{Memo, MemoListMemosInput, State, Visibility},
     client::{self, memo_name, quote},
     guards::{self, Audience},
     markdown::{self, Document, excerpt, tag_edits, tags, whole_lines},
@@ -207,13 +208,13 @@ impl Plan {
             .ok_or_else(|| would_become_code(&one.from))?;
 
         let mut files = source.attachments.clone();
-        files.retain(|file| {
-            from != to && !client::is_external(file) && !carry::places_of(&text, file).is_empty()
-        });
+        let shows = |text: &str, file: &str| !markdown::places_of_file(text, file).is_empty();
+        files.retain(|file| from != to && !client::is_external(file) && shows(&text, &file.name));
         for file in &files {
             text = carry::with_copy(&text, file, &mut self.writes[to]);
             // Memos deletes the halves of a live photo only together.
-            if carry::places_of(&rest, file).is_empty() && file.motion_media.is_none() {
+            let stays = shows(&rest, &file.name) || file.motion_media.is_some();
+            if !stays && !is_shown_elsewhere(cx, &file.name, &source.name).await? {
                 self.writes[from].after.attachments.retain(|it| it.name != file.name);
             }
         }
@@ -251,6 +252,12 @@ impl Plan {
         self.moved.push(Moved { to: target.name.clone(), lines, files: files.len() });
         Ok(())
     }
+}
+
+async fn is_shown_elsewhere(cx: &Context, file: &str, memo: &str) -> Result<bool, Error> {
+    let filter = Some(format!("content.contains({})", quote(&format!("/file/{file}"))));
+    let listing = MemoListMemosInput { filter, ..Default::default() };
+    Ok(!Walk::new(cx, listing, 2).take(1, |other| other.name != memo).await?.is_empty())
 }
 
 /// An empty memo with the audience of `source`, or the one that an unfinished try has made.

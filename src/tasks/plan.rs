@@ -125,9 +125,9 @@ impl Write {
 
 /// Checks writes that belong together and carry the notebook's own text, with one question for all.
 pub(super) async fn check_all(cx: &Context, writes: &[Write]) -> Result<(), Error> {
-    let size = SizeCheck::default();
+    let texts = TextCheck::default();
     for write in writes {
-        size.check(cx, &write.after).await?;
+        texts.check(cx, write).await?;
     }
     let writes: Vec<_> = writes.iter().map(Write::for_the_gate).collect();
     guards::check_plan(cx, &writes, guards::Source::Notebook).await
@@ -146,12 +146,18 @@ async fn upload_copy(cx: &Context, file: &Attachment, copy: &Attachment) -> Resu
     api::attachment_create_attachment(cx, upload).await.map(drop)
 }
 
-/// Asks Memos for its limit on a text at most once, and only for a text that may pass it.
+/// Fails where a planned text would. It asks Memos for its limit at most once, and only for a text
+/// that may pass it.
 #[derive(Default)]
-pub(super) struct SizeCheck(tokio::sync::OnceCell<Option<usize>>);
+pub(super) struct TextCheck(tokio::sync::OnceCell<Option<usize>>);
 
-impl SizeCheck {
-    pub async fn check(&self, cx: &Context, memo: &Memo) -> Result<(), Error> {
+impl TextCheck {
+    pub async fn check(&self, cx: &Context, write: &Write) -> Result<(), Error> {
+        let (before, memo) = (write.before.as_ref().map_or("", |it| &it.content), &write.after);
+        if before == memo.content {
+            return Ok(());
+        }
+        client::HiddenTags::of(cx).check_none_is_added(before, &memo.content)?;
         let bytes = memo.content.len();
         if bytes <= ALWAYS_FITS {
             return Ok(());

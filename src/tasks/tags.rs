@@ -11,7 +11,7 @@ use super::{
     creator_name,
     edit::{new_text, store},
     given,
-    plan::{SizeCheck, Write},
+    plan::{TextCheck, Write},
     walk::Walk,
 };
 use crate::{
@@ -103,10 +103,10 @@ pub(super) async fn rename_tag(cx: Context, input: RenameInput) -> Result<Rename
         let verb = if dry_run { "would merge" } else { "merges" };
         notices.push(format!("#{to} is already in use, so this {verb} the two tags."));
     }
-    let plan = rename.plan(&cx, memos).await;
+    let plan = rename.plan(&cx, memos).await.pass_the_gate(&cx, dry_run, |write| write).await?;
     let report = match dry_run {
         true => plan,
-        false => plan.write(&cx, |write| write, |name| rename.apply(&cx, name)).await?,
+        false => plan.then(&cx, |name| rename.apply(&cx, name)).await,
     };
     let renamed: Vec<String> = report.done.into_iter().map(|(name, _)| name).collect();
     let failed = report.failed;
@@ -192,13 +192,14 @@ impl<'a> Rename<'a> {
 
     /// The listing has all that this needs.
     async fn plan(&self, cx: &Context, memos: Vec<Memo>) -> Report<Write> {
-        let (mut plan, size) =
-            (Report { done: Vec::new(), failed: Vec::new(), stopped: None }, SizeCheck::default());
+        let (mut plan, texts) =
+            (Report { done: Vec::new(), failed: Vec::new(), stopped: None }, TextCheck::default());
         for memo in memos {
             let name = memo.name.clone();
             let write = async {
                 let after = Memo { content: self.rewrite(&memo)?, ..memo.clone() };
-                size.check(cx, &after).await.map(|()| Write::new(Some(memo), after))
+                let write = Write::new(Some(memo), after);
+                texts.check(cx, &write).await.map(|()| write)
             };
             match write.await {
                 Ok(write) => plan.done.push((name, write)),

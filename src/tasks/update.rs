@@ -11,7 +11,7 @@ use super::{
     bulk::{self, Failure, Report, Stage},
     edit::store,
     given,
-    plan::{SizeCheck, Write},
+    plan::{TextCheck, Write},
     text_change::{Left, Lines, Replace, TextChange},
     walk::Walk,
 };
@@ -113,14 +113,14 @@ pub(super) async fn update_memos(cx: Context, input: Input) -> Result<Output, Er
     let mut seen = HashSet::new();
     names.retain(|name| seen.insert(name.clone()));
 
-    let mut report = update.plan(&cx, &names).await;
+    let plan = update.plan(&cx, &names).await;
+    let (busy, idle) = plan.done.into_iter().partition(|(_, planned)| planned.request.is_some());
+    let busy = Report::<Planned> { done: busy, ..plan };
+    let mut report = busy.pass_the_gate(&cx, update.dry_run, |planned| &planned.write).await?;
     if !update.dry_run {
-        let (busy, idle) =
-            report.done.into_iter().partition(|(_, planned)| planned.request.is_some());
-        let busy = Report::<Planned> { done: busy, ..report };
-        report = busy.write(&cx, |planned| &planned.write, |name| update.apply(&cx, name)).await?;
-        report.done.extend::<Vec<_>>(idle);
+        report = report.then(&cx, |name| update.apply(&cx, name)).await;
     }
+    report.done.extend::<Vec<_>>(idle);
     let order: HashMap<&String, usize> = names.iter().zip(0..).collect();
     report.done.sort_by_key(|(name, _)| order.get(name).copied());
     report.failed.sort_by_key(|failure| order.get(&failure.name).copied());
@@ -133,8 +133,8 @@ pub(super) async fn update_memos(cx: Context, input: Input) -> Result<Output, Er
 impl Update {
     async fn plan(&self, cx: &Context, names: &[String]) -> Report<Planned> {
         // If the listing fails, reading the memos one by one says why for each.
-        let (listed, size) =
-            (&self.list(cx, names).await.unwrap_or_default(), &SizeCheck::default());
+        let (listed, texts) =
+            (&self.list(cx, names).await.unwrap_or_default(), &TextCheck::default());
         let plan_one = |name: String| async move {
             let read = match listed.get(&name) {
                 Some(memo) => Ok(memo.clone()),
@@ -149,9 +149,7 @@ impl Update {
             };
             guards::check_may_change(cx, &memo).await?;
             let planned = self.work_out(cx, &memo).await?;
-            if planned.write.after.content != memo.content {
-                size.check(cx, &planned.write.after).await?;
-            }
+            texts.check(cx, &planned.write).await?;
             // What a comment may become depends on its memo, so that has to be changed first.
             if planned.request.is_some() && !names.contains(&memo.parent) {
                 guards::check_update(cx, &memo, &self.request(&name)).await?;

@@ -14,6 +14,7 @@ mod hidden;
 mod history_file;
 mod leaks;
 mod markers;
+mod pairs;
 mod requests;
 mod risky;
 mod rivals;

@@ -189,7 +189,7 @@ async fn the_notes_profile_and_the_history_add_few() {
 }
 
 #[tokio::test]
-async fn threads_and_many_memos_cost_about_a_request_for_each_write() {
+async fn threads_and_many_memos_cost_a_few_requests_for_each_write() {
     on_each_kind(async |memos| {
         let names: Vec<String> = (0..100).map(|n| format!("m{n}")).collect();
         for id in names.iter().map(String::as_str).chain(["post"]) {
@@ -211,7 +211,8 @@ async fn threads_and_many_memos_cost_about_a_request_for_each_write() {
         );
         // There, one listing finds the archived comments that `commentCount` leaves out.
         let listings = usize::from(memos.release == Release::V26_11_2);
-        assert!(refusing <= 4 && hiding <= 55 && in_bulk <= 202 + listings);
+        // Each memo is read and written, and then asked for its share links.
+        assert!(refusing <= 4 && hiding <= 56 && in_bulk <= 302 + listings);
         assert!(!memos.ben.can_read("memos/c7").await);
     })
     .await;

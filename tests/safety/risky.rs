@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use crate::support::{Memos, assert_mentions};
+use crate::support::{Memos, Release, assert_mentions};
 use crate::{Folder, on_each_kind};
 
 async fn public(memos: &Memos, id: &str, content: &str) {
@@ -222,7 +222,10 @@ async fn the_gate_adds_at_most_one_request_to_a_private_write() {
     }
     // The caller, the memo and the write, as without a gate.
     assert!(counts[0][0] <= 3, "{counts:?}");
-    assert!(counts[0].iter().zip(&counts[1]).all(|(allow, ask)| *ask <= allow + 1), "{counts:?}");
+    // Up to 0.30, a comment is asked for its own links as well as for its memo.
+    let for_a_comment = 1 + usize::from(memos.release <= Release::V0_30);
+    let added = [1, 1, 1, 1, 1, 1, for_a_comment, 1];
+    assert!((0..8).all(|call| counts[1][call] <= counts[0][call] + added[call]), "{counts:?}");
 }
 
 #[tokio::test]

@@ -64,6 +64,11 @@ pub async fn hidden_among(cx: &Context, names: HashSet<String>) -> Result<HashSe
     Lookup::new(cx).among(names).await
 }
 
+/// Whether [`hidden_among`] has found that this memo or file does not exist.
+pub fn is_missing(cx: &Context, name: &str) -> bool {
+    Lookup::new(cx).fact(name) == Some(Fact::Missing)
+}
+
 /// All hidden memos, archived ones too, without their texts. They are for counting.
 pub async fn hidden_memos(cx: &Context) -> Result<Vec<Memo>, Error> {
     Ok(Lookup::new(cx).all().await?.to_vec())

@@ -18,7 +18,7 @@ use serde_json::Value;
 pub(super) use self::lookup::{Findings, is_filtered, unfiltered};
 use self::lookup::{Lookup, not_found};
 pub use self::{
-    lookup::{found_hidden, hidden_among, hidden_memos},
+    lookup::{found_hidden, hidden_among, hidden_memos, is_missing},
     tags::HiddenTags,
 };
 use super::{message::is_html, send};

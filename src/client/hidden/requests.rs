@@ -41,7 +41,7 @@ pub(super) async fn check(lookup: &Lookup, request: &mut Request<Bytes>) -> Resu
     }
 }
 
-fn only_in_memos(what: &str) -> Error {
+pub(super) fn only_in_memos(what: &str) -> Error {
     Error::refused(format!(
         "Not done: with hidden tags (--hide-tags), no tool can {what}. The person can do that in \
          Memos."
@@ -51,14 +51,11 @@ fn only_in_memos(what: &str) -> Error {
 async fn check_update(lookup: &Lookup, name: &str, body: &Value) -> Result<(), Error> {
     let (cx, tags) = (&lookup.cx, &lookup.tags);
     let text = body["content"].as_str().unwrap_or_default();
-    let mentions = tags.mentions(text);
-    if mentions == 0 && body["visibility"].is_null() {
+    if tags.mentions(text) == 0 && body["visibility"].is_null() {
         return Ok(());
     }
     let now = memo(cx, name).await?;
-    if tags.are_in(text) || mentions > tags.mentions(&now.content) {
-        return Err(only_in_memos("add a hidden tag to an existing memo"));
-    }
+    tags.check_none_is_added(&now.content, text)?;
     if body["visibility"].is_null() || !may_have_comments(cx, &now).await? {
         return Ok(());
     }

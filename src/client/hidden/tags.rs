@@ -3,8 +3,9 @@
 use std::collections::BTreeMap;
 
 use memos_mcp_serve::SignIn;
-use memos_mcp_tools::Context;
+use memos_mcp_tools::{Context, Error};
 
+use super::requests::only_in_memos;
 use crate::{
     Options,
     client::may_have_tag,
@@ -50,6 +51,15 @@ impl HiddenTags {
     pub fn are_in(&self, text: &str) -> bool {
         self.mentions(text) > 0
             && Document::parse(text).tags().iter().any(|tag| self.cover(&text[tag.start + 1..]))
+    }
+
+    /// Refuses a new text that would hide its memo on any version.
+    pub fn check_none_is_added(&self, before: &str, after: &str) -> Result<(), Error> {
+        if !self.is_empty() && (self.are_in(after) || self.mentions(after) > self.mentions(before))
+        {
+            return Err(only_in_memos("add a hidden tag to an existing memo, even in a link"));
+        }
+        Ok(())
     }
 
     /// How often the text spells one, also in a link or formula, where only some versions read it.

@@ -36,11 +36,6 @@ impl Gains {
         self.lines.is_empty() && self.things.is_empty()
     }
 
-    /// Files stay readable on some versions while their memo is archived.
-    pub fn has_more_than_text(&self) -> bool {
-        self.things.iter().any(|(kind, _)| *kind == "file")
-    }
-
     /// Each gain as the gate names it.
     pub fn keys(&self) -> impl Iterator<Item = String> {
         let lines = self.lines.iter().map(|(line, _)| format!("line {line}"));

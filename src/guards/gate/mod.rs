@@ -19,12 +19,13 @@ use std::{
 use memos_mcp_tools::{Context, Error, Risk, Risky};
 
 pub use self::readers::Readers;
+pub(super) use self::readers::has_link;
 use self::{gains::Gains, question::Question};
 use super::{Call, record::is_recording};
 use crate::{
-    Options,
+    Options, Trusted,
     api::Memo,
-    client::{self, unpoisoned},
+    client::{self, CommentVisibility, unpoisoned},
     markdown::{self, Document},
 };
 
@@ -68,8 +69,10 @@ impl<'a> Write<'a> {
 #[derive(Clone, Copy, PartialEq)]
 pub enum Source {
     Model,
-    /// Other memos, the history or the person's files. It is written exactly as it is.
+    /// Other memos or the person's files. It is written exactly as it is.
     Notebook,
+    /// An undo, which does the same.
+    History,
 }
 
 /// What the gate has learnt in one call.
@@ -94,7 +97,7 @@ pub async fn check_plan(cx: &Context, writes: &[Write<'_>], source: Source) -> R
     if cx.risky() == Risky::Allow {
         return Ok(());
     }
-    if let Some(call) = Call::of(cx).filter(|_| source == Source::Notebook) {
+    if let Some(call) = Call::of(cx).filter(|_| source != Source::Model) {
         uploads_own_files(cx);
         let mut loading = unpoisoned(&call.gate.loading);
         for write in writes {
@@ -219,26 +222,32 @@ async fn add(cx: &Context, write: &Write<'_>, question: &mut Question) -> Result
     if gains.is_empty() && !may_widen {
         return Ok(());
     }
-    let mut will = readers::of(cx, after, write.ancestors, before.is_some()).await?;
+    let will = readers::of(cx, after, write.ancestors, before.is_some()).await?;
     if let Some(before) = before.filter(|_| may_widen) {
-        let mut were = readers::of(cx, before, write.ancestors, true).await?;
-        let has_more_than_text = !after.attachments.is_empty() || after.comment_count > 0;
-        if will.are_among(&were) && has_more_than_text {
-            will.ignore_archiving();
-            were.ignore_archiving();
-        }
+        let were = readers::of(cx, before, write.ancestors, true).await?.of_all(before);
         if !will.are_among(&were) {
-            question.widens(before, after, &url().await, &will, gains);
+            let comments = comments_shown_with(cx, before).await?;
+            question.widens(write, &url().await, &will, gains, &comments);
             return Ok(());
         }
     }
-    if gains.has_more_than_text() {
-        will.ignore_archiving();
-    }
-    if !gains.is_empty() && !will.are_trusted(Options::of(cx).trusted) {
+    // A deleted memo comes back private, and is then widened.
+    let is_restored = before.is_none() && question.source == Source::History;
+    let trusted = if is_restored { Trusted::Private } else { Options::of(cx).trusted };
+    if !gains.is_empty() && !will.are_trusted(trusted) {
         question.shows(write, &url().await, &will, gains);
     }
     Ok(())
+}
+
+/// The comments that get a memo's new readers too.
+async fn comments_shown_with(cx: &Context, memo: &Memo) -> Result<Vec<Memo>, Error> {
+    let is_handed_down =
+        client::release(cx).await?.comment_visibility() == CommentVisibility::HandedDown;
+    if !is_handed_down || memo.comment_count == 0 {
+        return Ok(Vec::new());
+    }
+    Ok(client::thread(cx, memo, usize::MAX).await?.comments)
 }
 
 fn new_embeds(cx: &Context, before: &str, after: &str) -> Vec<String> {

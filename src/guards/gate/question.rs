@@ -5,11 +5,11 @@ use memos_mcp_tools::Risk;
 use super::{Readers, Source, Write, gains::Gains};
 use crate::{api::Memo, client, markdown};
 
-/// Past this, the memos of one kind of change are counted and not named.
+/// Past this, the memos that gain one text are counted and not named.
 const MAX_NAMED: usize = 25;
 
 pub(super) struct Question {
-    source: Source,
+    pub source: Source,
     risk: Risk,
     parts: Vec<Part>,
 }
@@ -19,6 +19,8 @@ struct Part {
     words: String,
     text: String,
     memos: Vec<String>,
+    /// The model chose these memos to be shown, so any one could be the diary.
+    names_all: bool,
 }
 
 impl Question {
@@ -27,13 +29,26 @@ impl Question {
     }
 
     /// An existing memo gets more readers, who see all of it.
-    pub fn widens(&mut self, before: &Memo, after: &Memo, url: &str, to: &Readers, gains: Gains) {
-        for key in Gains::between(None, after, &[]).keys().chain(gains.keys()) {
+    pub fn widens(
+        &mut self,
+        write: &Write<'_>,
+        url: &str,
+        to: &Readers,
+        gains: Gains,
+        comments: &[Memo],
+    ) {
+        let before = write.before.unwrap_or(&write.after);
+        for key in Gains::between(None, &write.after, &[]).keys().chain(gains.keys()) {
             self.risk.covers(key);
         }
-        rest_on(&mut self.risk, before);
+        for memo in comments.iter().chain([before]) {
+            rest_on(&mut self.risk, memo);
+        }
+        let and = if comments.is_empty() { "" } else { ", comments included" };
         let with = if gains.is_empty() { "" } else { ", with what is added below" };
-        self.add(format!("Show to {to}{with}"), text_of(&gains), label(before, url), url);
+        let words = format!("Show to {to}{and}{with}");
+        let names_all = self.source == Source::Model;
+        self.add(words, text_of(&gains), label(before, url), url).names_all = names_all;
     }
 
     /// A memo that others can read gains something.
@@ -44,14 +59,15 @@ impl Question {
         let place = match (write.before, write.parent()) {
             (Some(memo), _) => format!("in {}", label(memo, url)),
             (None, Some(parent)) => format!("as a comment on {}", label(parent, url)),
-            (None, None) if self.source == Source::Notebook => {
+            (None, None) if self.source != Source::Model => {
                 let words = format!("Show to {to}");
                 self.risk.rests_on(&write.after.content);
-                return self.add(words, String::new(), label(&write.after, url), url);
+                self.add(words, String::new(), label(&write.after, url), url);
+                return;
             }
             (None, None) => "in a new memo".to_owned(),
         };
-        self.add(format!("Show what is below to {to}"), text_of(&gains), place, url);
+        self.add(format!("Add what is below where {to} can read it"), text_of(&gains), place, url);
     }
 
     pub fn loads(&mut self, memo: &Memo, url: &str, addresses: Vec<String>) {
@@ -62,34 +78,38 @@ impl Question {
         self.add(words.to_owned(), addresses.join("\n"), format!("in {}", label(memo, url)), url);
     }
 
-    fn add(&mut self, words: String, text: String, memo: String, url: &str) {
+    fn add(&mut self, words: String, text: String, memo: String, url: &str) -> &mut Part {
         self.risk.otherwise(in_memos(url));
         if self.source == Source::Model && text.chars().count() > 1000 {
             self.risk
                 .otherwise("Save a long text in a private memo first, and then share that memo.");
         }
-        match self.parts.iter_mut().find(|part| part.words == words && part.text == text) {
-            Some(part) => part.memos.push(memo),
-            None => self.parts.push(Part { words, text, memos: vec![memo] }),
+        let known = self.parts.iter().position(|part| part.words == words && part.text == text);
+        let at = known.unwrap_or(self.parts.len());
+        if known.is_none() {
+            self.parts.push(Part { words, text, memos: Vec::new(), names_all: false });
         }
+        self.parts[at].memos.push(memo);
+        &mut self.parts[at]
     }
 
     pub fn finish(mut self) -> Risk {
-        for Part { words, text, memos } in self.parts {
+        for Part { words, text, memos, names_all } in self.parts {
+            let named = if names_all { memos.len() } else { MAX_NAMED };
             match &memos[..] {
                 [only] => self.risk.say(format!("{words}: {only}")),
                 all => self.risk.say(format!("{words}, for {} memos:", all.len())),
             };
-            for memo in memos.iter().take(MAX_NAMED).filter(|_| memos.len() > 1) {
+            for memo in memos.iter().take(named).filter(|_| memos.len() > 1) {
                 self.risk.say(format!("- {memo}"));
             }
-            if memos.len() > MAX_NAMED {
-                self.risk.say(format!("- and {} more", memos.len() - MAX_NAMED));
+            if memos.len() > named {
+                self.risk.say(format!("- and {} more", memos.len() - named));
             }
             match self.source {
                 _ if text.is_empty() => {}
                 Source::Model => drop(self.risk.quote(&text)),
-                Source::Notebook => drop(self.risk.show(&text)),
+                Source::Notebook | Source::History => drop(self.risk.show(&text)),
             }
         }
         self.risk
@@ -121,7 +141,8 @@ pub(super) fn label(memo: &Memo, url: &str) -> String {
 pub(super) fn rest_on(risk: &mut Risk, memo: &Memo) {
     let files: Vec<&str> = memo.attachments.iter().map(|file| &*file.name).collect();
     let comments: Vec<&str> = client::comment_links(memo).collect();
-    risk.rests_on(format!("{} {files:?} {comments:?} {}", memo.name, memo.content));
+    let Memo { name, location, content, .. } = memo;
+    risk.rests_on(format!("{name} {files:?} {comments:?} {location:?} {content}"));
 }
 
 pub(super) fn in_memos(url: &str) -> String {

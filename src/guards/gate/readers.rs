@@ -18,8 +18,6 @@ pub(super) type Links = Mutex<HashMap<String, bool>>;
 #[derive(Debug, Clone)]
 pub struct Readers {
     audience: Audience,
-    /// Its text is out of everyone else's reach, although its files and comments may not be.
-    is_archived: bool,
     /// Its name, if it has a share link.
     linked: Option<String>,
     /// The other person whose memo it is, or is under.
@@ -35,40 +33,35 @@ impl Readers {
         }
         // Whoever has a link to the source cannot read the target by it.
         let (were, will) = (of(cx, source, &[], false).await?, of(cx, target, &[], true).await?);
-        Ok((!will.are_among(&were)).then_some(will))
+        Ok((!will.are_among(&were.of_all(source))).then_some(will))
     }
 
     /// Whether all of them are among the others.
     pub(super) fn are_among(&self, others: &Self) -> bool {
-        let (own, others) = (self.of_text(), others.of_text());
         let is_everyone = others.audience.visibility == Visibility::Public;
         let is_signed_in = is_everyone || others.audience.visibility == Visibility::Protected;
-        own.audience.is_within(&others.audience)
-            && (own.linked.is_none() || own.linked == others.linked || is_everyone)
-            && (own.owner.is_none() || own.owner == others.owner || is_signed_in)
+        self.audience.is_within(&others.audience)
+            && (self.linked.is_none() || self.linked == others.linked || is_everyone)
+            && (self.owner.is_none() || self.owner == others.owner || is_signed_in)
     }
 
     pub(super) fn are_trusted(&self, trusted: Trusted) -> bool {
-        let Self { audience, linked, owner, .. } = self.of_text();
-        let needed = match audience.visibility {
-            Visibility::Private if owner.is_none() => Trusted::Private,
+        let needed = match self.audience.visibility {
+            Visibility::Private if self.owner.is_none() => Trusted::Private,
             Visibility::Space => Trusted::Space,
             Visibility::Private | Visibility::Protected => Trusted::Protected,
             _ => return false,
         };
-        linked.is_none() && needed <= trusted
+        self.linked.is_none() && needed <= trusted
     }
 
-    pub(super) fn ignore_archiving(&mut self) {
-        self.is_archived = false;
-    }
-
-    fn of_text(&self) -> Self {
-        if !self.is_archived {
-            return self.clone();
+    /// Those of them who can read all of the memo, which the archive keeps from the rest.
+    pub(super) fn of_all(self, memo: &Memo) -> Self {
+        if !is_archived(memo) {
+            return self;
         }
         let audience = Audience { visibility: Visibility::Private, space: String::new() };
-        Self { audience, linked: None, is_archived: false, owner: self.owner.clone() }
+        Self { audience, linked: None, ..self }
     }
 }
 
@@ -99,22 +92,17 @@ fn is_archived(memo: &Memo) -> bool {
     memo.state == Some(State::Archived)
 }
 
-/// Who can read this memo now. `ancestors` are read if a comment's are not given.
+/// Who can read any of this memo now. Archiving does not count, since a reference still shows the
+/// start of its text, and its files and comments may stay readable.
+///
+/// `ancestors` are read if a comment's are not given.
 pub(super) async fn of(
     cx: &Context,
     memo: &Memo,
     ancestors: &[Memo],
     may_have_link: bool,
 ) -> Result<Readers, Error> {
-    let mut readers = Readers {
-        audience: Audience::of(memo),
-        // Another memo's reference shows the start of its text, and a thread shows its comments.
-        is_archived: is_archived(memo)
-            && memo.parent.is_empty()
-            && client::incoming_references(memo).is_empty(),
-        linked: None,
-        owner: None,
-    };
+    let mut readers = Readers { audience: Audience::of(memo), linked: None, owner: None };
     if readers.audience.visibility == Visibility::Public {
         return Ok(readers);
     }
@@ -141,18 +129,25 @@ pub(super) async fn of(
         parent = above.parent;
     }
     authors.retain(|author| !author.is_empty());
+    let mut is_own = true;
     if !authors.is_empty() {
         let me = client::me(cx).await?;
+        is_own = memo.creator.is_empty() || memo.creator == me.name;
         readers.owner = authors.into_iter().find(|author| *author != me.name);
     }
-    // A link shows no comments, and Memos tells only an author of theirs.
-    if may_have_link && memo.parent.is_empty() && readers.owner.is_none() {
-        readers.linked = has_link(cx, &memo.name).await?.then(|| memo.name.clone());
+    // Memos tells only an author of a memo's links.
+    if may_have_link && is_own && has_link(cx, memo).await? {
+        readers.linked = Some(memo.name.clone());
     }
     Ok(readers)
 }
 
-async fn has_link(cx: &Context, name: &str) -> Result<bool, Error> {
+/// Whether one of the caller's memos or comments has a share link.
+pub(in crate::guards) async fn has_link(cx: &Context, memo: &Memo) -> Result<bool, Error> {
+    if !memo.parent.is_empty() && !client::release(cx).await?.shares_comments() {
+        return Ok(false);
+    }
+    let name = &memo.name;
     let links = Call::of(cx).map(|call| &call.gate.links);
     if let Some(known) = links.and_then(|links| unpoisoned(links).get(name).copied()) {
         return Ok(known);
@@ -160,7 +155,7 @@ async fn has_link(cx: &Context, name: &str) -> Result<bool, Error> {
     client::pace(cx).await?;
     let has_link = !client::live_links(cx, name).await?.is_empty();
     if let Some(links) = links {
-        unpoisoned(links).insert(name.to_owned(), has_link);
+        unpoisoned(links).insert(name.clone(), has_link);
     }
     Ok(has_link)
 }

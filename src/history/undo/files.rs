@@ -15,6 +15,7 @@ use crate::{
     api::{self, *},
     client::{self, id_of},
     guards::{Audience, SavedFile},
+    markdown,
 };
 
 impl<'a> Undo<'a> {
@@ -105,6 +106,16 @@ impl<'a> Undo<'a> {
         Ok(())
     }
 
+    async fn reason_to_keep(&self, name: &str, file: &SavedFile) -> Result<Option<String>, Error> {
+        let deleted = self.effect.files.iter().filter(|it| it.after.is_none());
+        if let Some(original) = deleted.map(|it| it.key).find(|it| self.report.names(it)) {
+            return Ok(Some(format!("it stays until {original} is back.")));
+        }
+        let memo = if file.memo.is_empty() { None } else { self.find(&file.memo).await? };
+        let shows_it = |memo: &Memo| !markdown::places_of_file(&memo.content, name).is_empty();
+        Ok(memo.filter(shows_it).map(|memo| format!("the text of {} shows it.", memo.name)))
+    }
+
     /// Deletes the files that the change uploaded, and frees those that it put in a memo. Memos
     /// cannot take a file out of a memo, so such a file is deleted and uploaded again.
     pub(super) async fn remove_files(&self, plan: &Plan<'_>) -> Result<(), Error> {
@@ -112,6 +123,13 @@ impl<'a> Undo<'a> {
             let Some(added) = file.after.filter(|it| !self.report.holds(&it.memo)) else {
                 continue;
             };
+            if self.has_the_only_copy(&plan.sources, &added.memo) {
+                continue;
+            }
+            if let Some(reason) = self.reason_to_keep(file.key, added).await? {
+                self.report.leave(file.key, reason);
+                continue;
+            }
             let is_gone = match self.find_file(file.key).await? {
                 Some(now) if now.memo == added.memo => {
                     let removal = AttachmentDeleteAttachmentInput { attachment: now.name };

@@ -46,20 +46,18 @@ impl Undo<'_> {
             }
         }
         for (name, targets) in &plan.references {
-            if let Some((_, after)) = memos.get_mut(name) {
+            if let Some((before, after)) = memos.get_mut(name) {
+                // A reply that is deleted and made again loses the references to it meanwhile.
+                if let Some(before) = before {
+                    let mut kept = client::references(before);
+                    kept.retain(|target| !plan.orphans.contains(&&**target));
+                    *before = guards::referring_to(before, &kept);
+                }
                 let mut all = client::references(after);
                 all.extend(
                     targets.iter().filter(|(_, is_wanted)| *is_wanted).map(|it| it.0.to_owned()),
                 );
                 *after = guards::referring_to(after, &all);
-            }
-        }
-        // A reference shows the start of a memo even while that is archived.
-        let links: Vec<_> = memos.values().flat_map(|(_, after)| after.relations.clone()).collect();
-        for link in links {
-            let target = link.related_memo.as_ref().and_then(|it| memos.get_mut(&*it.name));
-            if let Some((_, after)) = target.filter(|(_, after)| !after.relations.contains(&link)) {
-                after.relations.push(link);
             }
         }
         for (name, _, emoji) in reactions() {
@@ -77,6 +75,6 @@ impl Undo<'_> {
             ancestors: &threads,
             chosen: Vec::new(),
         });
-        guards::check_plan(self.cx, &writes.collect::<Vec<_>>(), Source::Notebook).await
+        guards::check_plan(self.cx, &writes.collect::<Vec<_>>(), Source::History).await
     }
 }

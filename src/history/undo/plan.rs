@@ -146,17 +146,36 @@ impl<'a> Undo<'a> {
     fn keep_moved_text(&self, plan: &mut Plan<'a>, gone: &HashSet<&str>) {
         let content = |memo: Option<&'a SavedMemo>| memo.map_or("", |memo| &*memo.content);
         let mut taken_from: HashMap<&str, &str> = HashMap::new();
+        // A merge leaves its sources as they were, but someone may have emptied them since.
+        let (mut merged, mut without_their_files) = (HashSet::new(), Vec::new());
         for memo in &self.effect.memos {
-            let (before, after) = (content(memo.before), content(memo.after));
-            let left = if gone.contains(memo.key) && before == after { "" } else { after };
+            let (before, mut left) = (content(memo.before), content(memo.after));
+            let now = plan.wanted.get(memo.key);
+            if before == left && (now.is_some() || gone.contains(memo.key)) {
+                merged.insert(memo.key);
+                left = now.map_or("", |now| &now.content);
+                let is_lost = |file| now.is_none_or(|now| !now.files.contains(file));
+                if memo.before.is_some_and(|had| had.files.iter().any(is_lost)) {
+                    without_their_files.push(memo.key);
+                }
+            }
             let lines = lines_only_in(before, left).into_iter().filter(|it| !is_only_tags(it));
             taken_from.extend(lines.map(|line| (line, memo.key)));
         }
+        let mut moves = Vec::new();
         for memo in &self.effect.memos {
-            for line in lines_only_in(content(memo.after), content(memo.before)) {
-                if let Some(source) = taken_from.get(line) {
-                    plan.sources.entry(memo.key).or_default().push(source);
-                }
+            let lines = lines_only_in(content(memo.after), content(memo.before));
+            moves.extend(lines.iter().filter_map(|line| Some((memo.key, *taken_from.get(line)?))));
+        }
+        for copy in self.effect.files.iter().filter(|file| file.before.is_none()) {
+            let target = copy.after.map_or("", |copy| &*copy.memo);
+            moves.extend(without_their_files.iter().map(|source| (target, *source)));
+        }
+        for (target, source) in moves.into_iter().filter(|(target, source)| target != source) {
+            plan.sources.entry(target).or_default().push(source);
+            if merged.contains(source) && !gone.contains(source) {
+                self.report.leave(source, "it has lost text or files since it was merged.");
+                self.report.hold(source);
             }
         }
         // A memo that stays may itself be the source of another.
@@ -172,7 +191,8 @@ impl<'a> Undo<'a> {
     pub(super) fn has_the_only_copy(&self, sources: &HashMap<&str, Vec<&str>>, name: &str) -> bool {
         let held = sources.get(name).into_iter().flatten().find(|it| self.report.holds(it));
         if let Some(source) = held {
-            self.report.leave(name, format!("it has text that {source} does not get back."));
+            self.report
+                .leave(name, format!("it has text or files that {source} does not get back."));
             self.report.hold(name);
         }
         held.is_some()

@@ -17,6 +17,7 @@ use crate::{
 };
 
 const FILES_NAMED: usize = 5;
+const LINES_OF_A_PART: usize = 3;
 const COMMENTS_SHOWN: usize = 20;
 
 #[derive(Debug, Serialize, JsonSchema)]
@@ -28,6 +29,9 @@ pub struct FoundIn {
     #[serde(skip_serializing_if = "Option::is_none")]
     pub creator: Option<String>,
     pub lines: Vec<String>,
+    /// How many more of its lines match.
+    #[serde(skip_serializing_if = "is_unset")]
+    pub more_lines: usize,
     /// Read by OCR, so letters and digits may be wrong.
     #[serde(skip_serializing_if = "is_unset")]
     pub machine_read: bool,
@@ -101,33 +105,33 @@ impl Hits<'_> {
         let mut found = Vec::new();
         for (owner, part, _) in parts {
             self.unconfirmed.add(root, owner);
-            let lines = |text, plain| self.lines(text, plain, list, most).0;
+            let lines = |text: &str, plain: &str| self.lines(text, plain, list, LINES_OF_A_PART);
             let is_all_mine = owner.creator == self.search.me && root.creator == self.search.me;
             let mut shown = FoundIn {
                 name: owner.name.clone(),
                 filename: None,
                 creator: (!is_all_mine).then(|| owner.creator.clone()),
                 lines: Vec::new(),
+                more_lines: 0,
                 machine_read: false,
             };
-            match part {
-                Part::Comment => {
-                    let plain = markdown::plain(&owner.content);
-                    shown.lines = self.lines(&owner.content, &plain, list, most).0;
-                }
+            (shown.lines, shown.more_lines) = match part {
+                Part::Comment => lines(&owner.content, &markdown::plain(&owner.content)),
                 Part::Place(place) => {
-                    (shown.name, shown.lines) = ("location".into(), lines(place, place))
+                    shown.name = "location".into();
+                    lines(place, place)
                 }
                 Part::File(file) => {
                     (shown.name, shown.filename) = (file.name.clone(), Some(label(&file.filename)));
-                    (shown.lines, shown.machine_read) = match &file.body {
+                    match &file.body {
                         Body::Text(read, words, _) if self.shows(words, list) => {
-                            (lines(&read.text, &read.text), read.is_machine_read)
+                            shown.machine_read = read.is_machine_read;
+                            lines(&read.text, &read.text)
                         }
-                        _ => (lines(&file.filename, &file.filename), false),
-                    };
+                        _ => lines(&file.filename, &file.filename),
+                    }
                 }
-            }
+            };
             found.push(shown);
         }
         found

@@ -206,3 +206,14 @@ async fn a_first_hit_has_the_short_comment_that_corrects_it() {
     })
     .await;
 }
+
+#[tokio::test]
+async fn a_file_says_how_many_more_of_its_lines_match() {
+    let memos = Memos::start().await;
+    memos.ana.memo("a", "Harvest").await;
+    let rows: String = (1..=5).map(|kilos| format!("potatoes,{kilos}\n")).collect();
+    memos.ana.file("f", "weights.csv", rows.as_bytes(), Some("a")).await;
+    let found = memos.tools().await.ok("search_memos", json!({"query": "potatoes"})).await;
+    let file = &found["memos"][0]["found_in"][0];
+    assert_eq!((each(&file["lines"], "").len(), &file["more_lines"]), (3, &json!(2)));
+}
