@@ -78,6 +78,11 @@ notes:
   - [create_memo_comment, {name: memos/new, content: $text}, words]
   - [delete_memo, {name: memos/new, force: true}, deleted]
 
+# This toolset is not in `default`.
+share:
+  - [share_memo, {name: memos/scrap}, expires]
+  - ["share_memo, ending its links", {name: memos/scrap, days: 0}, ""]
+
 before_spaces:
   - [space_list_spaces, {}, "error: Spaces"]
 

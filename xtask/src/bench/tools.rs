@@ -60,8 +60,9 @@ async fn visit(
 
     Notebook::invent(NOTES * scale).save(&ana).await;
     let tour = Tour::set_up(&ana, scale).await;
-    tour::check_complete(&tour.round(&["tasks", profile, "spaces"]).await?, &stdio.tools().await?)?;
-    let tools = if part == "spaces" { &[part][..] } else { &["tasks", part] };
+    let all = tour.round(&["share", "tasks", profile, "spaces"]).await?;
+    tour::check_complete(&all, &stdio.tools().await?)?;
+    let tools = if part == "spaces" { &[part][..] } else { &["share", "tasks", part] };
     // Resources come last, since a server that has listed them follows every later change.
     for (parts, doors) in [(tools, &doors[..]), (&["resources"], &doors[..3])] {
         for (door, client) in meter::turns(rounds, doors.len()).map(|at| doors[at]) {
