@@ -30,6 +30,8 @@ use std::sync::Arc;
 pub use memos_mcp_tools::unpoisoned;
 use memos_mcp_tools::{Context, Error, Tools};
 
+#[cfg(feature = "history")]
+pub use self::hidden::{hidden_among, is_missing};
 pub use self::{
     call::{begin_call, check_token, is_anonymous, me},
     detect::{release, require_spaces, with_dialect},
@@ -38,7 +40,7 @@ pub use self::{
         upload_request,
     },
     filter::{as_meant, may_have_tag, quote},
-    hidden::{HiddenTags, found_hidden, hidden_among, hidden_memos, is_missing},
+    hidden::{HiddenTags, found_hidden, hidden_memos},
     instance::{StorageLimits, limits, version},
     links::{file_url, identity, memo_url, name_at, web_root},
     memos::{incoming_references, memo, references, tidy},

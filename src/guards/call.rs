@@ -13,6 +13,7 @@ use crate::client;
 #[derive(Default)]
 pub struct Call {
     /// `None` for a typed handler.
+    #[cfg_attr(not(feature = "history"), expect(dead_code))]
     pub tool: Option<&'static str>,
     /// The change that this call takes back, if it is an undo.
     #[cfg(feature = "history")]

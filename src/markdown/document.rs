@@ -74,6 +74,7 @@ impl<'a> Document<'a> {
     }
 
     /// Also reads `[[note|text]]` and `![[picture]]`, which to Memos are plain text.
+    #[cfg(any(test, feature = "transfer"))]
     pub fn with_wiki_links(text: &'a str) -> Self {
         Self::with_options(text, EXTENSIONS | Options::ENABLE_WIKILINKS)
     }

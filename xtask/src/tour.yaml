@@ -81,7 +81,7 @@ notes:
 # This toolset is not in `default`.
 share:
   - [share_memo, {name: memos/scrap}, expires]
-  - ["share_memo, ending its links", {name: memos/scrap, days: 0}, ""]
+  - ["share_memo, ending its links", {name: memos/scrap, days: 0}, ended]
 
 before_spaces:
   - [space_list_spaces, {}, "error: Spaces"]

@@ -60,11 +60,13 @@ pub fn is_filtered(cx: &Context) -> bool {
 }
 
 /// Those of these memos, comments and files that are hidden.
+#[cfg(feature = "history")]
 pub async fn hidden_among(cx: &Context, names: HashSet<String>) -> Result<HashSet<String>, Error> {
     Lookup::new(cx).among(names).await
 }
 
 /// Whether [`hidden_among`] has found that this memo or file does not exist.
+#[cfg(feature = "history")]
 pub fn is_missing(cx: &Context, name: &str) -> bool {
     Lookup::new(cx).fact(name) == Some(Fact::Missing)
 }

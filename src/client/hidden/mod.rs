@@ -17,8 +17,10 @@ use serde_json::Value;
 
 pub(super) use self::lookup::{Findings, is_filtered, unfiltered};
 use self::lookup::{Lookup, not_found};
+#[cfg(feature = "history")]
+pub use self::lookup::{hidden_among, is_missing};
 pub use self::{
-    lookup::{found_hidden, hidden_among, hidden_memos, is_missing},
+    lookup::{found_hidden, hidden_memos},
     tags::HiddenTags,
 };
 use super::{message::is_html, send};

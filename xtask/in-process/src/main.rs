@@ -17,7 +17,8 @@ async fn main() -> Result<(), Box<dyn std::error::Error>> {
     };
     let notes = NotesServer::new(if part == "spaces" { Release::V0_31 } else { Release::V0_30 });
     let profile = if part == "notes" { Profile::Notes } else { Profile::Api };
-    let options = Options { profile, ..Options::default() };
+    let options =
+        Options { profile, web_url: Some(format!("http://{address}")), ..Options::default() };
     let server = memos_mcp::server(Backend::in_process(notes.router()), &options)?;
 
     let api = notes.router();
