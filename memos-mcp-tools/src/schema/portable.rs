@@ -21,14 +21,22 @@ struct Detail {
     /// Levels of objects that show their fields.
     depth: usize,
     description_chars: usize,
+    has_examples: bool,
     max_choices: usize,
 }
 
 impl Shapes {
     pub fn portable(&self) -> Map<String, Value> {
-        let full = |depth| Detail { depth, description_chars: 1024, max_choices: 1000 };
-        let brief = |depth| Detail { depth, description_chars: 100, max_choices: 50 };
-        let bare = |depth| Detail { depth, description_chars: 0, max_choices: 10 };
+        let full = |depth| Detail {
+            depth,
+            description_chars: 1024,
+            has_examples: true,
+            max_choices: 1000,
+        };
+        let brief =
+            |depth| Detail { depth, description_chars: 100, has_examples: false, max_choices: 50 };
+        let bare =
+            |depth| Detail { depth, description_chars: 0, has_examples: false, max_choices: 10 };
         let attempts = (2..=MAX_DEPTH).rev().flat_map(|depth| [full(depth), brief(depth)]);
         let mut schema = (attempts.chain([bare(2), full(1), brief(1)]))
             .filter_map(|detail| self.write(detail, MAX_BYTES))
@@ -108,7 +116,11 @@ impl<'a> Writer<'a> {
 
         // A named type's own words are for Rust readers where the field has some.
         let own = shape.description.as_ref().or(target.description.as_ref());
-        let own = own.filter(|_| self.detail.description_chars > 0);
+        let own = own.map(|text| match text.rsplit_once("Example: ") {
+            Some((before, _)) if !self.detail.has_examples => before.trim_end(),
+            _ => text,
+        });
+        let own = own.filter(|text| self.detail.description_chars > 0 && !text.is_empty());
         let mut own = own.map(|text| excerpt(text, self.detail.description_chars));
         if let Some(own) =
             own.as_mut().filter(|own| !words.is_empty() && !own.ends_with(['.', '…']))

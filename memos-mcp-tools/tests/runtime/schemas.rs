@@ -97,6 +97,28 @@ async fn a_large_schema_is_cut_by_depth_and_still_takes_the_whole_value() {
 }
 
 #[test]
+fn a_large_schema_loses_its_examples_before_it_loses_a_level() {
+    fn fields() -> Value {
+        let words = format!("A hash. Example: \"{}\"", "0".repeat(70));
+        (0..200)
+            .map(|n| (format!("f{n}"), json!({"type": "string", "description": words})))
+            .collect()
+    }
+    #[derive(Serialize, Deserialize, JsonSchema)]
+    #[schemars(extend("properties" = fields()))]
+    struct Hashes {}
+    #[derive(Serialize, Deserialize, JsonSchema)]
+    struct Input {
+        body: Hashes,
+    }
+
+    let mut tools = mirrored();
+    tools.add(info("hashes", Hints::READ), async |_, _: Input| Ok(())).unwrap();
+    let body = &listed(&tools, "hashes")["inputSchema"]["properties"]["body"];
+    assert_eq!(body["properties"]["f0"]["description"], "A hash.");
+}
+
+#[test]
 fn a_large_union_names_every_form_by_its_required_fields() {
     fn forms() -> Value {
         let form = |index| {
