@@ -1,6 +1,6 @@
 //! What an exported note has beside its text. docs/export.md describes it.
 
-use std::{borrow::Cow, collections::BTreeMap};
+use std::collections::BTreeMap;
 
 use memos_mcp_tools::{Error, support::is_unset};
 use pulldown_cmark::LinkType;
@@ -15,8 +15,8 @@ use crate::{
 /// Raise it when an older program would misread a note.
 pub(super) const VERSION: u64 = 1;
 /// Between these is a list of links for the reader, which is no part of the memo.
-const LIST_START: &str = "\n<!-- attached -->\n";
-const LIST_END: &str = "\n<!-- end of attached -->\n";
+const LIST_START: &str = "<!-- attached -->";
+const LIST_END: &str = "<!-- end of attached -->";
 
 #[derive(Default, Serialize)]
 pub(super) struct FrontMatter {
@@ -66,20 +66,32 @@ pub(super) fn note(front: &FrontMatter, text: &str, list: &[String]) -> Result<S
     let front = serde_saphyr::to_string(front).map_err(|error| Error::other(error.to_string()))?;
     let mut note = format!("---\n{front}---\n{text}\n");
     // A text that has the marks itself gets an empty list, since only the last one is dropped.
-    if !list.is_empty() || text.contains(LIST_START.trim()) {
-        note.extend([LIST_START, "\n", &list.join("\n\n"), "\n", LIST_END]);
+    if !list.is_empty() || text.lines().any(|line| is_mark(line, LIST_START)) {
+        note += &format!("\n{LIST_START}\n\n{}\n\n{LIST_END}\n", list.join("\n\n"));
     }
     Ok(note)
 }
 
-/// The memo's text, from what follows the front matter. What was typed below the list stays.
+/// The memo's text, from what follows the front matter. What was typed in or below the list stays.
 pub(super) fn text_in(body: &str) -> String {
-    let ended = if body.ends_with('\n') { Cow::from(body) } else { format!("{body}\n").into() };
-    let around_list = ended.rsplit_once(LIST_START).and_then(|(above, rest)| {
-        rest.split_once(LIST_END).map(|(_, below)| [above, below].concat())
-    });
-    let text = around_list.as_deref().unwrap_or(&ended);
-    text.strip_suffix('\n').unwrap_or(text).to_owned()
+    let mut lines: Vec<&str> = body.strip_suffix('\n').unwrap_or(body).split('\n').collect();
+    if let Some(start) = lines.iter().rposition(|line| is_mark(line, LIST_START))
+        && let Some(length) = lines[start..].iter().position(|line| is_mark(line, LIST_END))
+    {
+        let is_typed = |line: &&str| {
+            let line = line.trim();
+            !(line.is_empty() || line.contains("](") || line.starts_with('<'))
+        };
+        let typed: Vec<&str> =
+            lines[start..start + length].iter().copied().filter(is_typed).collect();
+        let has_gap = start > 0 && lines[start - 1].trim().is_empty();
+        lines.splice(start - usize::from(has_gap)..=start + length, typed);
+    }
+    lines.join("\n")
+}
+
+fn is_mark(line: &str, mark: &str) -> bool {
+    line.split_whitespace().eq(mark.split_whitespace())
 }
 
 /// Whether a link may lead to a file in the folder.

@@ -88,12 +88,13 @@ async fn what_is_added_to_an_exported_note_is_imported_with_it() {
     memos.ana.memo("b", "Second").await;
     memos.ana.file("f", "f.txt", b"x", Some("a")).await;
     memos.over(&folder).ok("export_notes", here()).await;
-    let note = contents(folder.path())["First.md"].clone() + "See [[Second]].";
+    let note = contents(folder.path())["First.md"].replace("-->\n\n", "-->  \nInside\n")
+        + "See [[Second]].";
     put(folder.path(), "First.md", format!("\u{feff}{}", note.replace('\n', "\r\n")));
 
     let empty = memos.empty_twin().await;
     empty.over(&folder).ok("import_notes", here()).await;
-    assert_eq!(empty.ana.content("a").await, "First\nSee [Second](/memos/b).");
+    assert_eq!(empty.ana.content("a").await, "First\nInside\nSee [Second](/memos/b).");
     assert_eq!(empty.ana.references("a").await, ["b"]);
     assert_eq!(empty.ana.files("a").await, ["f"]);
 }

@@ -5,8 +5,8 @@ use std::path::Path;
 use serde_json::json;
 
 use crate::{
-    contents, folder_with, here, picture,
-    support::{Memos, assert_mentions, each, on_each_memos},
+    contents, folder_with, here, picture, put,
+    support::{Memos, Release, assert_mentions, each, on_each_memos},
     text,
 };
 
@@ -126,6 +126,33 @@ async fn any_text_comes_back_as_it_was() {
         }
     })
     .await;
+}
+
+#[tokio::test]
+async fn random_markup_comes_back_as_it_was_and_can_be_read_as_a_vault() {
+    let pieces =
+        "[[ ]] ![[ [ ] ]( ) ![ | \\ # < > é 0 0.md /memos/m0 [0]: \n \n\n \r ` * $ --- &amp; %";
+    let pieces: Vec<&str> = pieces.split(' ').chain([" "]).collect();
+    let mut random = fastrand::Rng::with_seed(1);
+    let memos = Memos::playing(Release::V0_30).await;
+    let (backup, vault) = (folder_with(&[]), folder_with(&[]));
+    let count = 300;
+    let mut texts = Vec::new();
+    for number in 0..count {
+        let content: String =
+            (0..random.usize(2..24)).map(|_| pieces[random.usize(..pieces.len())]).collect();
+        memos.ana.memo(&format!("m{number}"), &content).await;
+        put(vault.path(), &format!("{number}.md"), &content);
+        texts.push(content);
+    }
+    memos.over(&backup).ok("export_notes", here()).await;
+    let empty = Memos::playing(Release::V0_30).await;
+    assert_eq!(empty.over(&backup).ok("import_notes", here()).await["failed"], json!([]));
+    for (number, content) in texts.iter().enumerate() {
+        assert_eq!(&empty.ana.content(&format!("m{number}")).await, content);
+    }
+    let dry = empty.over(&vault).ok("import_notes", json!({"path": ".", "dry_run": true})).await;
+    assert_eq!(dry["notes"], count);
 }
 
 #[tokio::test]

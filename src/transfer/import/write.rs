@@ -76,7 +76,13 @@ pub(super) async fn all<'a>(
             writer.take_step(step, level, summary).await;
         }
     }
-    summary.stopped = writer.stopped.take();
+    summary.stopped =
+        writer.stopped.take().map(|reason| match writer.undone.len() - writer.missing.len() {
+            0 => reason,
+            begun => {
+                format!("{reason} Memos that are not finished, and may be dated 1970: {begun}.")
+            }
+        });
     all.iter().filter(|job| !writer.undone.contains(&*job.entry.name)).collect()
 }
 
