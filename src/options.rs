@@ -4,6 +4,9 @@ use std::{path::PathBuf, sync::LazyLock};
 
 use memos_mcp_tools::Context;
 
+/// The file that marks a folder as an export.
+pub(crate) const EXPORT_LEDGER: &str = ".memos-export";
+
 /// Which tools there are, and what they may do.
 ///
 /// Later versions add fields, so end a literal with `..Default::default()`.

@@ -3,6 +3,7 @@
 use std::{fmt, sync::Arc, time::Duration};
 
 use http::StatusCode;
+use serde_json::Value;
 
 use crate::Risk;
 
@@ -15,6 +16,7 @@ pub struct Error {
     body: Option<Arc<str>>,
     location: Option<Arc<str>>,
     risk: Option<Arc<Risk>>,
+    pub(crate) report: Option<Arc<Value>>,
 }
 
 /// The stage at which a call failed.
@@ -53,6 +55,7 @@ impl Error {
             body: None,
             location: None,
             risk: None,
+            report: None,
         }
     }
 
@@ -109,6 +112,12 @@ impl Error {
     /// What the person would be asked about a write that the gate has held.
     pub fn question(&self) -> Option<&str> {
         self.risk.as_deref().map(Risk::question)
+    }
+
+    /// For a tool that reports on each of many items, all of which failed. A client gets the error's
+    /// text, and [`Outcome::into_json`](crate::Outcome::into_json) gives the report.
+    pub fn with_report(self, report: Value) -> Self {
+        Self { report: Some(Arc::new(report)), ..self }
     }
 
     pub(crate) fn risk(&self) -> Option<&Arc<Risk>> {

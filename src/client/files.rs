@@ -12,17 +12,20 @@ use super::{
     detect::with_dialect,
     every,
     filter::{all_of, quote},
-    me, memo,
+    hidden::unfiltered,
+    list_memos, may_have_comments, me, memo,
     memos::SILENT_FILE_LIMIT,
     message::{edit, get, segment},
     names::id_of,
     paging::{Cursor, Order},
     release, seconds, send,
     send::{fetch, not_from_memos, send_request},
+    thread,
 };
 use crate::api::{
     Attachment, AttachmentCreateAttachmentBody, AttachmentCreateAttachmentInput,
-    AttachmentGetAttachmentInput, AttachmentListAttachmentsInput, MemoListMemoAttachmentsInput,
+    AttachmentGetAttachmentInput, AttachmentListAttachmentsInput, Memo,
+    MemoListMemoAttachmentsInput, MemoListMemosInput, State,
 };
 
 const MAX_FILES_PER_REQUEST: usize = 1000;
@@ -31,6 +34,22 @@ const MAX_FILES_PER_REQUEST: usize = 1000;
 pub async fn attachment(cx: &Context, name: &str) -> Result<Attachment, Error> {
     let file = send(cx, &AttachmentGetAttachmentInput { attachment: name.to_owned() }).await?;
     if file.name.is_empty() { Err(not_from_memos()) } else { Ok(file) }
+}
+
+/// Whether a memo other than `owner`, or a comment on `owner`, has the file's address in its text.
+/// Hidden and archived memos count.
+pub async fn is_shown_elsewhere(cx: &Context, file: &str, owner: &Memo) -> Result<bool, Error> {
+    let (cx, address) = (&unfiltered(cx), format!("/file/{file}"));
+    let mut others = Vec::new();
+    for state in [State::Normal, State::Archived] {
+        let filter = Some(format!("content.contains({})", quote(&address)));
+        let listing = MemoListMemosInput { filter, state: Some(state), ..Default::default() };
+        others.extend(list_memos(cx, &listing, 2).await?.items);
+    }
+    if may_have_comments(cx, owner).await? {
+        others.extend(thread(cx, owner, usize::MAX).await?.comments);
+    }
+    Ok(others.iter().any(|other| other.name != owner.name && other.content.contains(&address)))
 }
 
 /// Whether the file is only a link to somewhere else, so that Memos has no bytes for it.

@@ -30,14 +30,16 @@ use std::sync::Arc;
 pub use memos_mcp_tools::unpoisoned;
 use memos_mcp_tools::{Context, Error, Tools};
 
+#[cfg(any(feature = "history", feature = "transfer"))]
+pub use self::hidden::hidden_among;
 #[cfg(feature = "history")]
-pub use self::hidden::{hidden_among, is_missing};
+pub use self::hidden::is_missing;
 pub use self::{
     call::{begin_call, check_token, is_anonymous, me},
     detect::{release, require_spaces, with_dialect},
     files::{
-        Part, attachment, download, events, files_of, is_external, list_files, upload,
-        upload_request,
+        Part, attachment, download, events, files_of, is_external, is_shown_elsewhere, list_files,
+        upload, upload_request,
     },
     filter::{as_meant, may_have_tag, quote},
     hidden::{HiddenTags, found_hidden, hidden_memos},

@@ -22,6 +22,11 @@ pub(super) fn label(file: &Attachment) -> String {
     format!("{} {}", file.name, client::quote(&file.filename))
 }
 
+/// For a question, since the name of a file says nothing of what was put in it.
+pub(super) fn uploaded_earlier(file: &Attachment) -> String {
+    format!("the {} bytes that were uploaded earlier as {}", file.size, label(file))
+}
+
 /// The call that gives a memo these files, in this order.
 pub fn request(memo: &str, names: Vec<String>) -> MemoSetMemoAttachmentsInput {
     let attachments = names.into_iter().map(|name| MemoSetMemoAttachmentsBodyAttachments { name });
@@ -104,7 +109,8 @@ pub(super) async fn set(
         Some(memo) => {
             steps.extend([Step::touch(memo), Step::file_order(memo)]);
             steps.extend(added.iter().map(|file| Step::link(file, memo)));
-            check_added(&cx, memo, added, Vec::new()).await?
+            let chosen = added.iter().map(uploaded_earlier).collect();
+            check_added(&cx, memo, added, chosen).await?
         }
         None => record::check_unreadable(&cx, &input.memo, &input.body)?,
     };

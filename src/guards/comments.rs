@@ -137,6 +137,7 @@ async fn fill(
         }
         let body = MemoUpdateMemoBody { content: Some(content), ..Default::default() };
         let input = MemoUpdateMemoInput { memo: name.clone(), body, ..Default::default() };
+        let reply = Memo { visibility: Some(audience.visibility.clone()), ..reply };
         patch::send(cx, &reply, &input).await
     };
     let error = match filling.await {

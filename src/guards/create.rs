@@ -133,7 +133,8 @@ async fn insert(
         attachments: loose,
         ..relations::referring_to(&planned, targets)
     };
-    let chosen = is_id_chosen.then(|| format!("the id {id}")).into_iter().collect();
+    let mut chosen = Vec::from_iter(is_id_chosen.then(|| format!("the id {id}")));
+    chosen.extend(finished.attachments.iter().map(attachments::uploaded_earlier));
     let passed = gate::check(&cx, Write { chosen, ..Write::new_memo(finished) }).await?;
     let error = match record::write(&cx, passed, steps, client::send(&cx, input)).await {
         Ok(memo) => return client::tidy(&cx, memo).await,

@@ -41,7 +41,7 @@ pub use self::{
     call::{Call, begin_call, in_a_call},
     claim::{check_may_change, edit, read_for_change, read_memo},
     fields::Field,
-    gate::{Readers, Source, Write, check_first, check_plan, uploads_own_files},
+    gate::{Readers, Source, Write, check_first, check_plan, keep_bookmarks_of, uploads_own_files},
     locks::lock_memos,
     patch::updated,
     relations::{change_references, referring_to},
@@ -54,6 +54,7 @@ pub use self::{
 pub use self::{
     locks::lock_imports,
     relations::{KnownTargets, request as set_references_request},
+    shown::forget_shown,
 };
 use crate::{api::*, client};
 

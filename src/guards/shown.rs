@@ -114,6 +114,14 @@ pub fn note_shown(cx: &Context, memo: &Memo, fields: impl IntoIterator<Item = im
     generations.set(key, fingerprints);
 }
 
+/// Forgets an earlier memo of this name.
+#[cfg(feature = "transfer")]
+pub fn forget_shown(cx: &Context, name: &str) {
+    if let Some((memory, key)) = entry(cx, name) {
+        unpoisoned(&memory.generations).set(key, Fingerprints::default());
+    }
+}
+
 /// Refuses to turn `now` into `wanted` if that changes a field which is no longer as the caller
 /// last saw it. The refusal shows those fields, so the same call is not refused twice.
 pub fn refuse_if_stale(cx: &Context, now: &Memo, wanted: &Memo) -> Result<(), Error> {

@@ -123,6 +123,18 @@ pub(super) async fn narrow(
     Ok(still_wider.map(|comment| comment.name.clone()).collect())
 }
 
+/// Some versions report a comment's parent's audience, and go by a stored one when they show its
+/// start or its reactions. This makes the stored one what is reported.
+pub(super) async fn store_reported_audience(cx: &Context, memo: &Memo) -> Result<(), Error> {
+    if !memo.parent.is_empty()
+        && memo.visibility != Some(Visibility::Public)
+        && client::release(cx).await?.comment_visibility() == CommentVisibility::HandedDown
+    {
+        set_audience(cx, memo, &Audience::of(memo)).await?;
+    }
+    Ok(())
+}
+
 /// Splits comments into runs in which none answers another.
 fn levels<'a>(comments: &[&'a Memo]) -> Vec<Vec<&'a Memo>> {
     let mut depths: HashMap<&str, usize> = HashMap::new();
@@ -156,14 +168,8 @@ pub(super) async fn set_audience(
         body.space = audience.space.clone().into();
     }
     let input = MemoUpdateMemoInput { memo: comment.name.clone(), body, ..Default::default() };
-    match record::write(
-        cx,
-        SHOWS_NOTHING,
-        vec![Step::update(comment, &after)],
-        client::send(cx, &input),
-    )
-    .await
-    {
+    let steps = Vec::from_iter((after != *comment).then(|| Step::update(comment, &after)));
+    match record::write(cx, SHOWS_NOTHING, steps, client::send(cx, &input)).await {
         Ok(now) => Ok(Audience::of(&now).is_within(audience)),
         Err(error) if error.status() == Some(StatusCode::NOT_FOUND) => Ok(true),
         Err(error) if error.status() == Some(StatusCode::FORBIDDEN) => Ok(false),

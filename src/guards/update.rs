@@ -302,7 +302,15 @@ async fn narrow_thread(
             Some(thread) => thread,
             None => read_thread(cx, before, memo).await?,
         };
-        threads::narrow(cx, &thread.comments, &audience).await
+        let still_wider = threads::narrow(cx, &thread.comments, &audience).await?;
+        // A comment with replies has shown its stored audience through them.
+        for comment in thread.comments.into_iter().filter(|it| it.comment_count == 0) {
+            if !still_wider.contains(&comment.name) {
+                let comment = Memo { visibility: memo.visibility.clone(), ..comment };
+                threads::store_reported_audience(cx, &comment).await?;
+            }
+        }
+        Ok::<_, Error>(still_wider)
     };
     let still_wider = narrowing.await.map_err(|error| {
         error.advise(format!(

@@ -8,7 +8,7 @@ use std::{collections::BTreeSet, ops::Range};
 use html5gum::{Token, Tokenizer};
 use pulldown_cmark::LinkType;
 
-use super::{Document, Link, containing, spliced};
+use super::{Document, Link, containing, line_marks, spliced};
 
 /// The elements with an address that the web app lets through. A browser reads `image` as `img`.
 const ELEMENTS: [&str; 5] = ["<img", "<image", "<source", "<iframe", "<a"];
@@ -46,7 +46,9 @@ impl Document<'_> {
             let inline = pictures.iter().map(|&at| rest_of_paragraph(&self.text[at..]));
             let defined = live("]:").map(|at| rest_of_paragraph(&self.text[at..]));
             let sources = inline.filter(|source| source.contains("](")).chain(defined);
-            found.extend(sources.filter(|source| may_hold_address(source)).map(str::to_owned));
+            // By the line and without its checkbox, so that other edits nearby find nothing new.
+            let lines = sources.flat_map(str::lines).map(|it| &it[line_marks(it).len()..]);
+            found.extend(lines.filter(|line| may_hold_address(line)).map(str::to_owned));
         }
         for code in &self.code {
             let source = &self.text[code.clone()];
@@ -62,7 +64,9 @@ impl Document<'_> {
     /// Where the parsers may begin to disagree on what is code: at a formula, HTML, a table, a
     /// footnote or an underlined heading.
     fn first_dispute(&self) -> usize {
-        let marks = self.text.match_indices('$').chain(self.text.match_indices("[^"));
+        let may_have_formula = self.text.matches('$').count() > 1;
+        let dollars = self.text.match_indices('$').filter(|_| may_have_formula);
+        let marks = dollars.chain(self.text.match_indices("[^"));
         let marks = marks.map(|(at, _)| at).filter(|&at| containing(&self.code, at).is_none());
         let mut start = 0;
         let underline = self.text.split_inclusive(['\n', '\r']).find_map(|line| {
@@ -168,5 +172,5 @@ fn may_hold_address(source: &str) -> bool {
 /// Whether a line of a Mermaid diagram may name a picture or a style sheet.
 fn may_load(line: &str) -> bool {
     let line = line.to_lowercase();
-    ["//", "http", "img", "url(", "@import"].iter().any(|marks| line.contains(marks))
+    ["//", "http:", "https:", "img", "url(", "@import"].iter().any(|marks| line.contains(marks))
 }

@@ -24,13 +24,14 @@ pub(crate) fn replace(content: &str, old: &str, new: &str) -> Replaced {
     if exact.is_empty() && alike.is_empty() {
         return Replaced { text: content.to_owned(), left: Vec::new() };
     }
-    let edges = Edges::of(content);
+    let document = Document::parse(content);
+    let edges = Edges::of(&document);
     let is_word = |place: &Range<usize>| edges.fit(place, new) != Fit::PartOfAWord;
     let mut done = places(content, new);
     done.retain(|place| is_word(place) && !places(new, old).is_empty());
     let is_open = |place: &Range<usize>| is_word(place) && containing(&done, place.start).is_none();
 
-    let markup = Markup::of(content, old, new);
+    let markup = Markup::of(document, old, new);
     let exact: Vec<_> = exact.into_iter().filter(is_open).collect();
     let is_certain =
         |place: &Range<usize>| edges.fit(place, new) == Fit::Whole && markup.allows(place);
@@ -84,8 +85,8 @@ struct Markup {
 }
 
 impl Markup {
-    fn of(content: &str, old: &str, new: &str) -> Self {
-        let document = Document::parse(content);
+    fn of(document: Document, old: &str, new: &str) -> Self {
+        let content = document.text;
         let mut parts = document.addresses();
         let breaks_links = new.contains(['[', ']', '<', '`', '\\', '$', '|', '\n']);
         for link in &document.links {

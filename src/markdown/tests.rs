@@ -92,10 +92,13 @@ fn remote_pictures_and_embeds_are_found() {
         "$12 ![](/file/attachments/a) [b](https://far.example) https://far.example ![[c.png]]",
         "`![](https://far.example)`\n\n---\n\n```html\n<img src=\"https://far.example\">\n```",
         "<a href=\"https://far.example\">a</a> <img src=\"/a.png\">",
-        "```mermaid\ngraph LR\nA --> B\n```",
+        "```mermaid\ngraph LR\nA -- HTTP --> B\n```",
     ] {
         assert_eq!(Document::parse(note).remote_embeds().first(), None, "{note}");
     }
+    let list = "$1 or $2\n\n- [ ] ![[a]](b)\n- [ ] salt & pepper\n- [ ] tea";
+    let edited = list.replace("[ ]", "[x]").replace("tea", "jam");
+    assert_eq!(Document::parse(list).remote_embeds(), Document::parse(&edited).remote_embeds());
 }
 
 #[test]

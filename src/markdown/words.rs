@@ -20,20 +20,24 @@ pub(super) enum Fit {
     PartOfAWord,
 }
 
-pub(super) struct Edges<'a> {
-    text: &'a str,
+pub(super) struct Edges {
+    /// With `*` for each `_` of emphasis, since any other `_` is part of a word.
+    text: String,
     /// Where a dictionary divides the scripts that have no spaces.
     by_dictionary: Vec<usize>,
 }
 
-impl<'a> Edges<'a> {
-    pub fn of(text: &'a str) -> Self {
+impl Edges {
+    pub fn of(document: &Document) -> Self {
+        let text = document.text;
         let mut by_dictionary = Vec::new();
         if text.contains(has_no_spaces) {
             by_dictionary
                 .extend(WordSegmenter::new_dictionary(Default::default()).segment_str(text));
         }
-        Self { text, by_dictionary }
+        let marks = document.marks.iter().map(|(range, _)| range.clone());
+        let stars = marks.map(|range| (range.clone(), text[range].replace('_', "*")));
+        Self { text: spliced(text, stars), by_dictionary }
     }
 
     /// Whether this place is whole words, for which `new` can stand.
@@ -46,6 +50,11 @@ impl<'a> Edges<'a> {
         let (old, after) = (&self.text[place.clone()], &self.text[place.end..]);
         let ending = &after[..after.find(|c| !is_hangul(c)).unwrap_or(after.len())];
         let is_among = |particles: &str| particles.split(' ').any(|particle| particle == ending);
+        let is_possessive = ["'s", "’s"]
+            .iter()
+            .any(|ending| after.strip_prefix(ending).is_some_and(|rest| !rest.starts_with(joins)));
+        let is_tied = are_tied(old.chars().next(), self.text[..place.start].chars().rev())
+            || (are_tied(old.chars().next_back(), after.chars()) && !is_possessive);
         // One syllable and a particle may as well be another word.
         let takes_ending = old.chars().count() > 1
             && (is_among(PARTICLES)
@@ -53,7 +62,8 @@ impl<'a> Edges<'a> {
 
         if are_both(place.start, joins) || (are_both(place.end, joins) && ending.is_empty()) {
             Fit::PartOfAWord
-        } else if is_unsure(place.start)
+        } else if is_tied
+            || is_unsure(place.start)
             || is_unsure(place.end)
             || (are_both(place.end, joins) && !takes_ending)
         {
@@ -61,6 +71,15 @@ impl<'a> Edges<'a> {
         } else {
             Fit::Whole
         }
+    }
+}
+
+/// Whether a sign ties the character at an edge to what lies beyond, as in `don't` and `2.5`.
+fn are_tied(edge: Option<char>, mut beyond: impl Iterator<Item = char>) -> bool {
+    match (edge, beyond.next(), beyond.next()) {
+        (Some(edge), Some('\'' | '’'), Some(next)) => joins(edge) && joins(next),
+        (Some(edge), Some('.' | ',' | ':'), Some(next)) => edge.is_numeric() && next.is_numeric(),
+        _ => false,
     }
 }
 

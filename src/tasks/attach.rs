@@ -1,5 +1,7 @@
 //! `attach_file`: adding a file to a memo, without making a model spell out its bytes.
 
+use std::path::Path;
+
 use base64::{Engine, engine::general_purpose::STANDARD};
 use memos_mcp_tools::{Context, Error, File, Hints, ToolInfo, read_upload};
 use schemars::JsonSchema;
@@ -10,6 +12,7 @@ use crate::{
     Options,
     api::{self, Attachment},
     client,
+    options::EXPORT_LEDGER,
 };
 
 pub(super) const INFO: ToolInfo = ToolInfo {
@@ -69,6 +72,15 @@ async fn read(cx: &Context, path: String) -> Result<(String, String), Error> {
             "`path` works only if the server was started with --files DIR. Give `text` or `base64`.",
         ));
     };
+    let is_export = |above: &Path| above.join(EXPORT_LEDGER).exists();
+    if !client::HiddenTags::of(cx).is_empty()
+        && folder.join(&path).canonicalize().is_ok_and(|file| file.ancestors().any(is_export))
+    {
+        return Err(Error::refused(
+            "That is part of an export, which may hold hidden memos. The person can attach it in \
+             Memos.",
+        ));
+    }
     let advice = format!("Files are read from {}.", folder.display());
     let read = tokio::task::spawn_blocking(move || read_upload(&folder, &path)).await;
     read.map_err(|error| Error::other(error.to_string()))?.map_err(|error| error.advise(advice))

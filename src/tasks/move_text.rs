@@ -13,10 +13,9 @@ use super::{
     draft::section,
     given,
     plan::{Write, check_all},
-    walk::Walk,
 };
 use crate::{
-    api::{Memo, MemoListMemosInput, State, Visibility},
+    api::{Memo, State, Visibility},
     client::{self, memo_name, quote},
     guards::{self, Audience},
     markdown::{self, Document, excerpt, tag_edits, tags, whole_lines},
@@ -214,7 +213,7 @@ impl Plan {
             text = carry::with_copy(&text, file, &mut self.writes[to]);
             // Memos deletes the halves of a live photo only together.
             let stays = shows(&rest, &file.name) || file.motion_media.is_some();
-            if !stays && !is_shown_elsewhere(cx, &file.name, &source.name).await? {
+            if !stays && !client::is_shown_elsewhere(cx, &file.name, &source).await? {
                 self.writes[from].after.attachments.retain(|it| it.name != file.name);
             }
         }
@@ -252,12 +251,6 @@ impl Plan {
         self.moved.push(Moved { to: target.name.clone(), lines, files: files.len() });
         Ok(())
     }
-}
-
-async fn is_shown_elsewhere(cx: &Context, file: &str, memo: &str) -> Result<bool, Error> {
-    let filter = Some(format!("content.contains({})", quote(&format!("/file/{file}"))));
-    let listing = MemoListMemosInput { filter, ..Default::default() };
-    Ok(!Walk::new(cx, listing, 2).take(1, |other| other.name != memo).await?.is_empty())
 }
 
 /// An empty memo with the audience of `source`, or the one that an unfinished try has made.

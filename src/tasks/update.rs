@@ -125,7 +125,8 @@ pub(super) async fn update_memos(cx: Context, input: Input) -> Result<Output, Er
     report.done.sort_by_key(|(name, _)| order.get(name).copied());
     report.failed.sort_by_key(|failure| order.get(&failure.name).copied());
     if report.done.is_empty() && !report.failed.is_empty() {
-        return Err(all_failed(&report));
+        let error = all_failed(&report);
+        return Err(error.with_report(serde_json::to_value(output(&cx, report, update.dry_run))?));
     }
     Ok(output(&cx, report, update.dry_run))
 }

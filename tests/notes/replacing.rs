@@ -47,6 +47,9 @@ async fn a_replace_changes_what_is_certain_and_counts_the_rest() {
         ("- [x] x <b class=x>x</b>", "x", "y", "- [x] y <b class=x>y</b>", 2),
         ("Lease lease release lease_id", "lease", "rent", "Lease rent release lease_id", 1),
         ("cafe\u{301} cafe", "cafe", "bar", "cafe\u{301} bar", 1),
+        ("Don, Don's and Don’t", "Don", "Rob", "Rob, Rob's and Don’t", 1),
+        ("5 eggs, 2.5 kg, 5,200 at 5:30", "5", "6", "6 eggs, 2.5 kg, 5,200 at 5:30", 3),
+        ("_Ada_ __Ada__ _Ada", "Ada", "Eve", "_Eve_ __Eve__ _Ada", 0),
         ("Ada and Ada Byron", "Ada", "Ada Byron", "Ada Byron and Ada Byron", 0),
     ];
     on_each_memos(async |memos| {

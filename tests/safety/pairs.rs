@@ -193,3 +193,87 @@ async fn deleting_a_hidden_memo_in_the_web_app_does_not_bring_its_history_back()
     assert_eq!(each(&listed["changes"], "/change").len(), 2, "{listed}");
     assert!(!listed.to_string().contains("secret"), "{listed}");
 }
+
+#[tokio::test]
+async fn a_file_that_only_another_text_shows_is_not_deleted() {
+    for is_in_a_comment in [true, false] {
+        on_each_kind(async |memos| {
+            let (ana, history) = (&memos.ana, Folder::new());
+            ana.memo("a", "Trip").await;
+            let tools = memos.direct(&history.flags());
+            let upload = json!({"memo": "a", "filename": "n.txt", "text": "notes"});
+            let file = tools.ok("attach_file", upload).await;
+            let name = file["name"].as_str().unwrap();
+            let link = format!("See [it](/file/{name}/n.txt)");
+            if is_in_a_comment {
+                memos.comment(ana, "a", "c", &link).await;
+            } else {
+                ana.memo("c", &link).await;
+                ana.patch("memos/c", json!({"state": "ARCHIVED"})).await;
+            }
+            assert_mentions(&not_restored(&tools, &file).await, &["shows it"]);
+            assert!(ana.exists(name).await);
+        })
+        .await;
+    }
+}
+
+#[tokio::test]
+async fn undoing_a_merge_keeps_a_place_that_its_source_has_lost_since() {
+    let (memos, history) = (Memos::start().await, Folder::new());
+    memos.ana.memo("a", "Trip").await;
+    let at = |name: &str| json!({"placeholder": name, "latitude": 1, "longitude": 2});
+    memos.ana.memo_with("b", json!({"content": "Hut", "location": at("Hut")})).await;
+    let tools = memos.direct(&history.flags());
+    let merged = tools.ok("merge_memos", json!({"name": "a", "from": ["b"]})).await;
+    memos.ana.patch("memos/b?updateMask=location", json!({"location": at("Elsewhere")})).await;
+    assert_mentions(&not_restored(&tools, &merged).await, &["its place"]);
+    assert_eq!(memos.ana.get("memos/a").await["location"]["placeholder"], "Hut");
+}
+
+#[tokio::test]
+async fn a_move_makes_no_bookmark_that_loads_a_preview() {
+    let memos = Memos::start().await;
+    memos.ana.memo("a", "See\nhttps://far.example/4711\n\nEnd").await;
+    memos.ana.memo("b", "Links").await;
+    let moves = json!({"moves": [{"from": "a", "lines": ["https://far.example/4711"], "to": "b"}]});
+    memos.tools_as(&memos.ana, &REFUSE).await.ok("move_text", moves).await;
+    assert_eq!(memos.ana.content("b").await, "Links\n\n[far.example](https://far.example/4711)");
+}
+
+#[tokio::test]
+async fn the_question_says_that_a_file_was_uploaded_earlier() {
+    let memos = Memos::start().await;
+    memos.ana.file("f", "cake.txt", b"4711", None).await;
+    let tools = memos.tools().await.never_agreeing();
+    let body = json!({"content": "x", "visibility": "PUBLIC", "attachments": [{"name": "f"}]});
+    tools.refused("memo_create_memo", json!({"body": body})).await;
+    assert_mentions(&tools.questions()[0], &["4 bytes", "attachments/f"]);
+}
+
+/// After 0.30, a reference shows the start of a comment by a visibility that Memos does not report.
+#[tokio::test]
+async fn a_comment_that_reads_as_private_is_not_shown_by_a_reference() {
+    for is_hidden_by_a_tool in [true, false] {
+        on_each_kind(async |memos| {
+            let (ana, tools) = (&memos.ana, memos.direct(&[]));
+            for id in ["a", "index"] {
+                ana.memo_with(id, json!({"content": "x", "visibility": "PUBLIC"})).await;
+            }
+            memos.comment(ana, "a", "c", "old").await;
+            ana.refer("index", &["c"]).await;
+            let mut secret = "old";
+            if is_hidden_by_a_tool {
+                tools.ok("update_memos", json!({"names": ["a"], "visibility": "PRIVATE"})).await;
+            } else {
+                ana.patch("memos/a", json!({"visibility": "PRIVATE"})).await;
+                let asking = memos.tools().await.never_agreeing();
+                drop(asking.call("edit_memo", json!({"name": "c", "append": "4711"})).await);
+                secret = "4711";
+            }
+            let relations = memos.ben.get("memos/index").await["relations"].to_string();
+            assert!(!relations.contains(&format!("{secret}\"")), "{relations}");
+        })
+        .await;
+    }
+}

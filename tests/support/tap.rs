@@ -107,7 +107,10 @@ impl Direct {
     pub async fn call(&self, tool: &str, arguments: Value) -> Result<Value, String> {
         let arguments = serde_json::from_value(arguments).expect("arguments are an object");
         let outcome = self.tools.call(tool, arguments, self.caller.clone()).await;
-        outcome.into_json().map_err(|error| error.to_string())
+        match outcome {
+            memos_mcp::runtime::Outcome::Failure(error) => Err(error.to_string()),
+            outcome => outcome.into_json().map_err(|error| error.to_string()),
+        }
     }
 
     pub async fn ok(&self, tool: &str, arguments: Value) -> Value {

@@ -70,6 +70,20 @@ async fn a_killed_export_goes_on_and_a_lost_file_stops_nothing() {
 }
 
 #[tokio::test]
+async fn a_file_that_was_replaced_by_one_of_its_size_is_written_again() {
+    let (memos, folder) = (Memos::start().await, folder_with(&[]));
+    memos.ana.memo("a", "Title").await;
+    memos.ana.file("f", "f.txt", b"old", Some("a")).await;
+    memos.over(&folder).ok("export_notes", here()).await;
+    let copy = std::fs::File::options().write(true).open(folder.path().join("files/f/f.txt"));
+    copy.unwrap().set_modified(std::time::UNIX_EPOCH).unwrap();
+    memos.ana.delete("attachments/f").await;
+    memos.ana.file("f", "f.txt", b"new", Some("a")).await;
+    memos.over(&folder).ok("export_notes", here()).await;
+    assert_eq!(contents(folder.path())["files/f/f.txt"], "new");
+}
+
+#[tokio::test]
 async fn two_exports_do_not_share_a_folder() {
     let (memos, folder) = (Memos::start().await, folder_with(&[]));
     let ledger = fs::File::create(folder.path().join(".memos-export")).unwrap();

@@ -89,6 +89,12 @@ async fn hidden_memos_go_neither_out_nor_in() {
 
         memos.over(&folder).ok("export_notes", here()).await;
         seen += &hiding.ok("export_notes", here()).await.to_string();
+        let attach = json!({"memo": "open", "path": ".memos-export"});
+        assert_mentions(&hiding.refused("attach_file", attach).await, &["export"]);
+        memos.ana.patch("memos/open", json!({"content": "Changed #diary"})).await;
+        let summary = hiding.ok("import_notes", here()).await;
+        assert!(summary["hidden"] == 3 && !summary.to_string().contains("Open"), "{summary}");
+
         let empty = memos.empty_twin().await;
         let summary = empty.direct(&flags).ok("import_notes", here()).await;
         assert_eq!([&summary["notes"], &summary["hidden"]], [1, 2]);
@@ -143,6 +149,13 @@ async fn nothing_is_added_to_a_memo_that_others_can_read() {
         let summary = memos.over(&folder).ok("import_notes", here()).await;
         assert_eq!(each(&summary["skipped"], "/file"), ["comments/Between us.md"]);
         assert!(memos.ana.exists("memos/other").await && !memos.ana.exists("memos/aside").await);
+        assert!(memos.ana.references("memo").await.is_empty());
+
+        memos.ana.delete("memos/other").await;
+        memos.ana.patch("memos/memo", json!({"visibility": "PRIVATE"})).await;
+        memos.ana.post("memos/memo/shares", json!({})).await;
+        let summary = memos.over(&folder).ok("import_notes", here()).await;
+        assert_eq!(summary["failed"], json!([]));
         assert!(memos.ana.references("memo").await.is_empty());
     })
     .await;

@@ -190,6 +190,17 @@ async fn one_undo_takes_an_import_back() {
 }
 
 #[tokio::test]
+async fn an_import_that_was_undone_can_be_repeated() {
+    let (memos, history) = (Memos::start().await, folder_with(&[]));
+    let tools = memos.direct(&["--files", FIXTURE, "--history", text(&history)]);
+    for _first_and_repeat in 0..2 {
+        let summary = tools.ok("import_notes", here()).await;
+        assert_eq!([&summary["failed"], &summary["unchanged"]], [&json!([]), &json!(0)]);
+        tools.ok("undo_change", json!({"change": summary["change"]})).await;
+    }
+}
+
+#[tokio::test]
 async fn shared_memos_come_in_private_and_without_the_comments_of_others() {
     on_each_memos(async |memos| {
         let folder = folder_with(&[]);

@@ -38,7 +38,7 @@ pub async fn run(Args { memos, database, filters }: Args) -> Result<()> {
             format!("cannot run {}: put `memos` on the PATH, or set MEMOS_BIN", program.display())
         })?;
         sh.set_var("MEMOS_BIN", &program);
-        let tests = ["memos", "notes", "safety"].map(|name| format!("--test={name}"));
+        let tests = ["memos", "notes", "safety", "transfer"].map(|name| format!("--test={name}"));
         cmd!(sh, "cargo test --workspace --no-fail-fast {tests...} -- {filters...}")
             .run()
             .with_context(|| format!("scenarios failed on {}", program.display()))?;

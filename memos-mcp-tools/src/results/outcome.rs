@@ -38,14 +38,15 @@ impl Outcome {
         }
     }
 
-    /// The JSON object, for a program that calls tools by name.
+    /// The JSON object, for a program that calls tools by name. A report on many items is
+    /// given however many of them failed.
     pub fn into_json(self) -> Result<serde_json::Value, Error> {
         match self {
             Self::Json(text) => {
                 serde_json::from_str(&text).map_err(|error| Error::other(error.to_string()))
             }
             Self::Blocks(_) => Err(Error::other("The result is content blocks, not JSON.")),
-            Self::Failure(error) => Err(error),
+            Self::Failure(error) => error.report.as_deref().cloned().ok_or(error),
         }
     }
 

@@ -60,7 +60,7 @@ pub fn is_filtered(cx: &Context) -> bool {
 }
 
 /// Those of these memos, comments and files that are hidden.
-#[cfg(feature = "history")]
+#[cfg(any(feature = "history", feature = "transfer"))]
 pub async fn hidden_among(cx: &Context, names: HashSet<String>) -> Result<HashSet<String>, Error> {
     Lookup::new(cx).among(names).await
 }

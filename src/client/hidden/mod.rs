@@ -15,10 +15,12 @@ use http::{Method, Request, Response};
 use memos_mcp_tools::{Context, Error, ErrorKind};
 use serde_json::Value;
 
+#[cfg(any(feature = "history", feature = "transfer"))]
+pub use self::lookup::hidden_among;
+#[cfg(feature = "history")]
+pub use self::lookup::is_missing;
 pub(super) use self::lookup::{Findings, is_filtered, unfiltered};
 use self::lookup::{Lookup, not_found};
-#[cfg(feature = "history")]
-pub use self::lookup::{hidden_among, is_missing};
 pub use self::{
     lookup::{found_hidden, hidden_memos},
     tags::HiddenTags,

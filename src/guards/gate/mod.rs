@@ -21,7 +21,7 @@ use memos_mcp_tools::{Context, Error, Risk, Risky};
 pub use self::readers::Readers;
 pub(super) use self::readers::has_link;
 use self::{gains::Gains, question::Question};
-use super::{Call, record::is_recording};
+use super::{Call, record::is_recording, threads};
 use crate::{
     Options, Trusted,
     api::Memo,
@@ -92,6 +92,14 @@ pub fn uploads_own_files(cx: &Context) {
     }
 }
 
+/// Says that the person already has this text, so that its bookmarks are written as they are.
+pub fn keep_bookmarks_of(cx: &Context, text: &str) {
+    if let Some(call) = Call::of(cx) {
+        let links = Document::parse(text).lone_links();
+        unpoisoned(&call.gate.loading).extend(links.into_iter().map(|(_, url)| url));
+    }
+}
+
 /// Asks once for all the writes of a tool. Call it before the first of them.
 pub async fn check_plan(cx: &Context, writes: &[Write<'_>], source: Source) -> Result<(), Error> {
     if cx.risky() == Risky::Allow {
@@ -99,15 +107,10 @@ pub async fn check_plan(cx: &Context, writes: &[Write<'_>], source: Source) -> R
     }
     if let Some(call) = Call::of(cx).filter(|_| source != Source::Model) {
         uploads_own_files(cx);
-        let mut loading = unpoisoned(&call.gate.loading);
-        for write in writes {
-            // Moving a picture or a bookmark from one memo to another loads nothing new.
-            loading.extend(
-                write.before.iter().flat_map(|it| Document::parse(&it.content).remote_embeds()),
-            );
-            loading.extend(
-                Document::parse(&write.after.content).lone_links().into_iter().map(|(_, url)| url),
-            );
+        // Moving a picture or a bookmark from one memo to another loads nothing new.
+        for before in writes.iter().filter_map(|write| write.before) {
+            unpoisoned(&call.gate.loading).extend(Document::parse(&before.content).remote_embeds());
+            keep_bookmarks_of(cx, &before.content);
         }
     }
     let mut question = Question::new(source);
@@ -133,7 +136,13 @@ pub(super) async fn check(cx: &Context, mut write: Write<'_>) -> Result<Passed, 
     if Call::of(cx).is_some_and(|call| call.gate.is_from_notebook.load(Ordering::Relaxed)) {
         write.chosen.clear();
     }
-    Box::pin(check_plan(cx, &[write], Source::Model)).await.map(|()| Passed(()))
+    Box::pin(check_plan(cx, std::slice::from_ref(&write), Source::Model)).await?;
+    if let Some(comment) = write.before.filter(|it| !it.parent.is_empty())
+        && !Gains::between(write.before, &write.after, &write.chosen).is_empty()
+    {
+        Box::pin(threads::store_reported_audience(cx, comment)).await?;
+    }
+    Ok(Passed(()))
 }
 
 /// Passes a write that is no change of a memo, such as an invitation. `words` are the question, and

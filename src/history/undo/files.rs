@@ -112,8 +112,13 @@ impl<'a> Undo<'a> {
             return Ok(Some(format!("it stays until {original} is back.")));
         }
         let memo = if file.memo.is_empty() { None } else { self.find(&file.memo).await? };
-        let shows_it = |memo: &Memo| !markdown::places_of_file(&memo.content, name).is_empty();
-        Ok(memo.filter(shows_it).map(|memo| format!("the text of {} shows it.", memo.name)))
+        let memo = memo.unwrap_or_default();
+        if !markdown::places_of_file(&memo.content, name).is_empty() {
+            return Ok(Some(format!("the text of {} shows it.", memo.name)));
+        }
+        client::pace(self.cx).await?;
+        let is_shown = client::is_shown_elsewhere(self.cx, name, &memo).await?;
+        Ok(is_shown.then(|| "another memo or a comment shows it.".to_owned()))
     }
 
     /// Deletes the files that the change uploaded, and frees those that it put in a memo. Memos

@@ -16,6 +16,9 @@ impl Undo<'_> {
         if self.cx.risky() == Risky::Allow {
             return Ok(());
         }
+        for before in self.effect.memos.iter().filter_map(|memo| memo.before) {
+            guards::keep_bookmarks_of(self.cx, &before.content);
+        }
         // Each memo that gains anything, as it is and as it will be.
         let mut memos: BTreeMap<&str, (Option<Memo>, Memo)> = BTreeMap::new();
         for revert in &plan.reverts {

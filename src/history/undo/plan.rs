@@ -148,6 +148,7 @@ impl<'a> Undo<'a> {
         let mut taken_from: HashMap<&str, &str> = HashMap::new();
         // A merge leaves its sources as they were, but someone may have emptied them since.
         let (mut merged, mut without_their_files) = (HashSet::new(), Vec::new());
+        let mut lost_places = Vec::new();
         for memo in &self.effect.memos {
             let (before, mut left) = (content(memo.before), content(memo.after));
             let now = plan.wanted.get(memo.key);
@@ -158,6 +159,10 @@ impl<'a> Undo<'a> {
                 if memo.before.is_some_and(|had| had.files.iter().any(is_lost)) {
                     without_their_files.push(memo.key);
                 }
+                let place = memo.before.and_then(|had| had.location.as_ref());
+                if place != now.and_then(|now| now.location.as_ref()) {
+                    lost_places.extend(place.map(|place| (place, memo.key)));
+                }
             }
             let lines = lines_only_in(before, left).into_iter().filter(|it| !is_only_tags(it));
             taken_from.extend(lines.map(|line| (line, memo.key)));
@@ -166,6 +171,9 @@ impl<'a> Undo<'a> {
         for memo in &self.effect.memos {
             let lines = lines_only_in(content(memo.after), content(memo.before));
             moves.extend(lines.iter().filter_map(|line| Some((memo.key, *taken_from.get(line)?))));
+            let [had, got] = [memo.before, memo.after].map(|it| it?.location.as_ref());
+            let carried = lost_places.iter().filter(|(it, _)| got == Some(it) && had != got);
+            moves.extend(carried.map(|(_, source)| (memo.key, *source)));
         }
         for copy in self.effect.files.iter().filter(|file| file.before.is_none()) {
             let target = copy.after.map_or("", |copy| &*copy.memo);
@@ -174,7 +182,8 @@ impl<'a> Undo<'a> {
         for (target, source) in moves.into_iter().filter(|(target, source)| target != source) {
             plan.sources.entry(target).or_default().push(source);
             if merged.contains(source) && !gone.contains(source) {
-                self.report.leave(source, "it has lost text or files since it was merged.");
+                self.report
+                    .leave(source, "it has lost text, files or its place since it was merged.");
                 self.report.hold(source);
             }
         }

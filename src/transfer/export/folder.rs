@@ -8,15 +8,15 @@ use std::{
     fs::{File, TryLockError},
     io::{self, BufRead, BufReader, ErrorKind, Write},
     path::Path,
+    time::{Duration, UNIX_EPOCH},
 };
 
 use base64::{Engine, engine::general_purpose::STANDARD_NO_PAD};
 use cap_std::fs::{Dir, OpenOptions};
 use ring::digest::{SHA256, digest};
 
-use crate::{client::id_of, transfer::format::path_key};
+use crate::{client::id_of, options::EXPORT_LEDGER, transfer::format::path_key};
 
-const LEDGER: &str = ".memos-export";
 const UNFINISHED: &str = ".memos-export.part";
 pub(super) const COMMENTS: &str = "comments/";
 
@@ -41,7 +41,8 @@ pub(super) enum Outcome {
 
 impl Folder {
     pub fn open(directory: Dir) -> io::Result<Self> {
-        let ledger = directory.open_with(LEDGER, private().read(true).append(true))?.into_std();
+        let ledger =
+            directory.open_with(EXPORT_LEDGER, private().read(true).append(true))?.into_std();
         // Some network drives have no locks.
         if let Err(TryLockError::WouldBlock) = ledger.try_lock() {
             return Err(io::Error::other("another export is writing to it"));
@@ -88,8 +89,12 @@ impl Folder {
         path
     }
 
-    pub fn size(&self, path: &str) -> Option<u64> {
-        self.directory.metadata(path).ok().map(|found| found.len())
+    /// Whether the file at `path` has this size, and is not older than Memos' own.
+    pub fn has_copy(&self, path: &str, size: u64, created: i64) -> bool {
+        let created = UNIX_EPOCH + Duration::from_secs(created.try_into().unwrap_or(0));
+        self.directory.metadata(path).is_ok_and(|found| {
+            found.len() == size && found.modified().is_ok_and(|it| it.into_std() >= created)
+        })
     }
 
     /// `None` for what is not a plain file.

@@ -136,7 +136,7 @@ impl Export<'_> {
     async fn write_file(&mut self, file: &Attachment) -> Result<(), Error> {
         let Some(path) = self.paths.get(&file.name).cloned() else { return Ok(()) };
         let size = file.size.parse().unwrap_or(0);
-        if self.folder.size(&path) == Some(size) {
+        if self.folder.has_copy(&path, size, client::seconds(&file.create_time)) {
             return Ok(());
         }
         client::pace(self.cx).await?;

@@ -54,6 +54,11 @@ pub(super) async fn make<'a>(
     let present = Present::read(cx, source.entries.len()).await?;
     let (mut jobs, mut to_ask, mut too_long) = (Vec::new(), Vec::new(), Vec::new());
     let (mut is_private, mut hidden, mut linked) = (HashMap::new(), HashSet::new(), HashSet::new());
+    // A memo may have got its tag after its note was saved.
+    let mut hidden_since = HashSet::new();
+    if !hidden_tags.is_empty() {
+        hidden_since = client::hidden_among(cx, source.names.values().cloned().collect()).await?;
+    }
     for entry in &source.entries {
         take_turns(cx).await?;
         let note = match source.note(entry) {
@@ -65,7 +70,10 @@ pub(super) async fn make<'a>(
         };
         linked.extend(note.origin.files.iter().map(|file| file.path.clone()));
         let parent = entry.parent.as_ref();
-        if hidden_tags.are_in(&note.text) || parent.is_some_and(|it| hidden.contains(it)) {
+        if hidden_tags.are_in(&note.text)
+            || hidden_since.contains(&entry.name)
+            || parent.is_some_and(|it| hidden.contains(it))
+        {
             hidden.insert(&entry.name);
             continue;
         }
@@ -181,13 +189,13 @@ fn check_files(source: &Source, note: &Note, limits: &StorageLimits) -> Result<(
     Ok(())
 }
 
-/// Only a note that loads something remote is kept for the question. The gate sees any other now,
-/// so that it leaves that note's bookmarks as they are.
+/// Only a note that loads something remote is kept for the question. The gate sees any other now.
 async fn check_or_keep(
     cx: &Context,
     note: &Note,
     to_ask: &mut Vec<guards::Write<'static>>,
 ) -> Result<(), Error> {
+    guards::keep_bookmarks_of(cx, &note.text);
     let (name, content) = (note.origin.name.clone(), note.text.clone());
     let write = guards::Write::new_memo(Memo { name, content, ..Default::default() });
     if cx.risky() == Risky::Ask && !Document::parse(&note.text).remote_embeds().is_empty() {

@@ -134,6 +134,7 @@ impl<'a> Writer<'a> {
         if job.entry.parent.as_ref().is_some_and(|parent| self.missing.contains(&**parent)) {
             return Err(Error::refused("It is a comment on a note that was left out."));
         }
+        guards::forget_shown(self.cx, &job.entry.name);
         let mut attachments = Vec::new();
         for file in &note.origin.files {
             self.wait_to_create().await?;
@@ -192,7 +193,10 @@ impl<'a> Writer<'a> {
         guards::edit(self.cx, &job.entry.name, |cx, now| async move {
             let mut body = MemoUpdateMemoBody::default();
             // Its owner may have shared it meanwhile, and then it gains nothing to read.
-            if now.visibility == Some(Visibility::Private) {
+            let has_link = job.state != State::New
+                && now.parent.is_empty()
+                && !client::live_links(&cx, &now.name).await?.is_empty();
+            if now.visibility == Some(Visibility::Private) && !has_link {
                 let known = client::references(&now);
                 if targets.iter().any(|target| !known.contains(target)) {
                     let all =
