@@ -45,6 +45,7 @@ impl Checks {
     }
 
     /// Runs the check now, whatever is remembered.
+    #[cfg(feature = "oauth")]
     pub async fn ask(&self, tools: &Tools, caller: &Caller) -> Result<(), Error> {
         (self.check)(tools.context(caller.clone())).await.map(drop)
     }

@@ -33,6 +33,8 @@ use std::future::Future;
 
 use memos_mcp_tools::{Context, Error, Next, Operation, Tools};
 
+#[cfg(any(feature = "history", feature = "transfer"))]
+pub use self::gate::keep_bookmarks_of;
 #[cfg(feature = "history")]
 pub use self::record::Recorder;
 pub use self::{
@@ -41,7 +43,7 @@ pub use self::{
     call::{Call, begin_call, in_a_call},
     claim::{check_may_change, edit, read_for_change, read_memo},
     fields::Field,
-    gate::{Readers, Source, Write, check_first, check_plan, keep_bookmarks_of, uploads_own_files},
+    gate::{Readers, Source, Write, check_first, check_plan, uploads_own_files},
     locks::lock_memos,
     patch::updated,
     relations::{change_references, referring_to},

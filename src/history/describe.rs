@@ -141,6 +141,7 @@ pub fn memos_of(change: &Change) -> Vec<String> {
 }
 
 /// Each thing that a change did, for a person to read.
+#[cfg_attr(not(feature = "cli"), expect(dead_code))]
 pub fn diff(change: &Change) -> String {
     let effect = Effect::of(&change.steps);
     let mut text = String::new();

@@ -189,6 +189,7 @@ pub(super) fn explain(folder: &Path, failure: &Failure) -> Error {
 }
 
 /// Erases every change of every user. A file that cannot be read is removed.
+#[cfg_attr(not(feature = "cli"), expect(dead_code))]
 pub fn erase(folder: &Path) -> Result<(), Error> {
     let erase_rows = || -> Result<(), Failure> {
         let connection = open(folder)?;

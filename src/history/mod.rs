@@ -15,9 +15,13 @@ use futures_util::future::BoxFuture;
 use memos_mcp_tools::{Context, Error, Tools};
 
 use self::store::Store;
+#[cfg(feature = "cli")]
 pub use self::{
-    describe::{diff, memos_of, summary},
+    describe::diff,
     file::{create_file, erase},
+};
+pub use self::{
+    describe::{memos_of, summary},
     store::Change,
     undo::undo,
 };
