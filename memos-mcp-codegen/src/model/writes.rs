@@ -7,8 +7,10 @@ use heck::ToSnakeCase;
 use super::{By, Definition, Parameter, Presence, Tool, Type, lookups::anonymous};
 use crate::{api::Location, curation::Choices, report::Report};
 
-const DESTROYING: [&str; 10] =
-    ["delete", "remove", "purge", "destroy", "erase", "wipe", "truncate", "prune", "drop", "clear"];
+const DESTROYING: [&str; 11] = [
+    "delete", "remove", "purge", "destroy", "erase", "wipe", "truncate", "prune", "drop", "clear",
+    "shutdown",
+];
 /// Beside one of these, a destroying word names what is set up, called off or only looked at.
 const SPARING: [&str; 8] =
     ["create", "update", "set", "cancel", "undo", "restore", "preview", "check"];
@@ -42,8 +44,8 @@ pub fn plainly_destroys(tool: &Tool) -> bool {
 }
 
 /// Gives each write the read that the curation names, or else the GET on its path. Without a
-/// curation, an update of something that has no GET gets that of its list or its owner, if that is one
-/// page.
+/// curation, a change to something that has no GET gets that of its list, if that is one page. An
+/// update may also get its owner's.
 pub fn pair_with_reads(
     tools: &mut [Tool],
     choices: &[&Choices],
@@ -65,8 +67,13 @@ pub fn pair_with_reads(
                     None => above.endpoint.path.ends_with('}'),
                 };
                 let read_with = pair(write, above, definitions).ok()?;
-                let updates = matches!(&*write.endpoint.method, "PUT" | "PATCH");
-                return (is_uncurated && updates && is_whole)
+                let is_shown = match &*write.endpoint.method {
+                    "PUT" | "PATCH" => true,
+                    // Shown its owner, a person would think that the owner is to be deleted.
+                    "DELETE" => above.endpoint.paging.is_some(),
+                    _ => false,
+                };
+                return (is_uncurated && is_shown && is_whole)
                     .then_some(ReadWith { is_from_above: true, ..read_with });
             };
             // A POST to a collection adds to it, and the rest of the list says nothing of that.

@@ -70,6 +70,46 @@ fn what_an_item_of_a_list_lost_is_named_even_if_the_list_is_reordered() {
 }
 
 #[test]
+fn an_item_that_is_made_again_under_a_new_id_is_dropped_only_if_it_differs() {
+    let before = json!([{"id": 1, "created": "Monday", "login": "bo"}]);
+    for (login, is_dropped) in [("bo", false), ("cy", true)] {
+        let after = json!([{"id": 2, "created": "Friday", "login": login}]);
+        let lists = Mutex::new(vec![after, before.clone()]);
+        let api = StandIn::new(tools, move |request| match request.method().as_str() {
+            "GET" => json_reply(&json!({"staff": lists.lock().unwrap().pop()})),
+            _ => reply(204, &[], ""),
+        });
+        let result = api.result("update_user", json!({"who": "1", "age": 3}));
+        assert_eq!(result["changed"]["staff"]["from"], before);
+        assert_eq!(result.get("notice").is_some(), is_dropped, "{result}");
+    }
+}
+
+#[test]
+fn a_put_of_what_was_not_there_has_no_notice() {
+    let api = StandIn::new(tools, |request| {
+        reply(if request.method() == "GET" { 404 } else { 204 }, &[], "")
+    });
+    assert_eq!(api.result("lock_user", json!({"user": "1"})), json!({"ok": true}));
+    assert_eq!(methods(&api), ["GET", "PUT"]);
+    let result = api.result("update_user", json!({"who": "1", "age": 3}));
+    assert!(result["notice"].to_string().contains("could not be read"), "{result}");
+}
+
+#[test]
+fn a_delete_that_is_read_through_its_list_shows_its_own_item() {
+    let users = json!([{"id": 7, "login": "ada", "age": 8}, {"id": 8, "login": "bo"}]);
+    let listed = users.clone();
+    let api = StandIn::new(tools, move |request| match request.method().as_str() {
+        "GET" => json_reply(&listed),
+        _ => reply(204, &[], ""),
+    });
+    for (member, at) in [("8", 1), ("ada", 0)] {
+        assert_eq!(api.result("expel_user", json!({"member": member}))["previous"], users[at]);
+    }
+}
+
+#[test]
 fn with_read_with_false_a_write_is_one_request() {
     let api = api();
     assert_eq!(api.result("replace_user", json!({"id": "1"})), json!({"ok": true}));

@@ -141,15 +141,16 @@ fn each_piece_of_advice_has_a_line_that_settles_it() {
 }
 
 #[test]
-fn an_update_of_what_has_no_get_is_shown_by_its_list_or_its_owner() {
+fn a_change_to_what_has_no_get_is_shown_by_its_list_or_its_owner() {
     let api = api(json!({
         "/jobs/{job}/times": {"get": {"operationId": "times", "responses": {"200": content(list())}}},
         "/jobs/{job}/times/{time}": {"patch": {}, "delete": {}},
         "/teams/{team}": {"get": {"operationId": "team", "responses": {"200": content(object(json!({"size": {}})))}}},
-        "/teams/{team}/limits": {"put": {}},
+        "/teams/{team}/limits": {"put": {}, "delete": {}},
     }));
     let all = Checked::all(&api);
     assert_eq!(all.listings()[1].inferred, [r#"read_with = "times""#]);
     assert_eq!(all.listings()[4].inferred, [r#"read_with = "team""#]);
-    assert_eq!(all.listings()[2].inferred, [""; 0]);
+    assert_eq!(all.listings()[2].inferred, [r#"read_with = "times""#]);
+    assert_eq!(all.listings()[5].inferred, [""; 0], "the team is not what is deleted");
 }

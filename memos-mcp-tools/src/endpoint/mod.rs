@@ -97,6 +97,13 @@ impl Endpoint {
             keywords: "",
         }
     }
+
+    /// The argument that ends its path, and so names one thing of many.
+    pub(crate) fn last_path_argument(&self) -> Option<&'static str> {
+        let name = self.path.trim_end_matches('/').strip_suffix('}')?.rsplit(['{', '+']).next()?;
+        let mut in_path = self.parameters.iter().filter(|it| it.location == Location::Path);
+        Some(in_path.find(|it| it.name == name)?.argument)
+    }
 }
 
 /// One argument that goes in the path, the query, a header or a cookie.

@@ -39,11 +39,22 @@ impl Watch {
         let arguments =
             pairs.filter_map(|(own, from)| Some(((*own).to_owned(), given.get(*from)?.clone())));
         let mut named = Named::default();
-        given.iter().for_each(|(key, value)| named.add(&format!(".{key}"), value));
+        // What finds the object names no part of it, though an item may have the same number.
+        let finds_object = |key: &str| read.arguments.iter().any(|(_, from)| *from == key);
+        for (key, value) in given.iter().filter(|(key, _)| !finds_object(key)) {
+            named.add(&format!(".{key}"), value);
+        }
         let before = Ok(Value::Null);
         let mut watch =
             Self { tools, read: read.tool, arguments: arguments.collect(), named, before };
         watch.before = watch.read(cx).await;
+        if let (Ok(before), "DELETE") = (&mut watch.before, endpoint.method)
+            && let Some(last) = endpoint.last_path_argument()
+            && !finds_object(last)
+            && let Some(item) = given.get(last).and_then(|key| only_item_with(key, before))
+        {
+            *before = item;
+        }
         if let Ok(mut previous) = watch.before.clone() {
             // This copy is for the question and the audit file.
             let shapes = watch.tools.get(read.tool).and_then(Tool::output);
@@ -72,11 +83,15 @@ impl Watch {
             let why = excerpt(&error.to_string(), 200);
             cx.notice(format!("It is done, but what it changed could not be read ({why})."));
         };
+        let is_absent = |error: &Error| error.status() == Some(http::StatusCode::NOT_FOUND);
+        let method = write.endpoint().map(|endpoint| endpoint.method);
         let before = match &self.before {
             Ok(before) => before,
+            // The write made it, so there was nothing to lose.
+            Err(error) if is_absent(error) && matches!(method, Some("POST" | "PUT")) => return,
             Err(error) => return unknown(error),
         };
-        if write.endpoint().is_some_and(|endpoint| endpoint.method == "DELETE") {
+        if method == Some("DELETE") {
             return annotate(cx, "previous", before);
         }
         match self.read(cx).await {
@@ -96,12 +111,25 @@ impl Watch {
                 }
                 annotate(cx, "changed", &comparison.changed.into());
             }
-            Err(error) if error.status() == Some(http::StatusCode::NOT_FOUND) => {
-                annotate(cx, "previous", before);
-            }
+            Err(error) if is_absent(&error) => annotate(cx, "previous", before),
             Err(error) => unknown(&error),
         }
     }
+}
+
+/// The item that a delete names, where its read gives the whole list.
+fn only_item_with(key: &Value, reply: &Value) -> Option<Value> {
+    let key = identity(key);
+    let lists = reply.as_object().into_iter().flat_map(JsonObject::values).chain([reply]);
+    let items: Vec<_> = lists.filter_map(Value::as_array).flatten().collect();
+    let has_key = |item: &&&Value| {
+        let mut values = item.as_object().into_iter().flat_map(JsonObject::values);
+        values.any(|value| !value.is_object() && identity(value) == key)
+    };
+    let by_id = items.iter().find(|item| identity(item) == key);
+    let by_any_field: Vec<_> = items.iter().filter(has_key).collect();
+    let only = by_any_field.first().copied().filter(|_| by_any_field.len() == 1);
+    by_id.or(only).map(|item| (*item).clone())
 }
 
 fn annotate(cx: &Context, key: &str, value: &Value) {
@@ -179,10 +207,12 @@ impl Comparison<'_> {
         if let Value::Array(before) = from {
             let after = to.as_array().map_or(&[][..], Vec::as_slice);
             let kept: HashSet<String> = after.iter().map(identity).collect();
-            return before
-                .iter()
-                .map(identity)
-                .any(|it| !kept.contains(&it) && !self.named.values.contains(&it));
+            let remade: HashSet<String> = after.iter().filter_map(substance).collect();
+            return before.iter().any(|item| {
+                let id = identity(item);
+                let is_remade = substance(item).is_some_and(|it| remade.contains(&it));
+                !kept.contains(&id) && !self.named.values.contains(&id) && !is_remade
+            });
         }
         // Inside a value that the call replaced, a default may stand where something was.
         let is_inside_replaced = (1..path.len()).any(|depth| self.named.has_path(&path[..depth]));
@@ -210,4 +240,12 @@ fn identity(item: &Value) -> String {
         Value::String(text) => excerpt(text, 200),
         other => other.to_string(),
     }
+}
+
+/// What stays the same about an item when an API makes it again, under a new id.
+fn substance(item: &Value) -> Option<String> {
+    let is_stamp = |key: &str| ["created", "updated"].iter().any(|it| key.starts_with(it));
+    let mut fields = item.as_object()?.clone();
+    fields.retain(|key, _| key != "id" && !is_stamp(key));
+    (!fields.is_empty()).then(|| Value::Object(fields).to_string())
 }

@@ -24,6 +24,7 @@ mod generated_tools {
         tools.operation::<UpdateUserInput>();
         tools.operation::<ReplaceUserInput>();
         tools.operation::<DeleteUserInput>();
+        tools.operation::<ExpelUserInput>();
         tools.operation::<GetLockInput>();
         tools.operation::<LockUserInput>();
         tools.operation::<UnlockUserInput>();
@@ -354,6 +355,42 @@ mod generated_tools {
     pub fn delete_user(
         cx: &rt::Context,
         input: DeleteUserInput,
+    ) -> impl support::Future<Output = Result<rt::Empty, rt::Error>> + '_ {
+        cx.call(input)
+    }
+
+    rt::object! {
+        pub struct ExpelUserInput {
+            #[json(required)]
+            pub member: String,
+        }
+    }
+
+    impl rt::Operation for ExpelUserInput {
+        type Output = rt::Empty;
+        const INFO: rt::ToolInfo = rt::ToolInfo {
+            name: "expel_user",
+            title: "Expel User",
+            description: "DELETE /members/{member}",
+            toolset: "api",
+            hints: rt::Hints::REPLACE,
+        };
+        const ENDPOINT: endpoint::Endpoint = endpoint::Endpoint {
+            parameters: &[endpoint::Parameter::path("member")],
+            confirm: true,
+            read_with: Some(endpoint::ReadWith {
+                tool: "list_users",
+                arguments: &[],
+            }),
+            ..endpoint::Endpoint::new("DELETE", "/members/{member}")
+        };
+    }
+
+    /// `DELETE /members/{member}`
+    #[inline]
+    pub fn expel_user(
+        cx: &rt::Context,
+        input: ExpelUserInput,
     ) -> impl support::Future<Output = Result<rt::Empty, rt::Error>> + '_ {
         cx.call(input)
     }

@@ -24,6 +24,9 @@ paths:
       responses: {"204": {description: Done.}}
     put: {operationId: replace_user, responses: {"204": {description: Done.}}}
     delete: {operationId: delete_user, responses: {"204": {description: Gone.}}}
+  /members/{member}:
+    parameters: [{name: member, in: path, required: true, schema: {type: string}}]
+    delete: {operationId: expel_user, responses: {"204": {description: Gone.}}}
   /users/{user}/lock:
     parameters: [{name: user, in: path, required: true, schema: {type: string}}]
     get:
