@@ -154,3 +154,20 @@ fn a_change_to_what_has_no_get_is_shown_by_its_list_or_its_owner() {
     assert_eq!(all.listings()[2].inferred, [r#"read_with = "times""#]);
     assert_eq!(all.listings()[5].inferred, [""; 0], "the team is not what is deleted");
 }
+
+#[test]
+fn an_id_comes_from_the_listing_that_shares_its_whole_name() {
+    let runs = |id: &str| {
+        let mut run = object(json!({"id": {"type": "string"}}));
+        run["title"] = "Run".into();
+        let reply = content(object(json!({"runs": {"type": "array", "items": run}})));
+        json!({"get": {"operationId": id, "responses": {"200": reply}}})
+    };
+    let api = api(json!({
+        "/flow_runs/list": runs("flow_runs"),
+        "/task_runs/list": runs("task_runs"),
+        "/task_runs/{id}": {"delete": {}},
+    }));
+    let code = Checked::all(&api).expand().unwrap();
+    assert!(code.contains(r#"supplier: "task_runs""#), "{code}");
+}

@@ -102,10 +102,16 @@ fn best<'l, 'm>(
     except: &str,
 ) -> Option<(&'l Supplier<'m>, String)> {
     let path = anonymous(&tool.endpoint.path);
+    // `/task_runs` and `/flow_runs` have one noun, and the rest of the path tells them apart.
+    let own_words = nouns::words(need.collection.as_deref().unwrap_or_default());
+    let missing_words = |listing: &Supplier| {
+        let words = nouns::words(&listing.path);
+        own_words.iter().filter(|word| !words.contains(word)).count()
+    };
     (need.collection.iter().chain(&need.nouns))
         .flat_map(|key| index.get(&**key).into_iter().flatten().take(MAX_CANDIDATES))
         .filter(|listing| listing.tool.name != except)
         .filter_map(|it| Some((it.fitness(need, &path)?, *it, it.key_field(need)?)))
-        .min_by_key(|(fitness, it, _)| (-fitness, it.path.len(), &it.tool.name))
+        .min_by_key(|(fitness, it, _)| (-fitness, missing_words(it), it.path.len(), &it.tool.name))
         .map(|(_, listing, field)| (listing, field))
 }
