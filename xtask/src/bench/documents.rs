@@ -26,6 +26,7 @@ pub fn shared_operations() -> Result<Value> {
     let parameters = document["components"]["parameters"].take();
     let mut paths = take_object(&mut document["paths"]);
     paths.retain(|path, _| path.starts_with("/memos") || path.starts_with("/attachments"));
+    paths.retain(|path, _| !path.contains("/shares"));
     take_key(&mut paths["/attachments"], "post");
     // Not every peer follows a reference to a parameter, or gives a path's to its operations.
     for item in paths.values_mut() {
