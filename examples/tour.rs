@@ -39,7 +39,7 @@ async fn main() -> Result<(), Box<dyn Error>> {
     .await?;
     call(&client, "memo_update_memo", json!({"memo": "trip", "body": {"pinned": true}})).await?;
 
-    // Memos itself would delete the ticket with the memo, and say nothing.
+    println!("Memos would delete the ticket with the memo, so a guard refuses the next call.\n");
     let deletion = call(&client, "memo_delete_memo", json!({"memo": "trip"})).await;
     assert!(deletion.is_err_and(|error| error.to_string().contains("ticket.txt")));
     Ok(())

@@ -209,8 +209,8 @@ pub async fn change(cx: &Context, id: &str) -> Result<Change, Error> {
     let found = history.run(move |store| store.get(&owner, &id)).await?;
     without_hidden(cx, Vec::from_iter(found)).await?.pop().ok_or_else(|| {
         Error::arguments(
-            "You have no change with that id on this Memos. It may have expired; list_changes has \
-             those that are kept.",
+            "You have no change with that id on this Memos. It may have expired; list_changes, or \
+             `memos-mcp history` in a shell, has those that are kept.",
         )
     })
 }

@@ -36,7 +36,7 @@ impl Context {
         risk.otherwise("The person can do it in the service's own app.");
         if let Some(Some(object)) = self.with_call(|call| call.previous.clone()) {
             let (start, is_cut) = crate::results::start_of(&object, MAX_OBJECT_BYTES);
-            risk.say(if is_cut { "It now begins:" } else { "It now is:" });
+            risk.say(if is_cut { "What is there now, in part:" } else { "What is there now:" });
             risk.show(&self.redact(&start.to_string()));
         }
         risk
