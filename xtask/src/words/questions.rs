@@ -79,7 +79,8 @@ fn questions(notebook: &Notebook, memos: &[Value]) -> [Question; 8] {
             "A fact in a PDF",
             json!({"query": "dishwasher warranty"}),
             "/memos/0/found_in/0/lines/0",
-            json!(PDF_LINE),
+            // A PDF's lines are joined into paragraphs.
+            json!(format!("Receipt {PDF_LINE}")),
         ),
         question(
             "A week's notes in full",
