@@ -106,9 +106,8 @@ async fn more_memos_in_one_second_than_memos_puts_on_a_page() {
 #[tokio::test]
 async fn dates_at_the_ends_of_the_calendar_are_paged_like_any_other() {
     scenario(async |memos, tools| {
-        let is_mysql = std::env::var("MEMOS_TEST_DATABASE").is_ok_and(|it| it.starts_with("mysql"));
         // MySQL's calendar is shorter.
-        let times = if is_mysql {
+        let times = if crate::support::is_on("mysql") {
             ["1970-01-01T00:00:01Z", OLD, "2038-01-19T00:00:00Z", "2038-01-19T03:14:07Z"]
         } else {
             ["1900-01-01T00:00:00Z", OLD, "9999-12-31T00:00:00Z", "9999-12-31T23:59:59Z"]

@@ -19,6 +19,11 @@ pub fn is_live() -> bool {
     std::env::var(CHOICE).is_ok_and(|choice| choice == "live")
 }
 
+/// Whether the real Memos keeps its data with this driver, `postgres` or `mysql`.
+pub fn is_on(driver: &str) -> bool {
+    std::env::var("MEMOS_TEST_DATABASE").is_ok_and(|url| url.starts_with(driver))
+}
+
 pub fn chosen_releases() -> Option<Vec<Release>> {
     let named = |version| {
         Release::named(version).unwrap_or_else(|| panic!("{CHOICE}: no release {version}"))

@@ -19,7 +19,7 @@ mod tap;
 pub use client::Client;
 pub use http_transport::http_transport;
 pub use instance::rest::Rest;
-pub use memos::{Memos, chosen_releases, is_live, listen, on_each_memos};
+pub use memos::{Memos, chosen_releases, is_live, is_on, listen, on_each_memos};
 pub use notes_server::{self, Release};
 pub use program::{Output, Served, program};
 use serde_json::Value;

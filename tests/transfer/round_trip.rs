@@ -6,7 +6,7 @@ use serde_json::json;
 
 use crate::{
     contents, folder_with, here, picture, put,
-    support::{Memos, Release, assert_mentions, each, on_each_memos},
+    support::{Memos, Release, assert_mentions, each, is_on, on_each_memos},
     text,
 };
 
@@ -109,7 +109,9 @@ async fn any_text_comes_back_as_it_was() {
             names.push(format!("memos/m{number}"));
         }
         memos.ana.file("odd", "100% (a#b): \"c\".txt", b"x", Some("m12")).await;
-        memos.ana.patch("memos/m1", json!({"createTime": "9999-12-31T23:59:59Z"})).await;
+        // MySQL's calendar is shorter.
+        let last = if is_on("mysql") { "2038-01-19T03:14:07Z" } else { "9999-12-31T23:59:59Z" };
+        memos.ana.patch("memos/m1", json!({"createTime": last})).await;
         memos.over(&folder).ok("export_notes", here()).await;
         for path in contents(folder.path()).keys() {
             assert!(!path.contains(['\\', ':', '*', '?', '"', '<', '>', '|', '#']), "{path}");
