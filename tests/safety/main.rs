@@ -42,6 +42,13 @@ async fn on_each_kind(scenario: impl AsyncFn(&Memos)) {
     }
 }
 
+/// PostgreSQL rounds a comment's time up, which would date it after a change that follows at once.
+async fn let_comments_age() {
+    if support::is_on("postgres") {
+        tokio::time::sleep(std::time::Duration::from_millis(500)).await;
+    }
+}
+
 /// A folder for one test's history.
 struct Folder(tempfile::TempDir);
 

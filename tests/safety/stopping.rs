@@ -6,7 +6,7 @@ use fastrand::Rng;
 use serde_json::{Value, json};
 
 use crate::support::{Memos, each};
-use crate::{Folder, on_each_kind};
+use crate::{Folder, let_comments_age, on_each_kind};
 
 const OLD: &str = "2020-02-02T02:02:02Z";
 const MEMOS: [&str; 8] = ["post", "comment", "reply", "deep", "other", "fan", "new", "side"];
@@ -162,6 +162,7 @@ async fn a_stopped_write_can_be_undone() {
     on_each_kind(async |memos| {
         for (seed, (tool, arguments)) in (10..).zip(writes()) {
             let (copy, history) = (Copy::new(memos, seed).await, Folder::new());
+            let_comments_age().await;
             let before = copy.snapshot().await;
             for requests in 1.. {
                 let earlier = newest_change(memos, &history).await;
@@ -191,6 +192,7 @@ async fn a_stopped_undo_exposes_nothing_and_can_be_repeated() {
     on_each_kind(async |memos| {
         for (seed, (tool, arguments)) in (20..).zip(writes()) {
             let (copy, history) = (Copy::new(memos, seed).await, Folder::new());
+            let_comments_age().await;
             let (before, mut allowed) = (copy.snapshot().await, memos.public(&copy.names()).await);
             let mut requests = 0;
             loop {

@@ -28,10 +28,7 @@ async fn a_memo_that_has_gained_anything_stays_hidden() {
                 ana.memo_with(&id, json!({"content": "Flat\nold", "visibility": "PUBLIC"})).await;
                 ana.file(&id, "old.txt", b"x", Some(&id)).await;
                 memos.comment(ana, &id, &format!("{id}-old"), "x").await;
-                if crate::support::is_on("postgres") {
-                    // It rounds a comment's time up, which would date this one after the change.
-                    tokio::time::sleep(std::time::Duration::from_millis(500)).await;
-                }
+                crate::let_comments_age().await;
                 let hiding = tools.ok("update_memos", json!({"names": [id], field: hidden})).await;
                 match gain {
                     "text" => ana.patch(&name, json!({"content": "Flat 4711\nold"})).await,

@@ -176,6 +176,7 @@ async fn any_sequence_of_writes_is_undone_whole() {
                 .map(|name| memos.direct(&[&history.flags()[..], &["--profile", name]].concat()));
             let mut done = Vec::new();
             for step in 0..40 {
+                crate::let_comments_age().await;
                 let before = memos.snapshot(&names).await;
                 let (tool, mut arguments) =
                     random_call(&mut rng, &names, &before, &format!("r{round}s{step}"));
